@@ -1,0 +1,17 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.curia</groupId>
+    <artifactId>curia-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>curia-disk-paxos</artifactId>
+  <description>Consensus and locks through shared disks or S3</description>
+
+  <dependencies>
+
+  </dependencies>
+</project>

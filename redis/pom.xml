@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.curia</groupId>
+    <artifactId>curia-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>curia-redis</artifactId>
+  <description>A Redis-protocol server on the replication library</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.curia</groupId>
+      <artifactId>curia-replication</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,5 @@
+/** Runs a node on real sockets, files and threads. */
+@NullMarked
+package dev.curia.replication.host;
+
+import org.jspecify.annotations.NullMarked;

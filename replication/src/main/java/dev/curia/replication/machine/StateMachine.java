@@ -1,0 +1,28 @@
+package dev.curia.replication.machine;
+
+/**
+ * The program that every replica runs. Both {@link #keys} and {@link #apply} must be deterministic:
+ * no clock, no randomness and no state but what {@link State} gives.
+ *
+ * @param <C> a command
+ * @param <V> a stored value
+ * @param <R> the result of a command
+ */
+public interface StateMachine<C, V, R> {
+  /** The keys that the command may touch. Commands that share no written key run in any order. */
+  Keys keys(C command);
+
+  /**
+   * Runs one command, on the replica's loop, and returns a result that is not null.
+   *
+   * <p>An exception, or touching a key that {@link #keys} left out, fails the command identically
+   * on every replica and undoes its puts and removes. An {@link Error} stops this replica.
+   */
+  R apply(C command, State<V> state);
+
+  /**
+   * Tells that this replica's whole state was just replaced, at start or from a peer's snapshot. A
+   * machine that keeps a local index of the state rebuilds it here.
+   */
+  default void restored(StateView<V> state) {}
+}

@@ -1,0 +1,47 @@
+package dev.curia.replication.machine;
+
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stored values, for reading. It is valid only during the call that received it, and the values
+ * that it returns must not be changed.
+ *
+ * @param <V> a stored value
+ */
+public interface StateView<V> {
+  /** The value of the key, or null if it has none. */
+  @Nullable V get(Key key);
+
+  /** The value of the key, or null if it has none. */
+  default @Nullable V get(String key) {
+    return get(Key.of(key));
+  }
+
+  /** The value of the key, or the fallback if it has none. */
+  default V getOrDefault(String key, V fallback) {
+    V value = get(key);
+    return value == null ? fallback : value;
+  }
+
+  /**
+   * Microseconds since 1970 by the cluster's clock. For a command this is the time that the
+   * replicas agreed on, which never falls from one command to the next that conflicts with it.
+   */
+  long nowMicros();
+
+  /** The number of keys. Needs {@link Keys#all}. */
+  long size();
+
+  /**
+   * Visits about {@code count} entries, and fewer only at the end. Needs {@link Keys#all}.
+   *
+   * <p>The order depends on the keys alone, so it is the same on every replica. A key that is
+   * present from the first call to the last is visited exactly once. The visitor must not change
+   * the state.
+   *
+   * @param cursor 0, or what the last call returned, or any number below 2^32 to start midway
+   * @return the cursor to go on from, or 0 at the end
+   */
+  long scan(long cursor, int count, BiConsumer<Key, V> visitor);
+}

@@ -1,0 +1,54 @@
+package dev.curia.replication.machine;
+
+import java.util.List;
+
+/**
+ * One replica's view of its cluster at one moment.
+ *
+ * @param name this replica's name
+ * @param cluster the id of the cluster, or 0 until it is known
+ * @param epoch the number of changes of membership so far
+ * @param serving whether this replica votes and reaches a quorum
+ * @param members every replica of the cluster, this one included, in order of name
+ * @param decisions how this replica's own commands were decided since it started
+ * @param keys the number of keys stored here
+ */
+public record Status(
+    String name,
+    long cluster,
+    long epoch,
+    boolean serving,
+    List<Member> members,
+    Decisions decisions,
+    long keys) {
+
+  /**
+   * One replica of the cluster.
+   *
+   * @param name its name
+   * @param address where this replica looks for it, as {@code HOST:PORT}
+   * @param voting false while it joins, or is being rebuilt
+   * @param reachable whether it answers
+   * @param roundTripMicros the shortest recent round trip to it
+   * @param listIsCurrent whether it was started with the present list of members
+   * @param announcement the text that it was started with for its peers to see, if any
+   */
+  public record Member(
+      String name,
+      String address,
+      boolean voting,
+      boolean reachable,
+      long roundTripMicros,
+      boolean listIsCurrent,
+      String announcement) {}
+
+  /**
+   * Counts of commands by the way that their batch was decided.
+   *
+   * @param fast in one round trip
+   * @param slow in two, at the first timestamp (phase 2)
+   * @param retried in two, at a later timestamp (phase 3)
+   * @param recovered by a recovery, at this replica or another
+   */
+  public record Decisions(long fast, long slow, long retried, long recovered) {}
+}

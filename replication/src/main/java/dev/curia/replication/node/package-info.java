@@ -1,0 +1,5 @@
+/** One whole replica as a deterministic program, which the host and the simulator both drive. */
+@NullMarked
+package dev.curia.replication.node;
+
+import org.jspecify.annotations.NullMarked;
