@@ -1,0 +1,288 @@
+package dev.curia.replication.caesar;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One replica's part in ordering the commands of one epoch. It keeps two invariants.
+ *
+ * <p><b>Agreement:</b> all stable records of a command have the same timestamp, or all are NOOP.
+ * <b>GraphInvariant:</b> every stable record has in its deps every conflicting command that is
+ * decided at a lower timestamp.
+ *
+ * <p>Handlers name their actions in {@code spec/Caesar.tla}.
+ */
+public final class Caesar {
+  private final Quorums quorums;
+  private final Effects effects;
+  private final Conditions conditions;
+  private final Timing timing;
+  private final Ledger ledger;
+  private final Voter voter;
+  private final Acceptor acceptor;
+  private final AcceptRounds rounds;
+  private final Proposer proposer;
+  private final CatchUp catchUp;
+  private final Recovery recovery;
+  private final Reads reads;
+  private boolean ready;
+
+  /** A replica that stands at the horizon, and reserves this many seqs at a time. */
+  public Caesar(
+      Quorums quorums,
+      Horizon horizon,
+      int reservation,
+      Effects effects,
+      Conditions conditions,
+      RandomGenerator random) {
+    this.quorums = quorums;
+    this.effects = effects;
+    this.conditions = conditions;
+    timing = new Timing(quorums, conditions);
+    ledger = new Ledger(quorums.size(), effects, conditions);
+    voter = new Voter(ledger, effects, conditions, timing);
+    acceptor = new Acceptor(quorums, ledger, effects);
+    rounds = new AcceptRounds(quorums, ledger, acceptor, effects);
+    proposer = new Proposer(quorums, ledger, rounds, effects, conditions, timing, reservation);
+    catchUp = new CatchUp(quorums, ledger, acceptor, effects, conditions, timing);
+    recovery =
+        new Recovery(
+            quorums,
+            ledger,
+            acceptor,
+            rounds,
+            proposer,
+            catchUp,
+            effects,
+            conditions,
+            timing,
+            random);
+    reads = new Reads(quorums, ledger, effects, conditions, timing, random.nextLong());
+    ledger.forget(horizon);
+  }
+
+  /** Applies an entry of an earlier life. All come before {@link #start}. */
+  public void replay(Entry entry, long position) {
+    ledger.apply(entry, position);
+    if (entry instanceof Entry.Learned) {
+      ledger.index.fold(Long.MAX_VALUE);
+    }
+  }
+
+  /** Begins to take part. */
+  public void start() {
+    if (quorums.voting()) {
+      proposer.start();
+    }
+  }
+
+  /**
+   * Whether this replica votes and answers reads. After a restart it first recovers its own ids,
+   * which would otherwise get into everyone's deps and stall them.
+   */
+  public boolean isReady() {
+    return ready;
+  }
+
+  /** Whether {@link #propose} may be called. */
+  public boolean canPropose() {
+    return ready && proposer.hasSeq();
+  }
+
+  /** Proposes a command and returns its id. */
+  public long propose(Footprint footprint, Body.Payload payload) {
+    return proposer.propose(footprint, payload);
+  }
+
+  /** Starts a quorum read at a ready replica, and returns its number. */
+  public long read(Footprint footprint) {
+    return reads.start(footprint);
+  }
+
+  /** Gives up a read. */
+  public void cancelRead(long number) {
+    reads.cancel(number);
+  }
+
+  /** Starts to recover an id that is known to be used, whatever the timers say. */
+  public void recover(long id) {
+    if (!ledger.commands.isForgotten(id) && ledger.commands.get(id).decision == null) {
+      recovery.recover(ledger.commands.get(id));
+    }
+  }
+
+  /** Handles a message from a voting replica, perhaps this one. */
+  public void receive(int from, Message message) {
+    if (message instanceof Message.Stable stable) {
+      acceptor.onStable(stable);
+    } else if (message instanceof Message.Progress progress) {
+      catchUp.onProgress(from, progress);
+    } else if (message instanceof Message.Fetch fetch) {
+      answer(fetch).forEach(part -> effects.send(from, part));
+    } else if (message instanceof Message.Fetched) {
+      catchUp.onFetched(from);
+    } else if (message instanceof Message.Forgotten forgotten) {
+      catchUp.onForgotten(from, forgotten.horizon());
+    } else if (quorums.voting()) {
+      receiveAsVoter(from, message);
+    }
+  }
+
+  private void receiveAsVoter(int from, Message message) {
+    if (message instanceof Message.Propose propose) {
+      Command command = acceptor.admit(from, propose.id(), 0);
+      if (command != null) {
+        voter.onPropose(command, propose);
+      }
+    } else if (message instanceof Message.Vote vote) {
+      proposer.onVote(from, vote);
+    } else if (message instanceof Message.Accept accept) {
+      Command command = admitBallot(from, accept.id(), accept.ballot());
+      if (command != null) {
+        acceptor.onAccept(from, command, accept);
+      }
+    } else if (message instanceof Message.Accepted accepted) {
+      rounds.onAccepted(from, accepted);
+    } else if (message instanceof Message.Read read && ready) {
+      effects.send(from, reads.answer(read));
+    } else if (message instanceof Message.ReadOk answer) {
+      reads.onReadOk(from, answer);
+    } else if (message instanceof Message.Prepare prepare) {
+      Command command = admitBallot(from, prepare.id(), prepare.ballot());
+      if (command != null) {
+        acceptor.onPrepare(from, command, prepare.ballot());
+      }
+    } else if (message instanceof Message.Promise promise) {
+      recovery.onPromise(from, promise);
+    } else if (message instanceof Message.Nack nack) {
+      recovery.onNack(nack);
+    }
+  }
+
+  private @Nullable Command admitBallot(int from, long id, long ballot) {
+    Command command = acceptor.admit(from, id, ballot);
+    if (command != null && ballot > 0) {
+      recovery.backOff(command);
+    }
+    return command;
+  }
+
+  /** The answer to a fetch, which anyone may ask, also after the epoch has ended. */
+  public List<Message> answer(Message.Fetch fetch) {
+    return catchUp.answer(fetch);
+  }
+
+  /** Runs the timers. Call it every few milliseconds, and when a suspicion arises. */
+  public void tick() {
+    timing.refresh();
+    catchUp.tick();
+    if (quorums.voting()) {
+      recovery.tick();
+      reads.tick();
+    }
+  }
+
+  /** Acts on what the last messages changed. Call it after each run of them. */
+  public void endTurn() {
+    if (!ready && quorums.voting() && proposer.hasRecovered()) {
+      ready = true;
+      voter.start();
+    }
+    ledger.index.fold(conditions.nowMicros() - timing.foldMicros());
+    voter.tick();
+  }
+
+  /** When {@link #endTurn} next has a vote to cast. */
+  public long nextWakeMicros() {
+    return voter.nextWakeMicros();
+  }
+
+  /** The next command to run, which the caller must run before it asks anything else. */
+  public @Nullable Command nextToRun() {
+    return ledger.order.next();
+  }
+
+  /** The number of a read that may be answered now from this replica's state. */
+  public @Nullable Long nextReadable() {
+    return reads.nextReadable();
+  }
+
+  /** What to tell the peers with each heartbeat. */
+  public Message.Progress progress() {
+    return new Message.Progress(ledger.commands.known(), ledger.commands.settled.toDeps());
+  }
+
+  /** The number of ids that are known to be used and may not have run. */
+  public long backlog() {
+    long backlog = 0;
+    for (int replica = 0; replica < quorums.size(); replica++) {
+      backlog += ledger.commands.known(replica) - ledger.commands.done.end(replica);
+    }
+    return backlog;
+  }
+
+  /** The delays in force. */
+  public Timing timing() {
+    return timing;
+  }
+
+  /** The end of this replica's reserved seqs, which a checkpoint must keep. */
+  public long reserved() {
+    return ledger.reserved();
+  }
+
+  /** The horizon of the last checkpoint. */
+  public Horizon horizon() {
+    return ledger.commands.horizon();
+  }
+
+  /** The horizon of a checkpoint taken now, just after this barrier has run. */
+  public Horizon horizonAt(Command barrier) {
+    return ledger.horizonAt(barrier);
+  }
+
+  /** Whether the command has run, is a NOOP, or is forgotten. */
+  public boolean isDone(long id) {
+    return ledger.commands.done.holds(id);
+  }
+
+  /** The position from which the log is still needed once these ids are forgotten. */
+  public long firstPositionOutside(IdSet ids) {
+    return ledger.firstPositionOutside(ids);
+  }
+
+  /** Forgets the ids of a checkpoint that is durable, and that the state has reached. */
+  public void forget(Horizon horizon) {
+    ledger.forget(horizon);
+  }
+
+  /**
+   * Ends an epoch of two replicas from this one's records alone, and gives the commands left to
+   * run, in order. Every decision needed this replica's vote or accept, so none is missed.
+   */
+  public List<Command> settleAlone() {
+    List<Command> toRun = new ArrayList<>();
+    ledger.commands.forEachPast(
+        ledger.commands.done.toDeps(),
+        command -> {
+          if (command.decision == null) {
+            effects.reached(Branch.SETTLED);
+            command.decision = new Decision(command.promised, ownValue(command), Deps.EMPTY);
+          }
+          if (!command.done && !command.decision.isNoop()) {
+            toRun.add(command);
+          }
+        });
+    toRun.sort(Command.BY_DECIDED_TIME);
+    return toRun;
+  }
+
+  private static long ownValue(Command command) {
+    if (command.acceptedTime != Times.NONE) {
+      return command.acceptedTime;
+    }
+    return command.votedPending() ? command.votedTime : Times.NOOP;
+  }
+}

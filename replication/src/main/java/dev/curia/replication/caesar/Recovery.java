@@ -1,0 +1,181 @@
+package dev.curia.replication.caesar;
+
+import java.util.random.RandomGenerator;
+
+/**
+ * Decides the commands that their proposers have not: because the proposer is dead, or slow, or
+ * because messages were lost. Nothing is ever sent twice; a stuck command gets a new ballot.
+ */
+final class Recovery {
+  /** The most ids of one proposer that are watched at a time. It exceeds a reservation. */
+  private static final int WINDOW = 2048;
+
+  private static final int MAX_DOUBLINGS = 12;
+
+  /** The slowest that a body is expected to travel and be written. */
+  private static final int BYTES_PER_MICRO = 20;
+
+  private final Quorums quorums;
+  private final Ledger ledger;
+  private final Acceptor acceptor;
+  private final AcceptRounds rounds;
+  private final Proposer proposer;
+  private final CatchUp catchUp;
+  private final Effects effects;
+  private final Conditions conditions;
+  private final Timing timing;
+  private final RandomGenerator random;
+
+  /** The timers of one undecided command. */
+  static final class Watch {
+    private final long sinceMicros;
+    private long notBeforeMicros;
+    private long highestNack;
+    private int attempts;
+
+    private Watch(long sinceMicros) {
+      this.sinceMicros = sinceMicros;
+    }
+  }
+
+  Recovery(
+      Quorums quorums,
+      Ledger ledger,
+      Acceptor acceptor,
+      AcceptRounds rounds,
+      Proposer proposer,
+      CatchUp catchUp,
+      Effects effects,
+      Conditions conditions,
+      Timing timing,
+      RandomGenerator random) {
+    this.quorums = quorums;
+    this.ledger = ledger;
+    this.acceptor = acceptor;
+    this.rounds = rounds;
+    this.proposer = proposer;
+    this.catchUp = catchUp;
+    this.effects = effects;
+    this.conditions = conditions;
+    this.timing = timing;
+    this.random = random;
+  }
+
+  /** Recovers every id that is known to be used and is overdue, seen or not. */
+  void tick() {
+    if (!timing.majorityIsLive()) {
+      return;
+    }
+    long now = conditions.nowMicros();
+    for (int owner = 0; owner < quorums.size(); owner++) {
+      long first = Math.max(ledger.commands.settled.end(owner), catchUp.fetchableEnd(owner));
+      long end = Math.min(ledger.commands.known(owner), first + WINDOW);
+      for (long seq = first; seq < end; seq++) {
+        long id = Ids.of(owner, seq);
+        if (!ledger.commands.isForgotten(id)) {
+          Command command = ledger.commands.get(id);
+          if (command.decision == null && now >= dueMicros(command)) {
+            recover(command);
+          }
+        }
+      }
+    }
+  }
+
+  /** Replicas take turns by number, so that they seldom duel. */
+  private long dueMicros(Command command) {
+    Watch watch = watch(command);
+    int owner = Ids.proposer(command.id);
+    long delay = 0;
+    if (!proposer.isOrphan(command.id)) {
+      for (int replica = 0; replica < quorums.self(); replica++) {
+        delay += replica == owner || conditions.suspected(replica) ? 0 : timing.recoveryMicros();
+      }
+      if (owner == quorums.self() || !conditions.suspected(owner)) {
+        delay += timing.patienceMicros() + transferMicros(command);
+      }
+    }
+    return Math.max(watch.sinceMicros + delay, watch.notBeforeMicros);
+  }
+
+  /** Action Prepare. */
+  void recover(Command command) {
+    Watch watch = watch(command);
+    long number = quorums.ballotAbove(Math.max(command.promised, watch.highestNack));
+    backOff(command);
+    watch.attempts = Math.min(watch.attempts + 1, MAX_DOUBLINGS);
+    acceptor.onPrepare(quorums.self(), command, number);
+    command.ballot = new Ballot(number);
+    for (int replica = 0; replica < quorums.size(); replica++) {
+      if (replica != quorums.self()) {
+        // Were our own promise lost in a crash, we could use this ballot again for another value.
+        effects.sendAfterSync(replica, new Message.Prepare(command.id, number));
+      }
+    }
+  }
+
+  /** Gives a ballot that has just made progress, ours or another's, the time to finish. */
+  void backOff(Command command) {
+    Watch watch = watch(command);
+    long span = (timing.recoveryMicros() + transferMicros(command)) << watch.attempts;
+    watch.notBeforeMicros = conditions.nowMicros() + span + random.nextLong(span);
+  }
+
+  void onNack(Message.Nack nack) {
+    Command command = ledger.commands.find(nack.id());
+    if (command != null && command.decision == null) {
+      Watch watch = watch(command);
+      watch.highestNack = Math.max(watch.highestNack, nack.promised());
+    }
+  }
+
+  void onPromise(int from, Message.Promise promise) {
+    Command command = ledger.commands.find(promise.id());
+    Ballot ballot = command == null ? null : command.ballot;
+    if (command == null
+        || ballot == null
+        || ballot.number != promise.ballot()
+        || ballot.hasOffered()) {
+      return;
+    }
+    ballot.promisers |= 1 << from;
+    ballot.pendingVoters |= promise.pending() ? 1 << from : 0;
+    if (promise.body() != null) {
+      ballot.body = promise.body();
+    }
+    if (promise.acceptedTime() != Times.NONE
+        && promise.acceptedBallot() > ballot.bestAcceptedBallot) {
+      ballot.bestAcceptedBallot = promise.acceptedBallot();
+      ballot.bestAcceptedTime = promise.acceptedTime();
+    }
+    if (quorums.isMajority(ballot.promisers)) {
+      rounds.offer(command, ballot, choose(command, ballot));
+    }
+  }
+
+  /** Action Choose. The proposer counts as pending: it voted so, even if it has forgotten. */
+  private long choose(Command command, Ballot ballot) {
+    if (ballot.bestAcceptedTime != Times.NONE) {
+      effects.reached(Branch.CHOSE_ACCEPTED);
+      return ballot.bestAcceptedTime;
+    }
+    int pending = ballot.pendingVoters | 1 << Ids.proposer(command.id);
+    if (ballot.body != null && quorums.isMajority(pending)) {
+      effects.reached(Branch.CHOSE_FIRST);
+      return ballot.body.t0();
+    }
+    effects.reached(Branch.CHOSE_NOOP);
+    return Times.NOOP;
+  }
+
+  private Watch watch(Command command) {
+    if (command.watch == null) {
+      command.watch = new Watch(conditions.nowMicros());
+    }
+    return command.watch;
+  }
+
+  private static long transferMicros(Command command) {
+    return command.body == null ? 0 : command.body.payload().size() / BYTES_PER_MICRO;
+  }
+}

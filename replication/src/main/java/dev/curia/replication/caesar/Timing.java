@@ -1,0 +1,89 @@
+package dev.curia.replication.caesar;
+
+import java.util.Arrays;
+
+/** The protocol's delays, worked out from what is measured. Nothing here bears on safety. */
+public final class Timing {
+  /** The shortest silence after which a replica is suspected. */
+  public static final long MIN_SUSPICION_MICROS = 50_000;
+
+  static final long MAX_HOLD_MICROS = 100_000;
+
+  private static final long LONG_LINK_MICROS = 10_000;
+  private static final long MIN_RECOVERY_MICROS = 20_000;
+  private static final long MIN_FOLD_MICROS = 2_000;
+
+  private final Quorums quorums;
+  private final Conditions conditions;
+  private long longestLink;
+  private long fastQuorumLink;
+  private long slowestRoundTrip;
+  private int live;
+
+  Timing(Quorums quorums, Conditions conditions) {
+    this.quorums = quorums;
+    this.conditions = conditions;
+  }
+
+  /** Takes new measurements, of the replicas that are not suspected. */
+  void refresh() {
+    long[] links = new long[quorums.size()];
+    live = 0;
+    slowestRoundTrip = 0;
+    for (int replica = 0; replica < links.length; replica++) {
+      if (replica == quorums.self()) {
+        links[live++] = 0;
+      } else if (!conditions.suspected(replica)) {
+        links[live++] = conditions.distanceMicros(replica);
+        slowestRoundTrip = Math.max(slowestRoundTrip, conditions.roundTripMicros(replica));
+      }
+    }
+    Arrays.sort(links, 0, live);
+    longestLink = links[Math.max(0, live - 1)];
+    fastQuorumLink = links[Math.max(0, Math.min(live, quorums.fast()) - 1)];
+  }
+
+  boolean majorityIsLive() {
+    return live >= quorums.majority();
+  }
+
+  /** Whether links are long enough that waiting, holding and a lead pay for themselves. */
+  public boolean isWide() {
+    return longestLink >= LONG_LINK_MICROS;
+  }
+
+  /** The round trip to the nearest fast quorum. */
+  public long fastQuorumMicros() {
+    return fastQuorumLink;
+  }
+
+  /** How far ahead of the clock to set t0, so that it is still to come when voters see it. */
+  long leadMicros(boolean contended) {
+    return Math.min(MAX_HOLD_MICROS, (contended ? longestLink : fastQuorumLink) / 2 + 1_000);
+  }
+
+  /** How long a voter hopes for a permit before it rejects. */
+  long waitMicros() {
+    return isWide() ? 2 * longestLink : 0;
+  }
+
+  /** How long a decided command keeps its own footprint in the index. */
+  long foldMicros() {
+    return Math.max(MIN_FOLD_MICROS, 2 * longestLink);
+  }
+
+  /** How long a message that was sent may still be on its way. */
+  long transitMicros() {
+    return slowestRoundTrip + 5_000;
+  }
+
+  /** Twice what a recovery should take: two round trips and three syncs. */
+  long recoveryMicros() {
+    return Math.max(MIN_RECOVERY_MICROS, 4 * slowestRoundTrip + 6 * conditions.syncMicros());
+  }
+
+  /** How long a live proposer gets to decide its command. */
+  long patienceMicros() {
+    return Math.max(MIN_SUSPICION_MICROS, 4 * slowestRoundTrip) + recoveryMicros() + waitMicros();
+  }
+}

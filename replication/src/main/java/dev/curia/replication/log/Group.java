@@ -1,0 +1,74 @@
+package dev.curia.replication.log;
+
+import dev.curia.replication.machine.Decoder;
+import dev.curia.replication.machine.Encoder;
+
+/**
+ * The entries of one write and one sync. A group is written only after the one before it is synced,
+ * so any whole header proves that all before it was once whole.
+ *
+ * <pre>
+ * int32 checksum of the rest of the header, xor the log's salt
+ * int32 format version
+ * int64 position of this group
+ * int64 position at which the group before it ends
+ * int32 length of the entries
+ * int32 checksum of the entries
+ * the entries, then zeros to a multiple of 8 bytes
+ * </pre>
+ *
+ * The position tells a group from what a reused file held before. The salt keeps users' bytes from
+ * passing for a header.
+ */
+public final class Group {
+  static final int VERSION = 1;
+  static final int HEADER_BYTES = 32;
+  static final int ALIGNMENT = 8;
+
+  final long position;
+  final Encoder bytes;
+
+  Group(long position, long previousEnd, Encoder bytes) {
+    this.position = position;
+    this.bytes = bytes;
+    bytes.truncate(0);
+    bytes.int32(0).int32(VERSION).int64(position).int64(previousEnd).int32(0).int32(0);
+  }
+
+  /** Where the group ends, once nothing more is added. */
+  public long end() {
+    return position + aligned(bytes.size());
+  }
+
+  /** Fills in the header and the padding. */
+  void finish(int salt) {
+    int length = bytes.size() - HEADER_BYTES;
+    bytes.setInt32(24, length);
+    bytes.setInt32(28, Checksums.of(bytes.array(), HEADER_BYTES, length));
+    bytes.setInt32(0, Checksums.of(bytes.array(), 4, HEADER_BYTES - 4) ^ salt);
+    while (bytes.size() % ALIGNMENT != 0) {
+      bytes.int8(0);
+    }
+  }
+
+  static long aligned(long length) {
+    return (length + ALIGNMENT - 1) & -ALIGNMENT;
+  }
+
+  /** A header as read back. */
+  record Header(int version, long previousEnd, int length, int checksum) {
+    static boolean isAt(byte[] segment, int offset, long position, int salt) {
+      return segment.length - offset >= HEADER_BYTES
+          && new Decoder(segment, offset + 8, 8).int64() == position
+          && new Decoder(segment, offset, 4).int32()
+              == (Checksums.of(segment, offset + 4, HEADER_BYTES - 4) ^ salt);
+    }
+
+    static Header read(byte[] segment, int offset) {
+      Decoder in = new Decoder(segment, offset + 4, HEADER_BYTES - 4);
+      int version = in.int32();
+      in.skip(Long.BYTES);
+      return new Header(version, in.int64(), in.int32(), in.int32());
+    }
+  }
+}

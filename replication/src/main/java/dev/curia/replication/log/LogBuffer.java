@@ -1,0 +1,50 @@
+package dev.curia.replication.log;
+
+import dev.curia.replication.machine.Encoder;
+
+/**
+ * Collects entries on the loop while the group before them is being written. It fixes each entry's
+ * position, so the loop knows it before the write.
+ */
+public final class LogBuffer {
+  private static final int KEPT_BUFFER_BYTES = 4 << 20;
+
+  private final int segmentBytes;
+  private Group open;
+  private Encoder spare = new Encoder(256);
+
+  /** A buffer that goes on from the tail. */
+  public LogBuffer(LogReader.Tail tail, int segmentBytes) {
+    this.segmentBytes = segmentBytes;
+    this.open = new Group(placed(tail.next()), tail.end(), new Encoder(256));
+  }
+
+  /** Where to write the next entry. */
+  public Encoder out() {
+    return open.bytes;
+  }
+
+  /** The position of the next byte written to {@link #out}. */
+  public long position() {
+    return open.position + open.bytes.size();
+  }
+
+  /** The bytes of entries collected. */
+  public int size() {
+    return open.bytes.size() - Group.HEADER_BYTES;
+  }
+
+  /** Closes the group and opens the next. The group sealed before this one must be written. */
+  public Group seal() {
+    Group sealed = open;
+    Encoder reused = spare.array().length > KEPT_BUFFER_BYTES ? new Encoder(256) : spare;
+    open = new Group(placed(sealed.end()), sealed.end(), reused);
+    spare = sealed.bytes;
+    return sealed;
+  }
+
+  private long placed(long position) {
+    boolean full = Positions.offset(position) >= segmentBytes;
+    return full ? Positions.start(Positions.segment(position) + 1) : position;
+  }
+}

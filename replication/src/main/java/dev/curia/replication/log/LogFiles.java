@@ -1,0 +1,127 @@
+package dev.curia.replication.log;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The segment files, as the sync worker writes them.
+ *
+ * <p>A sync that must also record a file's growth costs several times more. So a new file is filled
+ * with zeros ahead of the writes, and a spent one is used again.
+ */
+public final class LogFiles implements Closeable {
+  private static final String SPARE = "spare-";
+  private static final int MAX_SPARES = 8;
+
+  private final Volume volume;
+  private final int salt;
+  private final byte[] zeros;
+  private final Queue<String> spares = new ArrayDeque<>();
+  private Volume.@Nullable File file;
+  private long segment = -1;
+  private long fileBytes;
+
+  /** The files of a log whose segments hold about this many bytes. */
+  public LogFiles(Volume volume, int salt, int segmentBytes) throws IOException {
+    this.volume = volume;
+    this.salt = salt;
+    this.zeros = new byte[segmentBytes / 32];
+    volume.list().stream().filter(name -> name.startsWith(SPARE)).sorted().forEach(spares::add);
+  }
+
+  /** Makes the first, empty segment of a new log. */
+  public static void create(Volume volume) throws IOException {
+    volume.open(Positions.fileName(0)).close();
+    volume.syncDirectory();
+  }
+
+  /** Whether anything was ever written to a log here. */
+  public static boolean isUsed(Volume volume) throws IOException {
+    for (String name : volume.list()) {
+      if (Positions.segmentNamed(name) >= 0) {
+        try (Volume.File file = volume.open(name)) {
+          if (file.size() > 0) {
+            return true;
+          }
+        }
+      }
+    }
+    return false;
+  }
+
+  /** Reads back synced bytes, on any thread, and checks them. */
+  public static byte[] read(Volume volume, long position, int length, int checksum)
+      throws IOException {
+    String name = Positions.fileName(Positions.segment(position));
+    byte[] bytes = new byte[length];
+    try (Volume.File file = volume.open(name)) {
+      file.read(Positions.offset(position), bytes, 0, length);
+    }
+    if (Checksums.of(bytes, 0, length) != checksum) {
+      throw new DamageException(
+          volume.path(name), Positions.offset(position), "a batch fails its checksum");
+    }
+    return bytes;
+  }
+
+  /** Writes the group and syncs it. */
+  public void write(Group group) throws IOException {
+    group.finish(salt);
+    Volume.File target = fileOf(Positions.segment(group.position));
+    long offset = Positions.offset(group.position);
+    long end = offset + group.bytes.size();
+    target.write(offset, group.bytes.array(), 0, group.bytes.size());
+    if (end > fileBytes) {
+      // Large groups would use up the zeros too soon for them to pay.
+      int ahead = group.bytes.size() < zeros.length / 4 ? zeros.length : 0;
+      target.write(end, zeros, 0, ahead);
+      fileBytes = end + ahead;
+    }
+    target.sync();
+  }
+
+  /** Gives up the segments before this one. Returns files to delete, which can take a while. */
+  public List<String> releaseBefore(long firstKept) throws IOException {
+    List<String> spent =
+        volume.list().stream()
+            .filter(name -> Positions.segmentNamed(name) >= 0)
+            .filter(name -> Positions.segmentNamed(name) < firstKept)
+            .sorted()
+            .toList();
+    int reused = Math.max(0, Math.min(spent.size(), MAX_SPARES - spares.size()));
+    for (String name : spent.subList(0, reused)) {
+      volume.rename(name, SPARE + name);
+      spares.add(SPARE + name);
+    }
+    return spent.subList(reused, spent.size());
+  }
+
+  private Volume.File fileOf(long wanted) throws IOException {
+    if (file != null && segment == wanted) {
+      return file;
+    }
+    close();
+    String name = Positions.fileName(wanted);
+    if (!spares.isEmpty() && !volume.list().contains(name)) {
+      volume.rename(spares.remove(), name);
+    }
+    Volume.File opened = volume.open(name);
+    file = opened;
+    segment = wanted;
+    fileBytes = opened.size();
+    volume.syncDirectory();
+    return opened;
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (file != null) {
+      file.close();
+      file = null;
+    }
+  }
+}
