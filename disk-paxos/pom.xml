@@ -12,6 +12,15 @@
   <description>Consensus and locks through shared disks or S3</description>
 
   <dependencies>
-
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>url-connection-client</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,202 @@
+package dev.curia.diskpaxos.io;
+
+import static dev.curia.diskpaxos.layout.Frames.BLOCK_BYTES;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.DSYNC;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import com.sun.nio.file.ExtendedOpenOption;
+import dev.curia.diskpaxos.layout.Frames;
+import dev.curia.diskpaxos.layout.Header;
+import dev.curia.diskpaxos.layout.SeatRules;
+import dev.curia.diskpaxos.layout.SeatedRegister;
+import dev.curia.diskpaxos.layout.Step;
+import dev.curia.diskpaxos.synod.Block;
+import dev.curia.diskpaxos.table.Registers;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A file or block device. All I/O is direct, since a cache would hide other hosts' writes. */
+final class FileDisk implements Disk {
+  private static final SeatRules RULES = SeatRules.STANDARD;
+  private static final int REGISTER_BLOCKS = RULES.blocksPerRegister();
+  private static final int TOTAL_BLOCKS = 1 + Registers.COUNT * REGISTER_BLOCKS;
+  private static final long TOTAL_BYTES = (long) TOTAL_BLOCKS * BLOCK_BYTES;
+  private static final ByteBuffer ZEROS = ByteBuffer.allocate(BLOCK_BYTES).asReadOnlyBuffer();
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  private final Path path;
+  private final ByteBuffer buffer =
+      ByteBuffer.allocateDirect((REGISTER_BLOCKS + 1) * BLOCK_BYTES).alignedSlice(BLOCK_BYTES);
+  private @Nullable SeatedRegister[] registers = new SeatedRegister[Registers.COUNT];
+  private long registersOfDisk;
+  private @Nullable FileChannel channel;
+
+  FileDisk(Path path) {
+    this.path = path;
+  }
+
+  @Override
+  public int threads() {
+    return 1;
+  }
+
+  @Override
+  public Header open() throws IOException {
+    if (reopen().size() == 0) {
+      throw new IOException("blank");
+    }
+    return Header.decode(read(0, 1));
+  }
+
+  @Override
+  public SeatedRegister register(long diskId, int register) {
+    if (diskId != registersOfDisk) {
+      registersOfDisk = diskId;
+      registers = new SeatedRegister[Registers.COUNT];
+    }
+    SeatedRegister known = registers[register];
+    if (known == null) {
+      known = new SeatedRegister(diskId, RULES, firstBlock(register), Host::now, RANDOM);
+      registers[register] = known;
+    }
+    return known;
+  }
+
+  @Override
+  public Step perform(int register, Step step) throws IOException {
+    if (step instanceof Step.Read read) {
+      return read.then().apply(read(read.position(), read.count()));
+    }
+    Step.Write write = (Step.Write) step;
+    write(write.position(), zeros(1).put(write.frame()).rewind());
+    return write.then().get();
+  }
+
+  @Override
+  public String checkFormattable(@Nullable UUID repairing) throws IOException {
+    if (!Files.exists(path)) {
+      Path directory = path.toAbsolutePath().resolveSibling(".");
+      if (!Files.isDirectory(directory)) {
+        throw new IOException("its directory does not exist");
+      }
+      checkBlockSize(directory);
+      return directory.toRealPath().resolve(path.getFileName()).toString();
+    }
+    long size = reopen().size();
+    if (!Files.isRegularFile(path) && size < TOTAL_BYTES) {
+      throw new IOException("too small: a disk needs " + TOTAL_BYTES + " bytes");
+    }
+    if (size >= BLOCK_BYTES && Header.isIntact(read(0, 1))) {
+      if (!Header.decode(read(0, 1)).store().equals(repairing)) {
+        throw new IOException("already belongs to a store");
+      }
+    } else {
+      checkHoldsNoData(Math.min(size, TOTAL_BYTES), repairing != null);
+    }
+    return String.valueOf(Files.getAttribute(path, "fileKey"));
+  }
+
+  private void checkHoldsNoData(long size, boolean remainsAllowed) throws IOException {
+    for (long start = 0; start < size; start += (long) REGISTER_BLOCKS * BLOCK_BYTES) {
+      ByteBuffer blocks = zeros(REGISTER_BLOCKS);
+      if (channel().read(blocks, start) < Math.min(size - start, blocks.limit())) {
+        throw new IOException("short read");
+      }
+      for (int at = 0; at < blocks.limit() && start + at < size; at += BLOCK_BYTES) {
+        boolean remains = remainsAllowed && Frames.isTagged(blocks, at);
+        if (!remains && !blocks.slice(at, BLOCK_BYTES).equals(ZEROS)) {
+          throw new IOException("holds data; delete or zero it first if that data is not needed");
+        }
+      }
+    }
+  }
+
+  @Override
+  public void format(Header header, Block initial) throws IOException {
+    reopen(CREATE);
+    write(0, zeros(1));
+    for (int register = 0; register < Registers.COUNT; register++) {
+      ByteBuffer blocks = zeros(REGISTER_BLOCKS);
+      register(header.disk(), register).format(initial, blocks);
+      write(firstBlock(register), blocks);
+    }
+    write(0, zeros(1).put(header.encode()).rewind());
+    if (Files.isRegularFile(path)) {
+      try (FileChannel directory = FileChannel.open(path.toRealPath().resolveSibling("."))) {
+        directory.force(true);
+      }
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (channel != null) {
+      channel.close();
+      channel = null;
+    }
+  }
+
+  private FileChannel reopen(OpenOption... more) throws IOException {
+    close();
+    if (Files.isDirectory(path)) {
+      throw new IOException("is a directory; name a file in it");
+    }
+    Set<OpenOption> options = new HashSet<>(List.of(READ, WRITE, DSYNC, ExtendedOpenOption.DIRECT));
+    options.addAll(List.of(more));
+    channel = FileChannel.open(path, options);
+    return channel;
+  }
+
+  /** Java aligns direct I/O to the block size that the file system reports. */
+  private static void checkBlockSize(Path directory) throws IOException {
+    long size = Files.getFileStore(directory).getBlockSize();
+    if (size > BLOCK_BYTES) {
+      throw new IOException("its file system has blocks of " + size + " bytes; the limit is 4096");
+    }
+  }
+
+  private FileChannel channel() throws IOException {
+    if (channel == null) {
+      throw new IOException("closed");
+    }
+    return channel;
+  }
+
+  private ByteBuffer read(int position, int count) throws IOException {
+    buffer.clear().limit(count * BLOCK_BYTES);
+    if (channel().read(buffer, (long) position * BLOCK_BYTES) != buffer.limit()) {
+      throw new IOException("truncated, or not a Curia disk");
+    }
+    return buffer.flip();
+  }
+
+  private void write(int position, ByteBuffer blocks) throws IOException {
+    if (channel().write(blocks, (long) position * BLOCK_BYTES) != blocks.limit()) {
+      throw new IOException("short write");
+    }
+  }
+
+  private ByteBuffer zeros(int count) {
+    buffer.clear().limit(count * BLOCK_BYTES);
+    for (int i = 0; i < count; i++) {
+      buffer.put(i * BLOCK_BYTES, ZEROS, 0, BLOCK_BYTES);
+    }
+    return buffer;
+  }
+
+  private static int firstBlock(int register) {
+    return 1 + register * REGISTER_BLOCKS;
+  }
+}

@@ -1,0 +1,53 @@
+package dev.curia.diskpaxos.table;
+
+import dev.curia.diskpaxos.synod.Bytes;
+import java.util.zip.CRC32C;
+
+/** Which of a store's registers serves what. No kind of use can crowd out another. */
+public final class Registers {
+  public static final int FOR_LOCKS = 32;
+  public static final int FOR_AGREEMENTS = 16;
+  public static final int FOR_VALUES = 16;
+  public static final int COUNT = FOR_LOCKS + FOR_AGREEMENTS + FOR_VALUES;
+
+  private static final int MAX_NAME_BYTES = 200;
+
+  private Registers() {}
+
+  public static int ofLock(Bytes name) {
+    return hash(name, FOR_LOCKS);
+  }
+
+  public static int ofAgreement(Bytes name) {
+    return FOR_LOCKS + hash(name, FOR_AGREEMENTS);
+  }
+
+  public static int ofValue(int number) {
+    if (number < 0 || number >= FOR_VALUES) {
+      throw new IllegalArgumentException(
+          "registers are numbered 0 to " + (FOR_VALUES - 1) + ", not " + number);
+    }
+    return FOR_LOCKS + FOR_AGREEMENTS + number;
+  }
+
+  /** Checks and encodes the name of a lock or an agreement. */
+  public static Bytes name(String text) {
+    Bytes name = Bytes.utf8(text);
+    if (text.isBlank() || name.size() > MAX_NAME_BYTES) {
+      throw new IllegalArgumentException(
+          "a name must not be blank, and may have at most " + MAX_NAME_BYTES + " bytes");
+    }
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isISOControl(text.charAt(i))) {
+        throw new IllegalArgumentException("a name must not hold control characters");
+      }
+    }
+    return name;
+  }
+
+  private static int hash(Bytes name, int buckets) {
+    CRC32C crc = new CRC32C();
+    crc.update(name.buffer());
+    return (int) (crc.getValue() % buckets);
+  }
+}
