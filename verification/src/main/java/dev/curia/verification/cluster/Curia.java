@@ -1,0 +1,121 @@
+package dev.curia.verification.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.awaitility.core.ConditionFactory;
+
+/** One run of the {@code curia} command, in a JVM of its own with this JVM's class path. */
+public final class Curia implements AutoCloseable {
+  /** The longest wait for anything that should take a moment; test machines can be very busy. */
+  public static final Duration PATIENCE = Duration.ofSeconds(90);
+
+  /** Small and quick to start, since tests run many at once. */
+  static final List<String> LIGHT_JVM =
+      List.of("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
+
+  private static final Set<Process> RUNNING = ConcurrentHashMap.newKeySet();
+
+  static {
+    Runtime.getRuntime()
+        .addShutdownHook(new Thread(() -> RUNNING.forEach(Process::destroyForcibly)));
+  }
+
+  private final Process process;
+  private final Path log;
+  private final long logStart;
+
+  /**
+   * How a command ended.
+   *
+   * @param output its standard output and error together
+   */
+  public record Result(int status, String output) {}
+
+  Curia(List<String> jvmOptions, List<String> arguments, Path log) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-XX:-UsePerfData", "-XX:+ExitOnOutOfMemoryError"));
+    command.addAll(jvmOptions);
+    command.add("dev.curia.cli.Main");
+    command.addAll(arguments);
+    var builder = new ProcessBuilder(command).redirectErrorStream(true);
+    builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+    this.log = log;
+    this.logStart = log.toFile().length();
+    try {
+      process = builder.redirectOutput(Redirect.appendTo(log.toFile())).start();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    RUNNING.add(process);
+  }
+
+  /** Starts the command, with its output added to the file. */
+  public static Curia start(Path log, String... arguments) {
+    return new Curia(LIGHT_JVM, List.of(arguments), log);
+  }
+
+  /** Waits for a condition, with {@link #PATIENCE}. */
+  public static ConditionFactory patiently(String what) {
+    return await(what)
+        .atMost(PATIENCE)
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(20))
+        .pollInSameThread()
+        .dontCatchUncaughtExceptions();
+  }
+
+  /** The process id. */
+  public long pid() {
+    return process.pid();
+  }
+
+  /** Whether the process exists, frozen or not. */
+  public boolean isAlive() {
+    return process.isAlive();
+  }
+
+  /** What it has printed so far. */
+  public String output() {
+    try (var in = Files.newInputStream(log)) {
+      in.skipNBytes(logStart);
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Sends a signal, named as for {@code kill -s}. */
+  public void signal(String name) {
+    try {
+      new ProcessBuilder("sh", "-c", "kill -s " + name + " " + pid()).start().onExit().join();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Waits until it has ended. */
+  public Result awaitExit() {
+    patiently("the end of the process that writes " + log).until(() -> !process.isAlive());
+    RUNNING.remove(process);
+    return new Result(process.exitValue(), output());
+  }
+
+  /** Ends it as {@code kill -9} does. */
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+    RUNNING.remove(process);
+  }
+}

@@ -1,0 +1,186 @@
+package dev.curia.verification.cluster;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.exceptions.JedisException;
+
+/** One replica of a {@link ProcessCluster}, through all the lives of its process. */
+public final class Server {
+  private final ProcessCluster cluster;
+  private final String name;
+  private final int port = Ports.free();
+  private volatile int peerPort = Ports.free();
+  private Path data;
+  private List<String> flags = List.of();
+  private @Nullable Curia process;
+
+  Server(ProcessCluster cluster, String name) {
+    this.cluster = cluster;
+    this.name = name;
+    this.data = cluster.directory().resolve(name);
+  }
+
+  /** Its name in the cluster. */
+  public String name() {
+    return name;
+  }
+
+  /** The port for clients, on 127.0.0.1. */
+  public int port() {
+    return port;
+  }
+
+  /** The address for clients, as {@code --listen} and {@code --server} take it. */
+  public String address() {
+    return Ports.address(port);
+  }
+
+  /** The port for peers. */
+  public int peerPort() {
+    return peerPort;
+  }
+
+  /** Its entry in {@code --cluster}, as {@code curia member add} takes it. */
+  public String entry() {
+    return name + "=" + Ports.address(peerPort);
+  }
+
+  /** Its data directory. */
+  public Path data() {
+    return data;
+  }
+
+  /** Uses this data directory from the next start on. */
+  public Server data(Path directory) {
+    data = directory;
+    return this;
+  }
+
+  /** Adds these flags to the cluster's, from the next start on. */
+  public Server flags(String... extra) {
+    flags = List.of(extra);
+    return this;
+  }
+
+  /** Listens for peers on another port from the next start on. */
+  public Server move() {
+    peerPort = Ports.free();
+    return this;
+  }
+
+  /** Starts the process, with the cluster's present list of members, and does not wait for it. */
+  public Server start() {
+    if (isAlive()) {
+      throw new IllegalStateException(name + " is running");
+    }
+    List<String> arguments = new ArrayList<>(List.of("server", "--name", name));
+    arguments.addAll(List.of("--data", data.toString(), "--listen", address()));
+    arguments.addAll(List.of("--cluster", cluster.membersSeenBy(this)));
+    arguments.addAll(cluster.flags());
+    arguments.addAll(flags);
+    process = new Curia(cluster.jvmOptions(), arguments, logFile());
+    return this;
+  }
+
+  /** The process of the latest start. */
+  public Curia process() {
+    return Objects.requireNonNull(process, "not started");
+  }
+
+  /** Whether a process exists, frozen or not. */
+  public boolean isAlive() {
+    return process != null && process.isAlive();
+  }
+
+  /** Ends the process, if there is one, as {@code kill -9} does. */
+  public Server kill() {
+    if (process != null) {
+      process.close();
+    }
+    return this;
+  }
+
+  /** Sends SIGTERM and waits for the process to end. */
+  public Server stop() {
+    process().signal("TERM");
+    process().awaitExit();
+    return this;
+  }
+
+  /** Sends SIGSTOP. */
+  public void freeze() {
+    process().signal("STOP");
+  }
+
+  /** Sends SIGCONT. */
+  public void thaw() {
+    process().signal("CONT");
+  }
+
+  /** Kills the process and deletes its data directory. */
+  public Server wipe() {
+    kill();
+    try (Stream<Path> files = Files.walk(data)) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(file);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return this;
+  }
+
+  /** A new client connection, for the caller to close. */
+  public Jedis connect() {
+    return new Jedis("127.0.0.1", port, (int) Curia.PATIENCE.toMillis());
+  }
+
+  /** Whether it answers PING, which it does only while it reaches a quorum. */
+  public boolean isServing() {
+    try (var jedis = new Jedis("127.0.0.1", port)) {
+      return jedis.ping().equals("PONG");
+    } catch (JedisException down) {
+      return false;
+    }
+  }
+
+  /** Waits until it serves, and fails with its log if it exits first. */
+  public Server awaitServing() {
+    Curia.patiently(name + " to serve; see " + logFile()).until(() -> isServing() || !isAlive());
+    if (!isAlive()) {
+      throw new IllegalStateException(name + " has exited:\n" + process().output());
+    }
+    return this;
+  }
+
+  /** A numeric field of INFO. */
+  public long info(String field) {
+    try (Jedis jedis = connect()) {
+      var matcher = Pattern.compile("(?m)^" + field + ":(\\d+)").matcher(jedis.info());
+      if (!matcher.find()) {
+        throw new IllegalArgumentException("INFO has no " + field);
+      }
+      return Long.parseLong(matcher.group(1));
+    }
+  }
+
+  /** The file with the output of all its processes. */
+  public Path logFile() {
+    return cluster.directory().resolve(name + ".log");
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}
