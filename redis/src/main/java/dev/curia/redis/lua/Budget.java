@@ -1,0 +1,180 @@
+package dev.curia.redis.lua;
+
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.luaj.vm2.LuaString;
+import org.luaj.vm2.LuaValue;
+
+/**
+ * The limits of one run, and its call stack. Every charge depends on the script's own actions
+ * alone, so a limit strikes at the same instruction on every replica.
+ *
+ * <p>A step is one instruction, or library work that takes about as long.
+ */
+final class Budget {
+  static final long MAX_STEPS = 25_000_000;
+  static final long MAX_BYTES = 64 << 20;
+  static final int MAX_CALLS = 200;
+
+  /** A unit of depth takes up to 700 bytes of Java's stack, so the limit is about half of that. */
+  static final int CALL_DEPTH = 4;
+
+  static final int NESTING_DEPTH = 1;
+  static final int OBJECT_BYTES = 64;
+
+  private static final int BYTES_COPIED_PER_STEP = 32;
+  private static final int BYTES_SCANNED_PER_STEP = 4;
+
+  /** Garbage may add this much before the live bytes are counted again. */
+  private static final long SLACK_BYTES = MAX_BYTES / 4;
+
+  /** Java takes as long to unwind one call as to run this many instructions. */
+  static final int UNWIND_STEPS = 1000;
+
+  private static final int FIRST_ID = 0x1000;
+
+  Frame frame = new Frame(null, null, Frame.EMPTY);
+  private long stepsLeft = MAX_STEPS;
+  private long bytes;
+  private long unseenBytes;
+  private long byteLimit = MAX_BYTES;
+  private int depth;
+  private int lastId;
+
+  /** Starts a run. The bytes of its keys and arguments are free. */
+  void reset(long inputBytes) {
+    frame = new Frame(null, null, Frame.EMPTY);
+    stepsLeft = MAX_STEPS + inputBytes / BYTES_COPIED_PER_STEP;
+    bytes = 0;
+    unseenBytes = 0;
+    byteLimit = MAX_BYTES + inputBytes;
+    depth = 0;
+    lastId = FIRST_ID;
+  }
+
+  /** Stands in for the address of a table or a function. */
+  int newId() {
+    return ++lastId;
+  }
+
+  long stepsUsed() {
+    return MAX_STEPS - stepsLeft;
+  }
+
+  void spend(long steps) {
+    stepsLeft -= steps;
+    if (stepsLeft < 0) {
+      throw abort("ERR Script exceeded the limit of " + MAX_STEPS + " steps");
+    }
+  }
+
+  /** Charges for looking at bytes one by one. */
+  void scan(long count) {
+    spend(count / BYTES_SCANNED_PER_STEP);
+  }
+
+  /** Charges for copying or comparing bytes in bulk. */
+  void copy(long count) {
+    spend(count / BYTES_COPIED_PER_STEP);
+  }
+
+  /** Charges for memory before it is taken. */
+  void allocate(long count) {
+    bytes += count;
+    if (count > byteLimit || bytes > byteLimit + SLACK_BYTES) {
+      bytes = count + unseenBytes + new Census(this).liveBytes();
+      if (bytes > byteLimit) {
+        throw abort("ERR Script exceeded the limit of " + MAX_BYTES + " bytes of memory");
+      }
+    }
+    frame.allocatedBytes += count;
+    copy(count);
+  }
+
+  /** Charges for memory that the census cannot see, and so counts to the end of the run. */
+  void allocateForGood(long count) {
+    allocate(count);
+    frame.allocatedBytes -= count;
+    unseenBytes += count;
+  }
+
+  long bytesInUse() {
+    return bytes;
+  }
+
+  LuaString string(byte[] source, int from, int to) {
+    allocate(OBJECT_BYTES + (long) to - from);
+    spend(2 + Math.min(to - from, 32) / BYTES_SCANNED_PER_STEP);
+    return LuaString.valueUsing(Arrays.copyOfRange(source, from, to));
+  }
+
+  LuaString string(String text) {
+    allocate(OBJECT_BYTES + (long) text.length());
+    spend(8 + text.length() / 16);
+    return Strings.of(text);
+  }
+
+  /** Charges for recursion in Java. Whoever catches an error restores the depth. */
+  void descend(int amount) {
+    depth += amount;
+    if (depth > MAX_CALLS * CALL_DEPTH) {
+      throw abort(
+          "ERR Script exceeded the limit of " + MAX_CALLS + " nested calls: stack overflow");
+    }
+  }
+
+  void ascend(int amount) {
+    depth -= amount;
+  }
+
+  int depth() {
+    return depth;
+  }
+
+  Frame enter(@Nullable Closure closure, LuaValue[] arguments) {
+    descend(CALL_DEPTH);
+    frame = new Frame(frame, closure, arguments);
+    return frame;
+  }
+
+  void leave() {
+    ascend(CALL_DEPTH);
+    frame = Objects.requireNonNull(frame.caller);
+  }
+
+  /** Returns to the call that caught an error. */
+  void unwind(Frame catcher, int catcherDepth) {
+    long levels = 1L + (depth - catcherDepth) / CALL_DEPTH;
+    frame = catcher;
+    depth = catcherDepth;
+    spend(levels * UNWIND_STEPS);
+  }
+
+  /** An error of the language, which names the line if Lua code is running. */
+  Failure error(String message) {
+    return error(frame, message);
+  }
+
+  /** An error that starts with this frame's line, if it has one. */
+  Failure error(@Nullable Frame at, String message) {
+    String position = at == null ? "" : at.position();
+    return raise(string(position.isEmpty() ? message : position + ": " + message));
+  }
+
+  Failure raise(LuaValue value) {
+    return new Failure(value, position(), true);
+  }
+
+  Failure abort(String reply) {
+    return new Failure(Strings.of(reply), position(), false);
+  }
+
+  private String position() {
+    Frame innermost = frame;
+    while (innermost.closure == null && innermost.caller != null) {
+      innermost = innermost.caller;
+    }
+    return innermost.position();
+  }
+}

@@ -1,0 +1,41 @@
+package dev.curia.redis.lua;
+
+import org.luaj.vm2.LuaValue;
+import org.luaj.vm2.Varargs;
+
+/** A library function. */
+final class Builtin extends Routine {
+  /** What the function does. */
+  interface Body {
+    Varargs apply(Arguments arguments);
+  }
+
+  private final Interpreter interpreter;
+  private final String label;
+  private final Body body;
+  private final LuaValue[] captured;
+
+  /** {@code captured} is whatever of a script's data the body keeps alive. */
+  Builtin(Interpreter interpreter, String label, Body body, LuaValue... captured) {
+    super(interpreter.budget);
+    this.interpreter = interpreter;
+    this.label = label;
+    this.body = body;
+    this.captured = captured;
+  }
+
+  @Override
+  Varargs run(LuaValue[] arguments) {
+    budget.spend(5);
+    budget.enter(null, arguments);
+    Varargs results = body.apply(new Arguments(interpreter, label, arguments));
+    budget.leave();
+    return results;
+  }
+
+  @Override
+  void count(Census census) {
+    census.add(4 * Budget.OBJECT_BYTES);
+    census.visitAll(captured);
+  }
+}
