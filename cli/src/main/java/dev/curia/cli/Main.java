@@ -1,5 +1,6 @@
 package dev.curia.cli;
 
+import dev.curia.cli.lock.LockCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -10,6 +11,7 @@ import picocli.CommandLine.ScopeType;
     name = "curia",
     description = "Consensus with no leader.",
     mixinStandardHelpOptions = true,
+    subcommands = {LockCommand.class},
     scope = ScopeType.INHERIT,
     versionProvider = Main.Version.class)
 public final class Main {
