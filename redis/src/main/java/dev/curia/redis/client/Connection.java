@@ -1,0 +1,336 @@
+package dev.curia.redis.client;
+
+import static dev.curia.redis.command.Command.Flag.GROWS;
+import static dev.curia.redis.command.Command.Flag.NOT_QUEUED;
+import static dev.curia.redis.command.Command.Flag.RUNS_AHEAD;
+import static dev.curia.redis.command.Command.Flag.STATELESS;
+import static dev.curia.redis.command.Command.Flag.WHILE_SUBSCRIBED;
+
+import dev.curia.redis.command.Command;
+import dev.curia.redis.resp.ErrorReply;
+import dev.curia.redis.resp.ProtocolException;
+import dev.curia.redis.resp.Reply;
+import dev.curia.redis.resp.Request;
+import dev.curia.redis.resp.RequestDecoder;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** One client: its requests come in as bytes, and each gets its reply, in order. */
+public final class Connection {
+  /** Many clients write a whole pipeline before they read, so this is generous. */
+  private static final int MAX_BACKLOG_BYTES = 64 << 20;
+
+  private static final int READ_AHEAD_BYTES = 1 << 20;
+  private static final int KEPT_REPLY_BYTES = 16 << 10;
+
+  final Clients clients;
+  final long id;
+  final long connectedAtMillis;
+  final Pipeline pipeline;
+  final Transaction transaction;
+  final Subscriber subscriber;
+
+  /** Replies that are due, and not yet given to the transport. */
+  final Reply reply = new Reply();
+
+  String name = "";
+  String libraryName = "";
+  String libraryVersion = "";
+  String lastCommand = "NULL";
+
+  private final Transport transport;
+  private final RequestDecoder input = new RequestDecoder();
+  private @Nullable String protocolError;
+
+  /** The error for requests that queued behind one that found no quorum. */
+  private @Nullable String refusal;
+
+  /** A local command that has yet to finish its reply. */
+  private @Nullable Pending pending;
+
+  private long heldBytes;
+  private boolean silent;
+  private boolean inputEnded;
+  private boolean closed;
+
+  /** A local command that takes time. Nothing else is written until it calls {@link #resume}. */
+  interface Pending {
+    default void drained() {}
+
+    default void closed() {}
+  }
+
+  Connection(Clients clients, long id, Transport transport) {
+    this.clients = clients;
+    this.id = id;
+    this.transport = transport;
+    connectedAtMillis = clients.uptimeMillis;
+    pipeline = new Pipeline(this, clients);
+    transaction = new Transaction(clients.footprint());
+    subscriber = new Subscriber(this);
+  }
+
+  /** Takes bytes from the client. Call {@link #proceed} when no more are at hand. */
+  public void received(ByteBuffer bytes) {
+    if (!closed) {
+      input.append(bytes);
+    }
+  }
+
+  /** The client will send no more, but may still read the replies to what it has sent. */
+  public void inputEnded() {
+    inputEnded = true;
+    proceed();
+  }
+
+  /** The client has read what was waiting for it. */
+  public void drained() {
+    if (pending != null) {
+      pending.drained();
+    }
+    proceed();
+  }
+
+  /** Runs as many of the received requests as can be run now, and sends the replies. */
+  public void proceed() {
+    if (refusal != null && pipeline.isEmpty() && clients.loop.serving()) {
+      refusal = null;
+    }
+    takeRequests();
+    while (refusal != null && pipeline.isReady() && mayReply()) {
+      pipeline.refuse(refusal);
+      takeRequests();
+    }
+    if (pipeline.isReady() && mayReply()) {
+      pipeline.propose();
+    }
+    boolean idle = pipeline.isEmpty() && mayReply();
+    if (idle && protocolError != null) {
+      closeWithError(protocolError);
+    } else if (inputEnded && (idle || pipeline.isBlocked())) {
+      closeAfterReplies();
+    } else if (!closed) {
+      transport.reading(idle || input.buffered() < READ_AHEAD_BYTES);
+      flush();
+    }
+  }
+
+  private boolean mayReply() {
+    return !closed && pending == null && backlogBytes() < MAX_BACKLOG_BYTES;
+  }
+
+  long backlogBytes() {
+    return transport.backlogBytes() + reply.out().size();
+  }
+
+  private void takeRequests() {
+    try {
+      // Only a command that is answered at once can change whether more may be answered.
+      while (protocolError == null && pipeline.takesMore() && (!pipeline.isEmpty() || mayReply())) {
+        Request request = input.peek();
+        if (request == null || !take(request)) {
+          return;
+        }
+        input.consume();
+        clients.requestsReceived++;
+      }
+    } catch (ProtocolException malformed) {
+      protocolError = "ERR " + malformed.getMessage();
+    }
+  }
+
+  /** Returns false if the request has to wait for those before it. */
+  private boolean take(Request request) {
+    boolean behindOthers = !pipeline.isEmpty();
+    int replyStart = reply.out().size();
+    try {
+      Command command = admit(request);
+      if (behindOthers && command.action() instanceof LocalAction && !command.has(RUNS_AHEAD)) {
+        return false;
+      }
+      lastCommand = command.name();
+      run(command, request);
+    } catch (ErrorReply error) {
+      reply.error(error.text());
+    }
+    if (behindOthers && reply.out().size() > replyStart) {
+      pipeline.steps.answer(reply, replyStart);
+    }
+    return !closed;
+  }
+
+  /** Finds the command, and refuses it if this connection may not run it now. */
+  private Command admit(Request request) {
+    try {
+      Command command = Clients.COMMANDS.resolve(request);
+      if (command.has(GROWS) && clients.memoryFull()) {
+        throw ErrorReply.outOfMemory();
+      }
+      if (onlyListens() && !command.has(WHILE_SUBSCRIBED)) {
+        throw new ErrorReply(
+            "ERR Can't execute '"
+                + command.name()
+                + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in"
+                + " this context");
+      }
+      return command;
+    } catch (ErrorReply refused) {
+      if (request.is(0, "post") || request.is(0, "host:")) {
+        // A web page made a browser send this, and the body that follows would be commands.
+        close();
+      }
+      transaction.spoil();
+      throw refused;
+    }
+  }
+
+  private boolean onlyListens() {
+    return subscriber.isSubscribed() && !reply.resp3();
+  }
+
+  private void run(Command command, Request request) {
+    if (transaction.isOpen() && !command.has(NOT_QUEUED)) {
+      transaction.queue(this, command, request);
+    } else if (command.action() instanceof LocalAction action) {
+      if (!command.has(RUNS_AHEAD)) {
+        // No message may follow the reply that ends its subscription, or changes its protocol.
+        subscriber.deliver();
+      }
+      action.run(this, request, reply);
+    } else if (!command.has(STATELESS) || !pipeline.isEmpty()) {
+      pipeline.add(command, request);
+    } else if (command.name().equals("ping")) {
+      ping(request);
+    } else {
+      pipeline.answerAtOnce(request);
+    }
+  }
+
+  private void ping(Request request) {
+    // Balancers check health with PING.
+    checkServing();
+    if (onlyListens() && request.count() <= 2) {
+      reply.array(2);
+      reply.bulk("pong");
+      reply.bulk(request.count() == 2 ? request.bytes(1) : new byte[0]);
+    } else {
+      pipeline.answerAtOnce(request);
+    }
+  }
+
+  void checkServing() {
+    if (!clients.loop.serving()) {
+      throw new ErrorReply("CLUSTERDOWN this replica does not reach a quorum");
+    }
+  }
+
+  /** Fails the unit, and all that follows it until there is a quorum, with no further wait. */
+  void refuseRequests(String error) {
+    if (!closed) {
+      refusal = error;
+      pipeline.refuse(error);
+      takeRequests();
+      proceed();
+    }
+  }
+
+  /** Drops replies from now on, or stops doing so. */
+  void silence(boolean enabled) {
+    writeReplies();
+    silent = enabled;
+  }
+
+  void suspend(Pending command) {
+    pending = command;
+  }
+
+  void resume() {
+    pending = null;
+    subscriber.deliver();
+    proceed();
+  }
+
+  boolean isSuspended() {
+    return pending != null;
+  }
+
+  /** Queues encoded replies, after those that are due. */
+  void send(byte[] replies) {
+    writeReplies();
+    if (!silent && replies.length > 0) {
+      transport.write(replies, 0, replies.length);
+    }
+  }
+
+  /** Queues published messages, which are sent even when replies are not. */
+  void push(Reply messages) {
+    writeReplies();
+    transport.write(messages.out().array(), 0, messages.out().size());
+  }
+
+  private void writeReplies() {
+    if (reply.out().size() > 0) {
+      if (!silent) {
+        transport.write(reply.out().array(), 0, reply.out().size());
+      }
+      reply.reset(KEPT_REPLY_BYTES);
+    }
+  }
+
+  void flush() {
+    if (closed) {
+      return;
+    }
+    writeReplies();
+    transport.flush();
+    long held = transport.backlogBytes() + input.capacity() + pipeline.steps.capacity();
+    held += transaction.size() + subscriber.size();
+    long more = held - heldBytes;
+    heldBytes = held;
+    clients.buffered(more);
+  }
+
+  long heldBytes() {
+    return heldBytes;
+  }
+
+  String remoteAddress() {
+    return transport.remoteAddress();
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  void closeWithError(String error) {
+    reply.error(error);
+    closeAfterReplies();
+  }
+
+  void closeAfterReplies() {
+    close(true);
+  }
+
+  /** Ends the connection at once. A unit in flight may still run. */
+  public void close() {
+    close(false);
+  }
+
+  private void close(boolean afterReplies) {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    if (afterReplies) {
+      writeReplies();
+    }
+    transport.close(afterReplies);
+    pipeline.stopWaiting();
+    subscriber.unsubscribeFromEverything();
+    if (pending != null) {
+      pending.closed();
+    }
+    clients.connections.remove(id);
+    clients.buffered(-heldBytes);
+  }
+}

@@ -1,0 +1,117 @@
+package dev.curia.redis.client;
+
+import static dev.curia.redis.client.LocalAction.query;
+import static dev.curia.redis.command.Command.Flag.WHILE_SUBSCRIBED;
+
+import dev.curia.redis.client.Subscriptions.Kind;
+import dev.curia.redis.command.Command;
+import dev.curia.redis.resp.ErrorReply;
+import dev.curia.redis.resp.Glob;
+import dev.curia.redis.resp.Reply;
+import dev.curia.redis.resp.Request;
+import dev.curia.replication.machine.Key;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** SUBSCRIBE and its kin, and PUBSUB, which tells of this replica's subscribers. */
+final class SubscriptionCommands {
+  static final List<Command> COMMANDS =
+      List.of(
+          subscribe(Kind.CHANNEL),
+          subscribe(Kind.PATTERN),
+          subscribe(Kind.SHARD),
+          unsubscribe(Kind.CHANNEL),
+          unsubscribe(Kind.PATTERN),
+          unsubscribe(Kind.SHARD),
+          channels("pubsub|channels", Kind.CHANNEL),
+          channels("pubsub|shardchannels", Kind.SHARD),
+          counts("pubsub|numsub", Kind.CHANNEL),
+          counts("pubsub|shardnumsub", Kind.SHARD),
+          query("pubsub|numpat", 2, SubscriptionCommands::countPatterns));
+
+  private SubscriptionCommands() {}
+
+  private static List<Key> names(Request args, int from) {
+    return IntStream.range(from, args.count()).mapToObj(i -> Key.wrap(args.bytes(i))).toList();
+  }
+
+  private static Command subscribe(Kind kind) {
+    String verb = kind.prefix + "subscribe";
+    LocalAction action =
+        (connection, args, reply) -> {
+          for (Key name : names(args, 1)) {
+            connection.subscriber.subscribe(kind, name);
+            confirm(connection, kind, verb, name);
+          }
+        };
+    return LocalAction.change(verb, -2, action).with(WHILE_SUBSCRIBED);
+  }
+
+  private static Command unsubscribe(Kind kind) {
+    String verb = kind.prefix + "unsubscribe";
+    LocalAction action =
+        (connection, args, reply) -> {
+          List<Key> names =
+              args.count() == 1 ? List.copyOf(connection.subscriber.names(kind)) : names(args, 1);
+          for (Key name : names) {
+            connection.subscriber.unsubscribe(kind, name);
+            confirm(connection, kind, verb, name);
+          }
+          if (names.isEmpty()) {
+            confirm(connection, kind, verb, null);
+          }
+        };
+    return LocalAction.change(verb, -1, action).with(WHILE_SUBSCRIBED);
+  }
+
+  private static void confirm(Connection connection, Kind kind, String verb, @Nullable Key name) {
+    Subscriber subscriber = connection.subscriber;
+    Reply confirmation = new Reply();
+    confirmation.resp3(connection.reply.resp3());
+    confirmation.push(3);
+    confirmation.bulk(verb);
+    confirmation.bulk(name == null ? null : name.toBytes());
+    confirmation.integer(
+        kind == Kind.SHARD
+            ? subscriber.names(kind).size()
+            : subscriber.names(Kind.CHANNEL).size() + subscriber.names(Kind.PATTERN).size());
+    connection.push(confirmation);
+  }
+
+  private static Command channels(String command, Kind kind) {
+    return query(
+        command,
+        -2,
+        (connection, args, reply) -> {
+          if (args.count() > 3) {
+            throw ErrorReply.wrongArity(command);
+          }
+          Glob pattern = args.count() == 3 ? new Glob(args.bytes(2)) : Glob.any();
+          List<byte[]> names =
+              connection.clients.subscriptions.topics(kind).stream()
+                  .map(topic -> topic.name)
+                  .filter(pattern::matches)
+                  .toList();
+          reply.array(names.size());
+          names.forEach(reply::bulk);
+        });
+  }
+
+  private static Command counts(String command, Kind kind) {
+    return query(
+        command,
+        -2,
+        (connection, args, reply) -> {
+          reply.array((args.count() - 2) * 2L);
+          for (Key name : names(args, 2)) {
+            reply.bulk(name.toBytes());
+            reply.integer(connection.clients.subscriptions.subscribers(kind, name).size());
+          }
+        });
+  }
+
+  private static void countPatterns(Connection connection, Request args, Reply reply) {
+    reply.integer(connection.clients.subscriptions.topics(Kind.PATTERN).size());
+  }
+}

@@ -1,0 +1,12 @@
+package dev.curia.redis.command;
+
+import dev.curia.redis.data.CollectionValue;
+import dev.curia.replication.machine.Key;
+import java.util.List;
+
+/**
+ * What a blocking command waits for: one of these keys to hold this type.
+ *
+ * @param timeoutMillis how long to wait, or 0 for no limit
+ */
+public record Block(List<Key> keys, Class<? extends CollectionValue> type, long timeoutMillis) {}

@@ -1,0 +1,109 @@
+package dev.curia.redis.command;
+
+import dev.curia.redis.data.CollectionValue;
+import dev.curia.redis.data.Keyspace;
+import dev.curia.redis.resp.ErrorReply;
+import dev.curia.redis.resp.Reply;
+import dev.curia.redis.resp.Request;
+import dev.curia.replication.machine.Key;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One command as it runs: its arguments, the data, and where its reply goes. A command checks all
+ * that can fail before it changes anything or starts its reply.
+ */
+public final class Call {
+  /** Where a command comes from. */
+  public enum Origin {
+    CLIENT,
+    TRANSACTION,
+    SCRIPT
+  }
+
+  final Execution execution;
+  final Keyspace db;
+  final Request args;
+  final Reply reply;
+  Origin origin = Origin.CLIENT;
+  private @Nullable Block block;
+
+  public Call(Execution execution, Request args, Reply reply) {
+    this.execution = execution;
+    this.db = execution.keyspace;
+    this.args = args;
+    this.reply = reply;
+  }
+
+  /** Runs the command on the present arguments, and returns what it waits for, if it blocks. */
+  public @Nullable Block run(Command command, Origin from) {
+    origin = from;
+    block = null;
+    try {
+      ((Command.DataAction) command.action()).run(this);
+    } catch (ErrorReply error) {
+      reply.error(error.text());
+    }
+    return block;
+  }
+
+  /** The stored key that an argument names. */
+  Key key(int index) {
+    return KeySpec.key(args, index);
+  }
+
+  /** An argument as the name of a member, valid during this call. */
+  Key name(int index) {
+    return Key.wrap(args.array(), args.start(index), args.length(index));
+  }
+
+  /** Refuses any argument from this place on. */
+  void expectEnd(int index) {
+    if (args.count() > index) {
+      throw ErrorReply.syntax();
+    }
+  }
+
+  /** Refuses a request that ends before this place. */
+  void expectArguments(int lastIndex) {
+    if (args.count() <= lastIndex) {
+      throw ErrorReply.syntax();
+    }
+  }
+
+  /** Counts elements gone through. The count must not depend on anything local. */
+  void spend(long elements) {
+    execution.work += elements;
+  }
+
+  /** Reads a timeout in seconds. */
+  long timeoutMillis(int index) {
+    double millis = args.real(index, "ERR timeout is not a float or out of range") * 1000;
+    if (millis < 0) {
+      throw new ErrorReply("ERR timeout is negative");
+    }
+    if (millis >= (double) (Long.MAX_VALUE - db.nowMillis())) {
+      throw new ErrorReply("ERR timeout is out of range");
+    }
+    return (long) Math.ceil(millis);
+  }
+
+  /** Waits for the keys at these places, or gives up at once in a transaction or script. */
+  void block(int firstKey, int lastKey, Class<? extends CollectionValue> type, long timeoutMillis) {
+    if (origin != Origin.CLIENT) {
+      reply.nilArray();
+      return;
+    }
+    List<Key> keys = new ArrayList<>();
+    for (int i = firstKey; i <= lastKey; i++) {
+      keys.add(key(i).copy());
+    }
+    block = new Block(keys, type, timeoutMillis);
+  }
+
+  /** Replies with an argument. */
+  void echo(int index) {
+    reply.bulk(args.array(), args.start(index), args.length(index));
+  }
+}

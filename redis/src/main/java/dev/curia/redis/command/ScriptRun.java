@@ -1,0 +1,143 @@
+package dev.curia.redis.command;
+
+import static dev.curia.redis.command.Command.Flag.GROWS;
+import static dev.curia.redis.command.Command.Flag.NO_SCRIPTS;
+import static dev.curia.redis.command.Command.Flag.PUBLISHES;
+import static dev.curia.redis.command.Command.Flag.WRITES;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.curia.redis.data.StoredKeys;
+import dev.curia.redis.lua.Commands;
+import dev.curia.redis.lua.Script;
+import dev.curia.redis.lua.ScriptAbort;
+import dev.curia.redis.resp.ErrorReply;
+import dev.curia.redis.resp.ProtocolException;
+import dev.curia.redis.resp.Reply;
+import dev.curia.redis.resp.Request;
+import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.Keys;
+import java.util.Arrays;
+
+/** One run of a script, which decides what its {@code redis.call} may do. */
+final class ScriptRun implements Commands, KeySpec.Declaration {
+  /** In elements gone through. The engine itself counts arguments and replies. */
+  private static final long MAX_WORK = 2 << 20;
+
+  private static final int STORED_BYTES_PER_WORK = 64;
+
+  private final Call outer;
+  private final Execution execution;
+  private final Script script;
+  private final int keyCount;
+  private final boolean readOnly;
+  private final Keys declared;
+  private final long workLimit;
+  private final Reply reply = new Reply();
+  private boolean wrote;
+
+  ScriptRun(Call outer, Script script, int keyCount, boolean readOnly) {
+    this.outer = outer;
+    this.execution = outer.execution;
+    this.script = script;
+    this.keyCount = keyCount;
+    this.readOnly = readOnly || script.readOnly();
+    this.workLimit = execution.work + MAX_WORK;
+    // The script's own keys and not its unit's, or it would work or fail by what it travelled with.
+    Key[] keys = new Key[keyCount];
+    Arrays.setAll(keys, i -> outer.key(3 + i));
+    declared = keyCount == 0 ? Keys.all() : Keys.writing(keys);
+    if (readOnly && script.hasShebang() && !script.readOnly()) {
+      throw new ErrorReply("ERR Can not execute a script with write flag using *_ro command.");
+    }
+  }
+
+  void run() {
+    byte[] result =
+        execution.scripts.lua.run(
+            script,
+            arguments(3, keyCount),
+            arguments(3 + keyCount, outer.args.count() - 3 - keyCount),
+            execution.random().nextLong(),
+            outer.reply.resp3() ? 3 : 2,
+            this);
+    outer.reply.encoded(result, 0, result.length);
+  }
+
+  private byte[][] arguments(int from, int count) {
+    byte[][] arguments = new byte[count][];
+    Arrays.setAll(arguments, i -> outer.args.bytes(from + i));
+    return arguments;
+  }
+
+  @Override
+  public byte[] call(byte[][] arguments, int resp) {
+    if (execution.work > workLimit) {
+      throw new ScriptAbort("ERR Script exceeded its limit on the work of the commands it calls");
+    }
+    reply.reset(Integer.MAX_VALUE);
+    reply.resp3(resp == 3);
+    reply.startLimit();
+    long usedBytes = outer.db.census().usedBytes();
+    try {
+      Request request = Request.of(Arrays.asList(arguments));
+      new Call(execution, request, reply).run(permitted(request), Call.Origin.SCRIPT);
+    } catch (ErrorReply refusal) {
+      reply.error(refusal.text());
+    } catch (ProtocolException tooLong) {
+      reply.error("ERR the command is over the limit of 32 MiB");
+    }
+    reply.endLimit(0);
+    outer.spend(Math.max(outer.db.census().usedBytes() - usedBytes, 0) / STORED_BYTES_PER_WORK);
+    return reply.out().toBytes();
+  }
+
+  private Command permitted(Request request) {
+    if (!CommandTable.DATA.knows(request)) {
+      throw new ErrorReply(
+          "ERR Unknown Redis command called from script, or one that is not allowed from script: '"
+              + request.excerpt(0)
+              + "'");
+    }
+    Command command;
+    try {
+      command = CommandTable.DATA.resolve(request);
+    } catch (ErrorReply wrongArity) {
+      throw new ErrorReply("ERR Wrong number of args calling Redis command from script");
+    }
+    if (command.has(NO_SCRIPTS)) {
+      throw new ErrorReply("ERR This Redis command is not allowed from script");
+    }
+    if (readOnly && command.has(WRITES)) {
+      throw new ErrorReply("ERR Write commands are not allowed from read-only scripts.");
+    }
+    // As in Redis, a script that has begun to write is not stopped halfway.
+    if (execution.memoryFull && command.has(GROWS) && !wrote && !script.allowsOom()) {
+      throw ErrorReply.outOfMemory();
+    }
+    if (!command.has(PUBLISHES)) {
+      command.keys().declare(request, this);
+    }
+    wrote |= command.has(WRITES);
+    return command;
+  }
+
+  @Override
+  public void key(Key key) {
+    if (!declared.mayWrite(key)) {
+      byte[] name = StoredKeys.name(key);
+      throw new ErrorReply(
+          "ERR Script attempted to access the undeclared key '"
+              + new String(name, 0, Math.min(name.length, 128), ISO_8859_1)
+              + "': pass it in KEYS, give it the {tag} of a key in KEYS, or pass no keys at all");
+    }
+  }
+
+  @Override
+  public void all() {
+    if (!declared.isAll()) {
+      throw new ErrorReply(
+          "ERR Script attempted to access undeclared keys: this command needs every key, so the"
+              + " script must be given no keys at all");
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package dev.curia.redis.data;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.curia.replication.machine.Key;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeSet;
+
+/**
+ * One replica's index of the values that have a deadline. An entry is never later than its
+ * deadline, but may be earlier: a renewal, the commonest change, then costs nothing.
+ */
+final class ExpiryIndex {
+  /** The sequence only tells entries of the same millisecond apart. */
+  record Entry(long dueMillis, long sequence, Key key, Value value) implements Comparable<Entry> {
+    @Override
+    public int compareTo(Entry other) {
+      int byTime = Long.compare(dueMillis, other.dueMillis);
+      return byTime != 0 ? byTime : Long.compare(sequence, other.sequence);
+    }
+  }
+
+  /** Bounds the time that one look spends on renewed values. */
+  private static final int MAX_MOVES = 10_000;
+
+  private final TreeSet<Entry> entries = new TreeSet<>();
+  private long sequence;
+
+  /** Notes the value's present deadline. */
+  void update(Key key, Value value) {
+    Entry entry = value.expiryEntry;
+    if (value.deadlineMillis == Value.FOREVER) {
+      remove(value);
+    } else if (entry == null || entry.dueMillis > value.deadlineMillis) {
+      remove(value);
+      add(key.copy(), value);
+    }
+  }
+
+  private void add(Key key, Value value) {
+    value.expiryEntry = new Entry(value.deadlineMillis, sequence++, key, value);
+    entries.add(value.expiryEntry);
+  }
+
+  void remove(Value value) {
+    if (value.expiryEntry != null) {
+      entries.remove(value.expiryEntry);
+      value.expiryEntry = null;
+    }
+  }
+
+  /** Up to {@code limit} keys whose deadline is before this time. */
+  List<Key> expiredBefore(long millis, int limit) {
+    List<Key> expired = new ArrayList<>();
+    List<Value> renewed = new ArrayList<>();
+    for (Entry entry : entries) {
+      if (entry.dueMillis >= millis || expired.size() == limit || renewed.size() == MAX_MOVES) {
+        break;
+      }
+      if (entry.value.deadlineMillis < millis) {
+        expired.add(entry.key);
+      } else {
+        renewed.add(entry.value);
+      }
+    }
+    for (Value value : renewed) {
+      Key key = requireNonNull(value.expiryEntry).key;
+      remove(value);
+      add(key, value);
+    }
+    return expired;
+  }
+
+  int size() {
+    return entries.size();
+  }
+
+  void clear() {
+    entries.clear();
+  }
+}

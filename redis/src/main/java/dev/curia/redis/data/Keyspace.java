@@ -1,0 +1,360 @@
+package dev.curia.redis.data;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
+import dev.curia.redis.resp.ErrorReply;
+import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.State;
+import dev.curia.replication.machine.StateView;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The replicated state as Redis commands see it. Every access goes through here, which is what
+ * keeps expiry, watch marks, notifications and the census right.
+ *
+ * <p>Expiry is a write: whoever finds a key past its deadline deletes it, so that no later reader
+ * with a slower clock can see it alive.
+ */
+public final class Keyspace {
+  /** A watch on a key with no value is dropped after this long, and its transaction aborts. */
+  public static final long ABSENT_WATCH_MILLIS = 10 * 60_000;
+
+  /** A read outside the order found an expired key, and has to be ordered to delete it. */
+  public static final class NeedsOrdering extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private NeedsOrdering() {
+      super(null, null, false, false);
+    }
+  }
+
+  private final Census census = new Census();
+  private Listener listener = Listener.NONE;
+  private String notifications = "";
+  private @Nullable StateView<Value> view;
+  private @Nullable State<Value> state;
+  private long nowMillis;
+
+  public Census census() {
+    return census;
+  }
+
+  public Listener listener() {
+    return listener;
+  }
+
+  public void listen(Listener newListener) {
+    listener = newListener;
+  }
+
+  /** Starts an ordered command. */
+  public void open(State<Value> ordered) {
+    openForReading(ordered);
+    state = ordered;
+  }
+
+  /** Starts a read that may change nothing. */
+  public void openForReading(StateView<Value> unordered) {
+    view = unordered;
+    state = null;
+    nowMillis = unordered.nowMicros() / 1000;
+  }
+
+  /** Rebuilds all that is derived from the state. */
+  public void restored(StateView<Value> restored) {
+    view = restored;
+    census.clear();
+    long cursor = 0;
+    do {
+      cursor = restored.scan(cursor, 4096, this::recount);
+    } while (cursor != 0);
+    notifications = setting(Event.SETTING, "");
+    listener.restored();
+  }
+
+  private void recount(Key key, Value value) {
+    value.expiryEntry = null;
+    census.added(key, value);
+  }
+
+  private StateView<Value> view() {
+    return requireNonNull(view);
+  }
+
+  private State<Value> state() {
+    if (state == null) {
+      throw new NeedsOrdering();
+    }
+    return state;
+  }
+
+  public long nowMillis() {
+    return nowMillis;
+  }
+
+  public long nowMicros() {
+    return view().nowMicros();
+  }
+
+  /** The value, which must not be changed. */
+  public @Nullable Value find(Key key) {
+    return visible(unexpired(key, view().get(key)));
+  }
+
+  /** The value, which must not be changed, and must be of this type if there is one. */
+  public <T extends Value> @Nullable T find(Key key, Class<T> type) {
+    return checked(find(key), type);
+  }
+
+  /** The collection, to change in place and then report as {@link #changed}. */
+  public <T extends CollectionValue> @Nullable T edit(Key key, Class<T> type) {
+    return checked(edit(key), type);
+  }
+
+  private @Nullable Value edit(Key key) {
+    return visible(unexpired(key, state().edit(key)));
+  }
+
+  /** The collection to add to, stored empty if there was none. It must not stay empty. */
+  public <T extends CollectionValue> T editOrCreate(Key key, Class<T> type, Supplier<T> empty) {
+    T collection = edit(key, type);
+    if (collection == null) {
+      collection = empty.get();
+      put(key, collection);
+    }
+    checkRoom(collection);
+    return collection;
+  }
+
+  /** Refuses a collection that has reached the limit of its size. */
+  public static void checkRoom(CollectionValue collection) {
+    if (collection.bytes() > CollectionValue.MAX_BYTES) {
+      throw new ErrorReply("ERR the " + collection.type() + " is over the limit of 512 MiB");
+    }
+  }
+
+  private @Nullable Value unexpired(Key key, @Nullable Value value) {
+    if (value == null || value.deadlineMillis >= nowMillis) {
+      return value;
+    }
+    remove(key);
+    if (!(value instanceof Absence) && !StoredKeys.isInternal(key)) {
+      census.expiredKeys++;
+      announce(Event.EXPIRED, "expired", key);
+    }
+    return null;
+  }
+
+  private static @Nullable Value visible(@Nullable Value value) {
+    return value instanceof Absence ? null : value;
+  }
+
+  private static <T extends Value> @Nullable T checked(@Nullable Value value, Class<T> type) {
+    if (value != null && !type.isInstance(value)) {
+      throw ErrorReply.wrongType();
+    }
+    return type.cast(value);
+  }
+
+  /** Records a change to a collection, and deletes it if it is now empty. */
+  public void changed(Key key, CollectionValue collection, Event event, String name) {
+    collection.watchMark = 0;
+    census.resized(collection);
+    announce(event, name, key);
+    if (collection.size() == 0) {
+      remove(key);
+      announce(Event.GENERIC, "del", key);
+    }
+  }
+
+  /** Stores a value that no key holds, with the deadline that it has. */
+  public void put(Key key, Value value) {
+    value.watchMark = 0;
+    Value old = state().put(key, value);
+    if (old != null) {
+      census.removed(key, old);
+    }
+    census.added(key, value);
+    if (value instanceof CollectionValue) {
+      listener.collectionStored(key);
+    }
+    if (visible(old) == null && !(value instanceof Absence)) {
+      announce(Event.NEW_KEY, "new", key);
+    }
+  }
+
+  /** Moves the value of a key that has one. */
+  public void rename(Key source, Key target) {
+    // Asking to edit lets a snapshot in progress save the value before it changes.
+    Value value = requireNonNull(state().edit(source));
+    remove(source);
+    put(target, value);
+  }
+
+  private void remove(Key key) {
+    Value old = state().remove(key);
+    if (old != null) {
+      census.removed(key, old);
+    }
+  }
+
+  /** Deletes a key as DEL does, and returns whether it had a value. */
+  public boolean delete(Key key) {
+    boolean present = find(key) != null;
+    if (present) {
+      remove(key);
+      announce(Event.GENERIC, "del", key);
+    }
+    return present;
+  }
+
+  /** Stores the result of a command such as SUNIONSTORE, or deletes the key if that is empty. */
+  public void store(Key key, CollectionValue result, Event event, String name) {
+    checkRoom(result);
+    if (result.size() == 0) {
+      delete(key);
+    } else {
+      put(key, result);
+      announce(event, name, key);
+    }
+  }
+
+  /** Replaces any value with a copy of these bytes, in place where a string was. */
+  public void setString(Key key, byte[] array, int offset, int length, long deadlineMillis) {
+    if (edit(key) instanceof StringValue string) {
+      census.dataBytes += length - string.length();
+      string.assign(array, offset, length);
+      setDeadline(key, string, deadlineMillis);
+    } else {
+      StringValue string = new StringValue(new byte[length]);
+      string.assign(array, offset, length);
+      string.deadlineMillis = deadlineMillis;
+      put(key, string);
+    }
+  }
+
+  /** Overwrites part of a string, which grows as needed, and returns its new length. */
+  public int writeString(Key key, long position, byte[] array, int offset, int length) {
+    StringValue string = checked(edit(key), StringValue.class);
+    StringValue.checkLength(position, length);
+    if (string == null) {
+      string = new StringValue(new byte[0]);
+      put(key, string);
+    }
+    census.dataBytes -= string.length();
+    string.write((int) position, array, offset, length);
+    census.dataBytes += string.length();
+    string.watchMark = 0;
+    return string.length();
+  }
+
+  /** Changes the deadline of a key that has a value. */
+  public void setDeadline(Key key, long deadlineMillis) {
+    setDeadline(key, requireNonNull(state().edit(key)), deadlineMillis);
+  }
+
+  private void setDeadline(Key key, Value value, long deadlineMillis) {
+    value.watchMark = 0;
+    if (value.deadlineMillis != deadlineMillis) {
+      value.deadlineMillis = deadlineMillis;
+      census.deadlines.update(key, value);
+    }
+  }
+
+  /** Returns a mark that the key keeps until it changes, giving it this one if it has none. */
+  public long watch(Key key, long newMark) {
+    Value value = unexpired(key, state().edit(key));
+    if (value == null) {
+      value = new Absence();
+      put(key, value);
+    }
+    long mark = value.watchMark == 0 ? newMark : value.watchMark;
+    if (value instanceof Absence) {
+      setDeadline(key, value, nowMillis + ABSENT_WATCH_MILLIS);
+    }
+    value.watchMark = mark;
+    return mark;
+  }
+
+  public boolean stillHasMark(Key key, long mark) {
+    Value value = unexpired(key, view().get(key));
+    return value != null && value.watchMark == mark;
+  }
+
+  /** Like {@link StateView#scan}, over the keys that clients see. It may visit none. */
+  public long scan(long cursor, int count, BiConsumer<Key, Value> visitor) {
+    List<Key> expired = new ArrayList<>();
+    long next =
+        view()
+            .scan(
+                cursor,
+                count,
+                (key, value) -> {
+                  if (value.deadlineMillis < nowMillis) {
+                    expired.add(key.copy());
+                  } else if (!(value instanceof Absence) && !StoredKeys.isInternal(key)) {
+                    visitor.accept(key, value);
+                  }
+                });
+    expired.forEach(this::find);
+    return next;
+  }
+
+  /** Deletes every key that clients see. */
+  public void flush() {
+    Map<Key, Value> kept = new HashMap<>();
+    census.hiddenKeys.forEach(key -> kept.put(key, requireNonNull(state().edit(key))));
+    state().clear();
+    census.clear();
+    kept.forEach(state()::put);
+    kept.forEach(this::recount);
+  }
+
+  /**
+   * A cached script. Its key is only declared as read, so its deadline is left to the reclaimer.
+   */
+  public @Nullable StringValue script(Key key) {
+    return (StringValue) view().get(key);
+  }
+
+  public void flushScripts() {
+    census.hiddenKeys.stream().filter(StoredKeys::isScript).toList().forEach(this::remove);
+  }
+
+  /** What CONFIG SET has set, or the fallback. */
+  public String setting(String name, String fallback) {
+    byte[] value =
+        view().get(StoredKeys.SETTINGS) instanceof HashValue set ? set.value(Key.of(name)) : null;
+    return value == null ? fallback : new String(value, ISO_8859_1);
+  }
+
+  /** Needs every key, since all commands read the choice of notifications. */
+  public void changeSetting(String name, String value) {
+    HashValue settings = editOrCreate(StoredKeys.SETTINGS, HashValue.class, HashValue::new);
+    settings.put(Key.of(name), value.getBytes(ISO_8859_1));
+    census.resized(settings);
+    notifications = setting(Event.SETTING, "");
+  }
+
+  /** Publishes a keyspace notification, if its class is chosen. */
+  public void announce(Event event, String name, Key key) {
+    if (notifications.isEmpty() || !event.isChosenBy(notifications) || StoredKeys.isInternal(key)) {
+      return;
+    }
+    byte[] keyName = StoredKeys.name(key);
+    if (notifications.contains("K")) {
+      String channel = "__keyspace@0__:" + new String(keyName, ISO_8859_1);
+      listener.published(false, channel.getBytes(ISO_8859_1), name.getBytes(ISO_8859_1));
+    }
+    if (notifications.contains("E")) {
+      listener.published(false, ("__keyevent@0__:" + name).getBytes(ISO_8859_1), keyName);
+    }
+  }
+}

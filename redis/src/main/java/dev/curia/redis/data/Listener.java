@@ -1,0 +1,23 @@
+package dev.curia.redis.data;
+
+import dev.curia.replication.machine.Key;
+
+/**
+ * Tells one replica's clients what commands from any replica did. It is called in the middle of a
+ * command, so it must not submit anything, and nothing that it returns may change the state.
+ */
+public interface Listener {
+  /** The listener of a replica that has no clients. */
+  Listener NONE = new Listener() {};
+
+  /** Delivers a message, and returns to how many subscriptions. */
+  default int published(boolean shard, byte[] channel, byte[] message) {
+    return 0;
+  }
+
+  /** A key now holds a new collection, for which a client may be waiting. */
+  default void collectionStored(Key key) {}
+
+  /** The state was replaced, and so an unknown number of commands were skipped. */
+  default void restored() {}
+}

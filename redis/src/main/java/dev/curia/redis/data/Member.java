@@ -1,0 +1,27 @@
+package dev.curia.redis.data;
+
+import dev.curia.replication.machine.Key;
+
+/** A named element of a set, a hash or a sorted set. */
+public sealed class Member permits HashValue.Field, ScoredMember {
+  private final byte[] name;
+  private final Key key;
+
+  /** Its place in its table's order. */
+  int index;
+
+  Member(byte[] name) {
+    this.name = name;
+    this.key = Key.wrap(name);
+  }
+
+  /** The name, which must not be changed. */
+  public final byte[] name() {
+    return name;
+  }
+
+  /** The name, to look it up with. */
+  public final Key key() {
+    return key;
+  }
+}
