@@ -12,6 +12,8 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
@@ -80,7 +82,8 @@ final class ClientChannel extends SimpleChannelInboundHandler<ByteBuf> implement
 
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    if (!(cause instanceof IOException)) {
+    // A decoder fails when a client does not speak TLS, or distrusts the certificate.
+    if (!(cause instanceof IOException || cause instanceof DecoderException)) {
       LOG.error("Closed the connection of {} after an unexpected error", remoteAddress(), cause);
     }
     channel.close();
@@ -126,7 +129,9 @@ final class ClientChannel extends SimpleChannelInboundHandler<ByteBuf> implement
         .addListener(
             (ChannelFutureListener)
                 sent -> {
-                  if (channel.isInputShutdown()) {
+                  // TLS must say goodbye before the socket does, which only a full close arranges.
+                  if (channel.isInputShutdown()
+                      || channel.pipeline().get(SslHandler.class) != null) {
                     channel.close();
                   } else {
                     channel.shutdownOutput();

@@ -10,14 +10,17 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.handler.ssl.SslContext;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The socket that clients connect to. It is bound first, so that a taken port is known early. */
 final class ClientPort {
@@ -44,8 +47,8 @@ final class ClientPort {
     return address;
   }
 
-  /** Starts to accept clients, on the loop. Closing the result stops that. */
-  Channel serve(EventLoop loop, Clients clients) {
+  /** Starts to accept clients into the group, on the loop. Closing the result stops that. */
+  Channel serve(EventLoop loop, Clients clients, @Nullable SslContext tls, ChannelGroup open) {
     return new ServerBootstrap()
         .group(loop)
         .channelFactory((ChannelFactory<ServerChannel>) () -> new NioServerSocketChannel(socket))
@@ -58,6 +61,10 @@ final class ClientPort {
             new ChannelInitializer<SocketChannel>() {
               @Override
               protected void initChannel(SocketChannel channel) {
+                open.add(channel);
+                if (tls != null) {
+                  channel.pipeline().addLast(tls.newHandler(channel.alloc()));
+                }
                 channel.pipeline().addLast(new ClientChannel(clients, channel));
               }
             })

@@ -48,6 +48,7 @@ public final class Clients {
   final Subscriptions subscriptions;
   final Waiters waiters;
   final Sentinel sentinel;
+  final Options options;
   final Map<Long, Connection> connections = new LinkedHashMap<>();
   long connectionsReceived;
   long requestsReceived;
@@ -55,23 +56,29 @@ public final class Clients {
   long uptimeMillis;
 
   private final Reclaimer reclaimer;
-  private final long maxBufferedBytes;
+
   private int maxUnitKeys = UNIT_KEYS_NEARBY;
   private boolean closed;
+
+  /**
+   * What an operator can choose.
+   *
+   * @param maxBufferedBytes the most that all connections together may hold
+   */
+  public record Options(long maxBufferedBytes, Passwords passwords) {}
 
   /**
    * Starts to serve, and to reclaim expired keys.
    *
    * @param machine the one that the loop's replica runs
-   * @param maxBufferedBytes the most that all connections together may hold
    */
   public static Clients start(
       RedisMachine machine,
       ReplicaLoop<Unit, Value, Outcome> loop,
       Scheduler scheduler,
       Administration administration,
-      long maxBufferedBytes) {
-    Clients clients = new Clients(machine, loop, scheduler, administration, maxBufferedBytes);
+      Options options) {
+    Clients clients = new Clients(machine, loop, scheduler, administration, options);
     machine.listen(clients.new Events());
     scheduler.soon(clients::tick);
     return clients;
@@ -82,12 +89,12 @@ public final class Clients {
       ReplicaLoop<Unit, Value, Outcome> loop,
       Scheduler scheduler,
       Administration administration,
-      long maxBufferedBytes) {
+      Options options) {
     this.machine = machine;
     this.loop = loop;
     this.scheduler = scheduler;
     this.administration = administration;
-    this.maxBufferedBytes = maxBufferedBytes;
+    this.options = options;
     subscriptions = new Subscriptions();
     waiters = new Waiters(loop, scheduler);
     sentinel = new Sentinel(subscriptions);
@@ -105,6 +112,12 @@ public final class Clients {
       connection.closeWithError("ERR max number of clients reached");
     }
     return connection;
+  }
+
+  /** Takes no more requests, and closes each connection once it has answered those it has. */
+  public void finish() {
+    closed = true;
+    List.copyOf(connections.values()).forEach(Connection::inputEnded);
   }
 
   /** Closes every connection. */
@@ -143,13 +156,13 @@ public final class Clients {
   /** Notes a change in what a connection holds, and drops the greediest ones past the limit. */
   void buffered(long moreBytes) {
     bufferedBytes += moreBytes;
-    while (moreBytes > 0 && bufferedBytes > maxBufferedBytes && !connections.isEmpty()) {
+    while (moreBytes > 0 && bufferedBytes > options.maxBufferedBytes() && !connections.isEmpty()) {
       Connection greediest =
           Collections.max(connections.values(), Comparator.comparingLong(Connection::heldBytes));
       LOG.warn(
           "Dropped the client {}, which held the most of the {} MiB allowed for clients' buffers",
           greediest.remoteAddress(),
-          maxBufferedBytes >> 20);
+          options.maxBufferedBytes() >> 20);
       greediest.close();
     }
   }

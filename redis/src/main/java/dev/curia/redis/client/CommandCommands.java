@@ -32,13 +32,22 @@ final class CommandCommands {
   private static final Map<Flag, String> FLAG_NAMES =
       new EnumMap<>(
           Map.of(
-              Flag.READS, "readonly",
-              Flag.WRITES, "write",
-              Flag.GROWS, "denyoom",
-              Flag.BLOCKS, "blocking",
-              Flag.PUBLISHES, "pubsub",
-              Flag.NO_SCRIPTS, "noscript",
-              Flag.NO_TRANSACTIONS, "no_multi"));
+              Flag.READS,
+              "readonly",
+              Flag.WRITES,
+              "write",
+              Flag.GROWS,
+              "denyoom",
+              Flag.BLOCKS,
+              "blocking",
+              Flag.PUBLISHES,
+              "pubsub",
+              Flag.NO_SCRIPTS,
+              "noscript",
+              Flag.BEFORE_LOGIN,
+              "no_auth",
+              Flag.NO_TRANSACTIONS,
+              "no_multi"));
 
   private CommandCommands() {}
 

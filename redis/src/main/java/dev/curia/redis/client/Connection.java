@@ -29,6 +29,7 @@ public final class Connection {
   final Pipeline pipeline;
   final Transaction transaction;
   final Subscriber subscriber;
+  final Login login;
 
   /** Replies that are due, and not yet given to the transport. */
   final Reply reply = new Reply();
@@ -68,11 +69,13 @@ public final class Connection {
     pipeline = new Pipeline(this, clients);
     transaction = new Transaction(clients.footprint());
     subscriber = new Subscriber(this);
+    login = new Login(this);
+    login.require();
   }
 
   /** Takes bytes from the client. Call {@link #proceed} when no more are at hand. */
   public void received(ByteBuffer bytes) {
-    if (!closed) {
+    if (!closed && !inputEnded && protocolError == null) {
       input.append(bytes);
     }
   }
@@ -128,7 +131,12 @@ public final class Connection {
       // Only a command that is answered at once can change whether more may be answered.
       while (protocolError == null && pipeline.takesMore() && (!pipeline.isEmpty() || mayReply())) {
         Request request = input.peek();
-        if (request == null || !take(request)) {
+        if (request == null) {
+          login.checkBuffered(input.buffered());
+          return;
+        }
+        login.countRequest();
+        if (!take(request)) {
           return;
         }
         input.consume();
@@ -163,6 +171,7 @@ public final class Connection {
   private Command admit(Request request) {
     try {
       Command command = Clients.COMMANDS.resolve(request);
+      login.checkAllowed(command);
       if (command.has(GROWS) && clients.memoryFull()) {
         throw ErrorReply.outOfMemory();
       }
@@ -325,6 +334,7 @@ public final class Connection {
       writeReplies();
     }
     transport.close(afterReplies);
+    login.end();
     pipeline.stopWaiting();
     subscriber.unsubscribeFromEverything();
     if (pending != null) {

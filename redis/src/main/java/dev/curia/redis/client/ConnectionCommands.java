@@ -2,6 +2,7 @@ package dev.curia.redis.client;
 
 import static dev.curia.redis.client.LocalAction.change;
 import static dev.curia.redis.client.LocalAction.query;
+import static dev.curia.redis.command.Command.Flag.BEFORE_LOGIN;
 import static dev.curia.redis.command.Command.Flag.NOT_QUEUED;
 import static dev.curia.redis.command.Command.Flag.WHILE_SUBSCRIBED;
 
@@ -19,10 +20,10 @@ import java.util.stream.Collectors;
 final class ConnectionCommands {
   static final List<Command> COMMANDS =
       List.of(
-          change("hello", -1, ConnectionCommands::hello),
-          change("auth", -2, ConnectionCommands::authenticate),
-          change("quit", -1, ConnectionCommands::quit).with(NOT_QUEUED).with(WHILE_SUBSCRIBED),
-          change("reset", 1, ConnectionCommands::reset).with(NOT_QUEUED).with(WHILE_SUBSCRIBED),
+          change("hello", -1, ConnectionCommands::hello).with(BEFORE_LOGIN),
+          change("auth", -2, ConnectionCommands::authenticate).with(BEFORE_LOGIN),
+          anyTime(change("quit", -1, ConnectionCommands::quit)),
+          anyTime(change("reset", 1, ConnectionCommands::reset)),
           query("client|id", 2, (connection, args, reply) -> reply.integer(connection.id)),
           query("client|getname", 2, ConnectionCommands::getName),
           change("client|setname", 3, ConnectionCommands::setName),
@@ -37,6 +38,10 @@ final class ConnectionCommands {
 
   private ConnectionCommands() {}
 
+  private static Command anyTime(Command command) {
+    return command.with(NOT_QUEUED).with(WHILE_SUBSCRIBED).with(BEFORE_LOGIN);
+  }
+
   private static void hello(Connection connection, Request args, Reply reply) {
     long version = reply.resp3() ? 3 : 2;
     if (args.count() > 1) {
@@ -49,13 +54,17 @@ final class ConnectionCommands {
     String name = connection.name;
     for (int i = 2; i < args.count(); i++) {
       if (args.is(i, "auth") && i + 2 < args.count()) {
-        checkCredentials(args, i + 1);
         i += 2;
+        connection.login.attempt(args, i, true);
       } else if (args.is(i, "setname") && i + 1 < args.count()) {
         name = label(args, ++i, "Client names");
       } else {
         throw new ErrorReply("ERR Syntax error in HELLO option '" + args.excerpt(i) + "'");
       }
+    }
+    if (connection.login.isDue()) {
+      throw new ErrorReply(
+          "NOAUTH HELLO must be called with the client already authenticated, or with the option AUTH <user> <password>");
     }
     connection.name = name;
     reply.resp3(version == 3);
@@ -72,20 +81,8 @@ final class ConnectionCommands {
     if (args.count() > 3) {
       throw ErrorReply.syntax();
     }
-    if (args.count() == 2) {
-      throw new ErrorReply(
-          "ERR AUTH <password> called without any password configured for the default user. Are"
-              + " you sure your configuration is correct?");
-    }
-    checkCredentials(args, 1);
+    connection.login.attempt(args, args.count() - 1, args.count() == 3);
     reply.ok();
-  }
-
-  /** The one user has no password, and so, as in Redis, any will do. */
-  private static void checkCredentials(Request args, int userIndex) {
-    if (!args.excerpt(userIndex).equals("default")) {
-      throw new ErrorReply("WRONGPASS invalid username-password pair or user is disabled.");
-    }
   }
 
   private static void quit(Connection connection, Request args, Reply reply) {
@@ -97,6 +94,7 @@ final class ConnectionCommands {
     connection.transaction.reset();
     connection.subscriber.unsubscribeFromEverything();
     connection.silence(false);
+    connection.login.require();
     connection.name = "";
     reply.resp3(false);
     reply.status("RESET");

@@ -27,7 +27,9 @@ public final class Command {
     /** Runs on its own replica without waiting for the requests before it. */
     RUNS_AHEAD,
     /** Allowed on a RESP2 connection that has subscribed. */
-    WHILE_SUBSCRIBED
+    WHILE_SUBSCRIBED,
+    /** Allowed before the client has given the password. */
+    BEFORE_LOGIN
   }
 
   /** What a command does: a {@link DataAction}, or something that only its own replica runs. */

@@ -1,0 +1,171 @@
+package dev.curia.verification.redis;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.curia.redis.lua.Script;
+import java.util.Map;
+
+/**
+ * The shapes of requests, in the notation of {@link Expansion}. One that starts with {@code !} is
+ * never spoiled, since it could then block or grow without end. A repeated line is chosen more.
+ */
+final class Templates {
+  static final String COMPARABLE =
+      """
+      get STRING
+      set STRING VALUE
+      set COUNTER NUMBER
+      set STRING VALUE [nx|xx] [get] [ex SECONDS|px MILLIS|exat DATE|pxat DATEMILLIS|keepttl]
+      set STRING VALUE {nx|xx|get|keepttl|ex SECONDS|px MILLIS}
+      (setnx|getset|append) STRING VALUE
+      (setex STRING SECONDS|psetex STRING MILLIS) VALUE
+      (getdel|strlen) STRING
+      getex STRING [ex SECONDS|px MILLIS|exat DATE|pxat DATEMILLIS|persist]
+      mget {KEY}
+      (mset|msetnx) {STRING VALUE}
+      (getrange|substr) STRING INDEX INDEX
+      setrange STRING COUNT VALUE
+      (incr|decr) COUNTER
+      (incrby|decrby) COUNTER NUMBER
+      !incrbyfloat fraction (FLOAT|junk|inf)
+      lcs STRING STRING [len|idx] [minmatchlen COUNT] [withmatchlen]
+      getbit STRING NUMBER
+      setbit STRING NUMBER (0|1)
+      bitcount STRING [INDEX INDEX [bit|byte]]
+
+      (del|unlink|exists|touch) {KEY}
+      (type|persist|ttl|pttl|expiretime|pexpiretime) KEY
+      (rename|renamenx) KEY KEY
+      copy KEY KEY [db 0] [replace]
+      (expire KEY SECONDS|pexpire KEY MILLIS) [nx|xx]
+      (expireat KEY DATE|pexpireat KEY DATEMILLIS) [nx|xx] [gt|lt]
+      keys PATTERN
+      (sort|sort_ro) (LIST|ZSET) [limit INDEX INDEX] [asc|desc] [get #] [get string*]
+      sort LIST [by nosort|by counter*] [desc] store LIST
+
+      (hset|hmset) HASH {MEMBER VALUE}
+      hset HASH {MEMBER NUMBER}
+      hsetnx HASH MEMBER VALUE
+      (hget|hstrlen|hexists) HASH MEMBER
+      (hmget|hdel) HASH {MEMBER}
+      (hlen|hkeys|hvals|hgetall) HASH
+      hincrby HASH MEMBER NUMBER
+      !hincrbyfloat HASH fraction (FLOAT|junk|inf)
+
+      (lpush|rpush) LIST {MEMBER}
+      (lpush|rpush) LIST {MEMBER} {NUMBER}
+      (lpush|rpush) LIST {NUMBER}
+      (lpushx|rpushx) LIST {MEMBER}
+      (lpop|rpop) LIST [COUNT]
+      lmpop (1 LIST|2 LIST LIST) (left|right) [count COUNT]
+      lmove LIST LIST (left|right) (left|right)
+      rpoplpush LIST LIST
+      !(blpop|brpop) {LIST} (0.001|0.001|-1|junk)
+      !blmpop 0.001 (1 LIST|2 LIST LIST) (left|right) [count COUNT]
+      !(blmove LIST LIST (left|right) (left|right)|brpoplpush LIST LIST) 0.001
+      (llen LIST|lindex LIST INDEX)
+      (lrange|ltrim) LIST INDEX INDEX
+      lrange LIST 0 -1
+      lpos LIST MEMBER [rank INDEX] [count COUNT] [maxlen COUNT]
+      (lset|lrem) LIST INDEX MEMBER
+      linsert LIST (before|after) MEMBER MEMBER
+
+      sadd SET {MEMBER}
+      sadd SET {MEMBER} {MEMBER}
+      (srem|smismember) SET {MEMBER}
+      (scard|smembers) SET
+      sismember SET MEMBER
+      smove SET SET MEMBER
+      (sunion|sinter|sdiff) {SET}
+      (sunionstore|sinterstore|sdiffstore) SET {SET}
+      sintercard (1 SET|2 SET SET) [limit COUNT]
+
+      zadd ZSET {SCORE MEMBER}
+      zadd ZSET {SCORE MEMBER} {NUMBER NUMBER}
+      zadd ZSET [nx|xx] [gt|lt] [ch] [incr] SCORE MEMBER [SCORE MEMBER]
+      zincrby ZSET SCORE MEMBER
+      (zrem|zmscore) ZSET {MEMBER}
+      (zcard ZSET|zscore ZSET MEMBER)
+      (zrank|zrevrank) ZSET MEMBER [withscore]
+      (zpopmin|zpopmax) ZSET [COUNT]
+      zmpop (1 ZSET|2 ZSET ZSET) (min|max) [count COUNT]
+      !(bzpopmin|bzpopmax) {ZSET} 0.001
+      !bzmpop 0.001 (1 ZSET|2 ZSET ZSET) (min|max) [count COUNT]
+      zrange ZSET 0 -1 withscores
+      (zrange|zrevrange) ZSET INDEX INDEX [rev] [withscores]
+      zrange ZSET BOUND BOUND byscore [rev] [limit INDEX INDEX] [withscores]
+      (zrangebyscore|zrevrangebyscore) ZSET BOUND BOUND [withscores] [limit INDEX INDEX]
+      zrangestore ZSET ZSET (INDEX INDEX|BOUND BOUND byscore) [rev] [limit COUNT COUNT]
+      (zcount|zremrangebyscore) ZSET BOUND BOUND
+      zremrangebyrank ZSET INDEX INDEX
+      !zadd LEX {0 MEMBER}
+      zrange LEX NAMEBOUND NAMEBOUND bylex [rev] [limit INDEX INDEX]
+      (zrangebylex|zrevrangebylex) LEX NAMEBOUND NAMEBOUND [limit INDEX INDEX]
+      (zlexcount|zremrangebylex) LEX NAMEBOUND NAMEBOUND
+      (zunion|zinter) 2 ZSET (ZSET|SET) [weights FLOAT FLOAT] [aggregate (sum|min|max)] [withscores]
+      (zunionstore|zinterstore) ZSET 2 ZSET (ZSET|SET) [weights FLOAT FLOAT] [aggregate (min|max)]
+      (zdiff 2 ZSET ZSET [withscores]|zdiffstore ZSET 2 ZSET SET|zintercard 2 ZSET SET [limit COUNT])
+
+      !multi
+      !(multi|exec|discard|unwatch)
+      watch {KEY}
+      !(eval|eval_ro) (UNLOCK 1 STRING VALUE|TRANSFER 2 LIST SET|SUMMARY 1 ZSET)
+      !eval (UNLOCK 1 STRING VALUE|TRANSFER 2 LIST SET|SUMMARY 1 ZSET)
+      !(evalsha|evalsha_ro) (#UNLOCK 1 STRING VALUE|#TRANSFER 2 LIST SET|#SUMMARY 1 ZSET)
+      !script (load UNLOCK|exists #UNLOCK #TRANSFER|exists #SUMMARY|flush|kill)
+      (publish|spublish) MEMBER VALUE
+      (ping [VALUE]|echo VALUE|select 0|function flush|nonsense VALUE)
+      """;
+
+  static final String UNPREDICTABLE =
+      """
+      set STRING VALUE [nx] px MOMENT
+      pexpire KEY MOMENT [gt|lt]
+      pexpire KEY MOMENT
+      !spop SET [COUNT]
+      !srandmember SET [INDEX]
+      !(hrandfield HASH [INDEX [withvalues]]|zrandmember ZSET [INDEX [withscores]])
+      scan (0|2000000000) [match PATTERN] [count COUNT] [type list]
+      (sscan SET|hscan HASH|zscan ZSET) COUNT [match PATTERN]
+      sort SET alpha [by string*] store LIST
+      (zrangebylex|zremrangebylex) ZSET NAMEBOUND NAMEBOUND
+      (randomkey|dbsize|time)
+      !(blpop {LIST}|bzpopmin {ZSET}|brpoplpush LIST LIST) 0.05
+      !eval (GAMBLE 3 SET HASH STRING|SURVEY 0)
+      !config (set notify-keyspace-events (KEA|Ex|K)|get notify*|get maxmemory)
+      !(dbsize|dbsize|dbsize|dbsize|dbsize|dbsize|flushall|flushdb)
+      """;
+
+  private static final Map<String, String> SCRIPTS =
+      Map.of(
+          "UNLOCK",
+          "if redis.call('get', KEYS[1]) == ARGV[1] then return redis.call('del', KEYS[1]) end",
+          "TRANSFER",
+          """
+          local element = redis.call('lpop', KEYS[1])
+          return {element, element and redis.pcall('sadd', KEYS[2], element)}""",
+          "SUMMARY",
+          "return {redis.call('zrange', KEYS[1], 0, 2, 'withscores'), redis.call('type', KEYS[1])}",
+          "GAMBLE",
+          """
+          local seen = {}
+          for _, member in ipairs(redis.call('smembers', KEYS[1])) do seen[member] = math.random(9) end
+          for member, number in pairs(seen) do redis.call('hset', KEYS[2], member, number) end
+          local choice = redis.call('srandmember', KEYS[1]) or redis.call('time')[2]
+          return redis.call('set', KEYS[3], choice .. redis.call('pttl', KEYS[3]))""",
+          "SURVEY",
+          """
+          local keys = table.concat(redis.call('keys', '*'), ' ')
+          local heard = redis.call('publish', 'a', keys)
+          return redis.call('mset', 'string0', keys, 'counter0', redis.call('dbsize') + heard)""");
+
+  private Templates() {}
+
+  /** The script of this name, its digest if the name follows {@code #}, or else the word itself. */
+  static String script(String word) {
+    String digested = word.startsWith("#") ? SCRIPTS.get(word.substring(1)) : null;
+    return digested == null
+        ? SCRIPTS.getOrDefault(word, word)
+        : Script.sha(digested.getBytes(ISO_8859_1));
+  }
+}
