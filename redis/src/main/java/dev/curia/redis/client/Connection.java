@@ -184,13 +184,21 @@ public final class Connection {
       }
       return command;
     } catch (ErrorReply refused) {
-      if (request.is(0, "post") || request.is(0, "host:")) {
+      if (isHttp(request)) {
         // A web page made a browser send this, and the body that follows would be commands.
         close();
       }
       transaction.spoil();
       throw refused;
     }
+  }
+
+  private static boolean isHttp(Request request) {
+    return request.is(0, "post")
+        || request.is(0, "host:")
+        || (request.count() == 3
+            && request.excerpt(1).startsWith("/")
+            && request.excerpt(2).startsWith("HTTP/"));
   }
 
   private boolean onlyListens() {

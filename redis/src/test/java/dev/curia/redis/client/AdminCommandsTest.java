@@ -1,0 +1,37 @@
+package dev.curia.redis.client;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class AdminCommandsTest {
+  private final FakeCluster cluster = new FakeCluster();
+  private final FakeClient client = cluster.a.connect();
+
+  @Test
+  void aChangeOfMembersRepliesInItsTurn() {
+    assertThat(client.call("curia add c c:7000", "curia remove d", "ping"))
+        .contains("epoch\t0\ta\n", "b\tb:7000\ttrue\ttrue\t90\ttrue\n")
+        .endsWith("-ERR no member d +PONG");
+  }
+
+  @Test
+  void aBackupIsReadNoFasterThanItsClientReads() {
+    client.send("curia backup", "ping");
+    assertThat(client.read()).isEqualTo("$4000");
+    for (int chunk = 0; chunk < 3; chunk++) {
+      assertThat(cluster.administration.chunksRead).isEqualTo(chunk + 1);
+      assertThat(client.read())
+          .isEqualTo(String.valueOf(chunk).repeat(FakeAdministration.CHUNK_BYTES));
+    }
+    assertThat(client.read()).endsWith("333 +PONG");
+    assertThat(cluster.administration.downloadClosed).isTrue();
+  }
+
+  @Test
+  void anAbandonedBackupIsClosed() {
+    client.send("curia backup");
+    client.connection.close();
+    assertThat(cluster.administration.downloadClosed).isTrue();
+  }
+}

@@ -1,0 +1,57 @@
+package dev.curia.redis.client;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class ExpiryTest {
+  private final FakeCluster cluster = new FakeCluster();
+  private final FakeClient client = cluster.a.connect();
+  private final FakeClient other = cluster.b.connect();
+
+  @AfterEach
+  void replicasAgree() {
+    assertThat(cluster.a.dump()).isEqualTo(cluster.b.dump());
+  }
+
+  @Test
+  void aKeyLivesExactlyToItsDeadline() {
+    client.call("set lock me px 50");
+    cluster.advance(50);
+    assertThat(other.call("pttl lock", "set lock you nx")).isEqualTo(":0 $-1");
+    cluster.advance(1);
+    assertThat(other.call("set lock you nx")).isEqualTo("+OK");
+  }
+
+  @Test
+  void aReadThatFindsAKeyExpiredDeletesItForEveryone() {
+    client.call("set k v px 10");
+    cluster.advance(11);
+    assertThat(cluster.a.dump()).hasSize(1);
+    assertThat(other.call("get k")).isEqualTo("$-1");
+    assertThat(cluster.a.dump()).isEmpty();
+  }
+
+  @Test
+  void unreadKeysAreReclaimedAndRenewedOnesAreNot() {
+    client.call(
+        IntStream.range(0, 2500).mapToObj(i -> "psetex k" + i + " 10 v").toArray(String[]::new));
+    client.call("pexpire k7 5000");
+    cluster.advance(Clients.TICK_MILLIS);
+    assertThat(client.call("dbsize", "exists k7")).isEqualTo(":1 :1");
+    cluster.advance(5000);
+    assertThat(cluster.a.dump()).isEmpty();
+  }
+
+  @Test
+  void aRestoredReplicaReclaimsWhenTheFirstOneIsDown() {
+    client.call("set k v px 10");
+    cluster.b.installSnapshotOf(cluster.a);
+    cluster.a.clients.close();
+    cluster.unreachable.add("a");
+    cluster.advance(Clients.TICK_MILLIS);
+    assertThat(cluster.b.dump()).isEmpty();
+  }
+}

@@ -1,0 +1,51 @@
+package dev.curia.redis.client;
+
+import dev.curia.replication.machine.Completion;
+import dev.curia.replication.machine.Status;
+import java.util.Arrays;
+
+/** Accepts every new member, refuses every removal, and has a backup of four chunks. */
+final class FakeAdministration implements Administration, Administration.Download {
+  static final int CHUNK_BYTES = 1000;
+
+  int chunksRead;
+  boolean downloadClosed;
+
+  private final FakeCluster cluster;
+
+  FakeAdministration(FakeCluster cluster) {
+    this.cluster = cluster;
+  }
+
+  @Override
+  public void addMember(String name, String address, Completion<Status> completion) {
+    cluster.soon(() -> completion.succeeded(cluster.a.status()));
+  }
+
+  @Override
+  public void removeMember(String name, Completion<Status> completion) {
+    cluster.soon(() -> completion.failed(new IllegalArgumentException("no member " + name)));
+  }
+
+  @Override
+  public void backup(Completion<Download> completion) {
+    cluster.soon(() -> completion.succeeded(this));
+  }
+
+  @Override
+  public long size() {
+    return 4 * CHUNK_BYTES;
+  }
+
+  @Override
+  public void read(Completion<byte[]> completion) {
+    byte[] chunk = new byte[CHUNK_BYTES];
+    Arrays.fill(chunk, (byte) ('0' + chunksRead++));
+    cluster.soon(() -> completion.succeeded(chunk));
+  }
+
+  @Override
+  public void close() {
+    downloadClosed = true;
+  }
+}

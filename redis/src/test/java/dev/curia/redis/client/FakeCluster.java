@@ -1,0 +1,205 @@
+package dev.curia.redis.client;
+
+import dev.curia.redis.data.Value;
+import dev.curia.redis.machine.Outcome;
+import dev.curia.redis.machine.RedisMachine;
+import dev.curia.redis.machine.Unit;
+import dev.curia.replication.machine.Completion;
+import dev.curia.replication.machine.Decoder;
+import dev.curia.replication.machine.Encoder;
+import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.Keys;
+import dev.curia.replication.machine.ReplicaLoop;
+import dev.curia.replication.machine.StateView;
+import dev.curia.replication.machine.Status;
+import dev.curia.replication.store.Access;
+import dev.curia.replication.store.Store;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** Two replicas that run units in order of arrival, on a clock that the test moves. */
+final class FakeCluster implements Scheduler {
+  private record Task(long dueMillis, long sequence, Runnable body) {}
+
+  private record Submission(Node origin, Encoder bytes, Completion<Outcome> completion) {}
+
+  final Node a;
+  final Node b;
+  final Set<String> unreachable = new HashSet<>();
+  final FakeAdministration administration = new FakeAdministration(this);
+  boolean serving = true;
+  int orderedUnits;
+
+  private final PriorityQueue<Task> tasks =
+      new PriorityQueue<>(
+          Comparator.comparingLong(Task::dueMillis).thenComparingLong(Task::sequence));
+  private final Deque<Submission> submissions = new ArrayDeque<>();
+  private long nowMillis = 1_700_000_000_000L;
+  private long sequence;
+  private boolean holding;
+
+  FakeCluster() {
+    this(Long.MAX_VALUE, new Clients.Options(Long.MAX_VALUE, Passwords.NONE));
+  }
+
+  FakeCluster(long maxMemoryBytes, Clients.Options options) {
+    a = new Node("a", maxMemoryBytes, options);
+    b = new Node("b", maxMemoryBytes, options);
+    settle();
+  }
+
+  @Override
+  public void soon(Runnable task) {
+    after(0, task);
+  }
+
+  @Override
+  public Timer after(long millis, Runnable body) {
+    Task task = new Task(nowMillis + millis, sequence++, body);
+    tasks.add(task);
+    return () -> tasks.remove(task);
+  }
+
+  /** Runs all that is due. */
+  void settle() {
+    while (true) {
+      if (!tasks.isEmpty() && tasks.peek().dueMillis <= nowMillis) {
+        tasks.remove().body.run();
+      } else if (!holding && !submissions.isEmpty()) {
+        order(submissions.remove());
+      } else {
+        return;
+      }
+    }
+  }
+
+  void advance(long millis) {
+    long end = nowMillis + millis;
+    while (nowMillis < end) {
+      nowMillis = Math.min(end, tasks.isEmpty() ? end : tasks.peek().dueMillis);
+      settle();
+    }
+  }
+
+  /** Leaves units in flight until {@link #release} or {@link #fail}. */
+  void hold() {
+    holding = true;
+  }
+
+  void release() {
+    holding = false;
+    settle();
+  }
+
+  void fail(RuntimeException failure) {
+    List<Submission> failed = List.copyOf(submissions);
+    submissions.clear();
+    failed.forEach(submission -> submission.completion.failed(failure));
+    release();
+  }
+
+  private void order(Submission submission) {
+    long nonce = ++orderedUnits * 0x9E3779B97F4A7C15L;
+    for (Node node : List.of(a, b)) {
+      boolean wanted = node == submission.origin;
+      Unit unit = Unit.CODEC.decode(new Decoder(submission.bytes.toBytes()));
+      var state =
+          new Access<>(node.store, node.machine.keys(unit), nowMillis * 1000, nonce, wanted);
+      Outcome outcome = node.machine.apply(unit, state);
+      if (wanted) {
+        soon(() -> submission.completion.succeeded(outcome));
+      }
+    }
+  }
+
+  final class Node implements ReplicaLoop<Unit, Value, Outcome> {
+    final RedisMachine machine;
+    final Clients clients;
+    private final String name;
+    private Store<Value> store = new Store<>();
+
+    private Node(String name, long maxMemoryBytes, Clients.Options options) {
+      this.name = name;
+      machine = new RedisMachine(maxMemoryBytes);
+      clients = Clients.start(machine, this, FakeCluster.this, administration, options);
+    }
+
+    FakeClient connect() {
+      return new FakeClient(FakeCluster.this, clients);
+    }
+
+    /** The stored form of every value. */
+    Map<Key, String> dump() {
+      Map<Key, String> dump = new TreeMap<>();
+      store.scan(
+          0,
+          Integer.MAX_VALUE,
+          (key, value) -> {
+            Encoder out = new Encoder();
+            RedisMachine.VALUE_CODEC.encode(value, out);
+            dump.put(key, HexFormat.of().formatHex(out.toBytes()));
+          });
+      return dump;
+    }
+
+    void installSnapshotOf(Node source) {
+      Map<Key, String> dump = source.dump();
+      store = new Store<>();
+      dump.forEach(
+          (key, hex) ->
+              store.put(
+                  key, RedisMachine.VALUE_CODEC.decode(new Decoder(HexFormat.of().parseHex(hex)))));
+      machine.restored(view(Keys.all()));
+      settle();
+    }
+
+    private StateView<Value> view(Keys keys) {
+      return new Access<>(store, keys, nowMillis * 1000, 0, true);
+    }
+
+    @Override
+    public void submit(Unit unit, Completion<Outcome> completion) {
+      Encoder out = new Encoder();
+      Unit.CODEC.encode(unit, out);
+      submissions.add(new Submission(this, out, completion));
+    }
+
+    @Override
+    public <T> void read(Key key, Function<StateView<Value>, T> query, Completion<T> completion) {
+      soon(() -> completion.succeeded(query.apply(view(Keys.reading(key)))));
+    }
+
+    @Override
+    public <T> T peek(Function<StateView<Value>, T> query) {
+      return query.apply(view(Keys.all()));
+    }
+
+    @Override
+    public boolean serving() {
+      return serving;
+    }
+
+    @Override
+    public Status status() {
+      List<Status.Member> members = new ArrayList<>();
+      for (String member : List.of("a", "b")) {
+        boolean reachable = !unreachable.contains(member);
+        members.add(
+            new Status.Member(
+                member, member + ":7000", true, reachable, 90, true, member + ":6379"));
+      }
+      return new Status(
+          name, 1, 0, serving, members, new Status.Decisions(4, 3, 2, 1), store.size());
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package dev.curia.redis.client;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Collections;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class LimitsTest {
+
+  private static final int MIB = 1 << 20;
+
+  private static FakeCluster cluster(long maxMemoryBytes, long maxBufferedBytes) {
+    return new FakeCluster(maxMemoryBytes, new Clients.Options(maxBufferedBytes, Passwords.NONE));
+  }
+
+  @Test
+  void fullMemoryRefusesGrowthBeforeItIsOrderedAndAllowsDeletion() {
+    FakeCluster cluster = cluster(1000, Long.MAX_VALUE);
+    FakeClient client = cluster.a.connect();
+    assertThat(client.call("set big " + "x".repeat(1000))).isEqualTo("+OK");
+    assertThat(client.call("set k v")).startsWith("-OOM");
+    assertThat(client.call("multi", "lpush l v", "exec")).matches("\\+OK -OOM .* -EXECABORT .*");
+    assertThat(cluster.orderedUnits).isEqualTo(1);
+    assertThat(client.call("eval \"return redis.call('set', KEYS[1], 1)\" 1 k")).startsWith("-OOM");
+    assertThat(client.call("strlen big", "del big")).isEqualTo(":1000 :1");
+    assertThat(client.call("set k v")).isEqualTo("+OK");
+  }
+
+  @Test
+  void theEstimateOfMemoryReturnsToZeroAndSurvivesASnapshot() {
+    FakeCluster cluster = new FakeCluster();
+    FakeClient client = cluster.a.connect();
+    client.call(
+        "set s v ex 9", "append s w", "rpush l a b", "hset h a 1", "zadd z 1 a", "sadd t a");
+    client.call("hset h a 100", "lset l 0 long", "rename l m", "copy z y", "sunionstore s t");
+    cluster.b.installSnapshotOf(cluster.a);
+    assertThat(cluster.b.machine.census().usedBytes())
+        .isPositive()
+        .isEqualTo(cluster.a.machine.census().usedBytes());
+    client.call("del s y", "lpop m 2", "hdel h a", "zpopmin z", "spop t");
+    assertThat(cluster.a.machine.census().usedBytes()).isZero();
+  }
+
+  @Test
+  void aClientThatDoesNotReadIsSlowedAndLosesNothing() {
+    FakeClient client = new FakeCluster().a.connect();
+    client.callWords("set", "big", "x".repeat(MIB));
+    client.send(Collections.nCopies(100, "get big").toArray(String[]::new));
+    assertThat(client.backlogBytes()).isBetween(60L * MIB, 70L * MIB);
+    client.sendRaw("ping\r\n".repeat(200_000));
+    assertThat(client.reading).isFalse();
+
+    String replies = client.read() + client.read();
+    assertThat(replies.chars().filter(letter -> letter == '$').count()).isEqualTo(100);
+    assertThat(replies.chars().filter(letter -> letter == '+').count()).isEqualTo(200_000);
+    assertThat(client.reading).isTrue();
+  }
+
+  @Test
+  void pastTheLimitOfAllBuffersTheGreediestClientIsDropped() {
+    FakeCluster cluster = cluster(Long.MAX_VALUE, 4 * MIB);
+    FakeClient greedy = cluster.a.connect();
+    FakeClient modest = cluster.a.connect();
+    greedy.sendRaw("*2\r\n$4\r\necho\r\n$9000000\r\n" + "x".repeat(2 * MIB));
+    assertThat(greedy.closed).isFalse();
+    modest.sendRaw("*2\r\n$4\r\necho\r\n$9000000\r\n" + "x".repeat(MIB));
+    assertThat(greedy.closed).isTrue();
+    assertThat(modest.closed).isFalse();
+  }
+
+  @Test
+  void aReplyPastItsLimitBecomesAnError() {
+    FakeClient client = new FakeCluster().a.connect();
+    assertThat(client.call("sadd s a", "srandmember s -9000000000", "scard s"))
+        .isEqualTo(":1 -ERR the command ran, but its reply is over the limit of 128 MiB :1");
+  }
+
+  @Test
+  void aTransactionPastItsLimitIsDiscarded() {
+    FakeClient client = new FakeCluster().a.connect();
+    String value = "x".repeat(21 * MIB);
+    client.call("multi");
+    assertThat(client.callWords("set", "k", value)).isEqualTo("+QUEUED");
+    assertThat(client.callWords("set", "k", value)).contains("limit of 40 MiB");
+    assertThat(client.call("exec", "exists k")).matches("-EXECABORT .* :0");
+  }
+
+  @Test
+  void aConnectionPastTheLimitIsToldSo() {
+    FakeCluster cluster = new FakeCluster();
+    IntStream.range(0, Clients.MAX_CONNECTIONS).forEach(i -> cluster.a.connect());
+    FakeClient late = cluster.a.connect();
+    assertThat(late.read()).isEqualTo("-ERR max number of clients reached");
+    assertThat(late.closed).isTrue();
+  }
+}

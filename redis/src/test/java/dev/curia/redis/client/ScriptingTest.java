@@ -1,0 +1,67 @@
+package dev.curia.redis.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.curia.redis.lua.Script;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class ScriptingTest {
+  private final FakeCluster cluster = new FakeCluster();
+  private final FakeClient client = cluster.a.connect();
+  private final FakeClient other = cluster.b.connect();
+
+  @AfterEach
+  void replicasAgree() {
+    assertThat(cluster.a.dump()).isEqualTo(cluster.b.dump());
+  }
+
+  private static final String SET_BY_ARGUMENT = "return redis.call('set', ARGV[1], 1)";
+
+  @Test
+  void aScriptIsKnownAtEveryReplicaUntilItIsFlushed() {
+    String sha = client.call("script load 'return 7'").substring("$40 ".length());
+    cluster.b.installSnapshotOf(cluster.a);
+    assertThat(other.call("flushall", "dbsize", "evalsha " + sha + " 0")).isEqualTo("+OK :0 :7");
+    client.call("script flush");
+    assertThat(other.call("evalsha " + sha + " 0")).startsWith("-NOSCRIPT");
+  }
+
+  @Test
+  void evalCachesItsScriptForAnHour() {
+    client.call("eval 'return 7' 1 k");
+    String request = "evalsha " + Script.sha("return 7".getBytes(UTF_8)) + " 1 k";
+    assertThat(other.call(request)).isEqualTo(":7");
+    cluster.advance(3_601_000);
+    assertThat(other.call(request)).startsWith("-NOSCRIPT");
+  }
+
+  @Test
+  void aScriptMayTouchItsKeysAndTheirTags() {
+    assertThat(client.callWords("eval", SET_BY_ARGUMENT, "1", "k", "{k}:1")).isEqualTo("+OK");
+    assertThat(client.callWords("eval", SET_BY_ARGUMENT, "0", "any")).isEqualTo("+OK");
+    assertThat(client.call("get j", "eval \"" + SET_BY_ARGUMENT + "\" 1 k j"))
+        .contains("undeclared key 'j'");
+  }
+
+  @Test
+  void chanceIterationAndSubscribersLeaveReplicasEqual() {
+    client.call("sadd s a b c d e f g h", "srem s c", "zadd z 2 a 1 b 3 c");
+    cluster.b.installSnapshotOf(cluster.a);
+    other.call("subscribe news");
+    String script =
+        """
+        return redis.call('rpush', 'seen', math.random(1e9), redis.call('spop', 's'),
+          redis.call('randomkey'), redis.call('time')[2], redis.call('publish', 'news', 1),
+          redis.call('zrandmember', 'z'), unpack(redis.call('smembers', 's')))""";
+    assertThat(client.callWords("eval", script, "0")).isEqualTo(":12");
+  }
+
+  @Test
+  void aScriptThatFailsKeepsItsEarlierWrites() {
+    assertThat(client.callWords("eval", "redis.call('incr', KEYS[1]) while 1 do end", "1", "k"))
+        .startsWith("-ERR");
+    assertThat(other.call("get k")).isEqualTo("$1 1");
+  }
+}
