@@ -196,10 +196,18 @@ final class FakeCluster implements Scheduler {
         boolean reachable = !unreachable.contains(member);
         members.add(
             new Status.Member(
-                member, member + ":7000", true, reachable, 90, true, member + ":6379"));
+                member,
+                member + ":7000",
+                true,
+                reachable,
+                90,
+                true,
+                member + ":6379",
+                0,
+                Status.Figures.NONE));
       }
       return new Status(
-          name, 1, 0, serving, members, new Status.Decisions(4, 3, 2, 1), store.size());
+          name, 1, 0, serving, members, new Status.Decisions(4, 3, 2, 1), store.size(), false, "");
     }
   }
 }

@@ -30,7 +30,10 @@ public final class LogFiles implements Closeable {
     this.volume = volume;
     this.salt = salt;
     this.zeros = new byte[segmentBytes / 32];
-    volume.list().stream().filter(name -> name.startsWith(SPARE)).sorted().forEach(spares::add);
+    volume.list().stream()
+        .filter(name -> name.startsWith(SPARE + Positions.PREFIX))
+        .sorted()
+        .forEach(spares::add);
   }
 
   /** Makes the first, empty segment of a new log. */

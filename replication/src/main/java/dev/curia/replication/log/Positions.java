@@ -2,7 +2,7 @@ package dev.curia.replication.log;
 
 /** A position in the log is a segment's number in the high half and an offset in the low half. */
 public final class Positions {
-  private static final String PREFIX = "log-";
+  static final String PREFIX = "log-";
   private static final int DIGITS = 10;
 
   private Positions() {}

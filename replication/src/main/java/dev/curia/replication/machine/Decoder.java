@@ -85,6 +85,11 @@ public final class Decoder {
     return Arrays.copyOfRange(array, start, position);
   }
 
+  /** Reads all the bytes that remain. */
+  public byte[] rest() {
+    return Arrays.copyOfRange(array, skip(remaining()), end);
+  }
+
   /** Passes over some bytes, and returns a decoder of just those. */
   public Decoder slice(int length) {
     return new Decoder(array, skip(length), length);

@@ -12,6 +12,8 @@ import java.util.List;
  * @param members every replica of the cluster, this one included, in order of name
  * @param decisions how this replica's own commands were decided since it started
  * @param keys the number of keys stored here
+ * @param witnessed whether a witness lets either of two replicas go on alone
+ * @param trouble why this replica does not serve, or empty
  */
 public record Status(
     String name,
@@ -20,7 +22,9 @@ public record Status(
     boolean serving,
     List<Member> members,
     Decisions decisions,
-    long keys) {
+    long keys,
+    boolean witnessed,
+    String trouble) {
 
   /**
    * One replica of the cluster.
@@ -32,6 +36,8 @@ public record Status(
    * @param roundTripMicros the shortest recent round trip to it
    * @param listIsCurrent whether it was started with the present list of members
    * @param announcement the text that it was started with for its peers to see, if any
+   * @param clockErrorMicros how far its clock is ahead of the cluster's
+   * @param figures what it last said of itself
    */
   public record Member(
       String name,
@@ -40,7 +46,22 @@ public record Status(
       boolean reachable,
       long roundTripMicros,
       boolean listIsCurrent,
-      String announcement) {}
+      String announcement,
+      long clockErrorMicros,
+      Figures figures) {}
+
+  /**
+   * What a replica says of itself, a few times a second.
+   *
+   * @param backlog the batches that it knows of and has not run
+   * @param keys the number of keys that it stores
+   * @param checkpointBytes the size of its last checkpoint
+   * @param decisions how its own commands were decided since it started
+   */
+  public record Figures(long backlog, long keys, long checkpointBytes, Decisions decisions) {
+    /** The figures of a replica that has not been heard. */
+    public static final Figures NONE = new Figures(0, 0, 0, new Decisions(0, 0, 0, 0));
+  }
 
   /**
    * Counts of commands by the way that their batch was decided.

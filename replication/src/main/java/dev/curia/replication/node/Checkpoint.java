@@ -1,0 +1,38 @@
+package dev.curia.replication.node;
+
+import dev.curia.replication.caesar.Horizon;
+import dev.curia.replication.machine.Decoder;
+import dev.curia.replication.machine.Encoder;
+
+/**
+ * The header of a checkpoint.
+ *
+ * @param epoch the epoch that it belongs to
+ * @param horizon its place in that epoch
+ * @param reserved the end of this replica's reserved seqs
+ * @param logStart the first segment of this replica's log that is needed beside it
+ */
+record Checkpoint(Epoch epoch, Horizon horizon, long reserved, long logStart) {
+  static final String FILE = "checkpoint";
+
+  /** This replica's header for a state at this horizon, in its present epoch. */
+  static Checkpoint within(EpochRun run, Horizon horizon, Journal journal) {
+    long logStart = journal.segmentKeeping(run.caesar.firstPositionOutside(horizon.ids()));
+    return new Checkpoint(run.epoch, horizon, run.caesar.reserved(), logStart);
+  }
+
+  /** Its header for an epoch of which it has logged nothing. */
+  static Checkpoint entering(Epoch epoch, Horizon horizon, Journal journal) {
+    return new Checkpoint(epoch, horizon, 0, journal.segmentKeeping(Long.MAX_VALUE));
+  }
+
+  void encode(Encoder out) {
+    epoch.encode(out);
+    horizon.encode(out);
+    out.varint(reserved).varint(logStart);
+  }
+
+  static Checkpoint decode(Decoder in) {
+    return new Checkpoint(Epoch.decode(in), Horizon.decode(in), in.varint(), in.varint());
+  }
+}

@@ -1,0 +1,87 @@
+package dev.curia.replication.node;
+
+import dev.curia.replication.log.Volume;
+import dev.curia.replication.machine.Encoder;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A checkpoint on its way to disk. It replaces the old one in one step, and only when whole. */
+final class CheckpointFile {
+  static final String DRAFT = "checkpoint.tmp";
+
+  private static final int QUEUED_CHUNKS = 4;
+
+  /** One sync of the whole file would hold up the log's syncs for as long as it took. */
+  private static final int CHUNKS_PER_SYNC = 32;
+
+  private final Platform.Worker worker;
+  private final Volume volume;
+  private final long chunkBytes;
+  private long size;
+  private long syncedSize;
+  private long queuedBytes;
+
+  /** Only the worker touches it. */
+  private Volume.@Nullable File file;
+
+  CheckpointFile(Context context) {
+    worker = context.platform().fileWorker();
+    volume = context.platform().volume();
+    chunkBytes = context.limits().chunkBytes();
+    worker.run(
+        () -> {
+          volume.delete(DRAFT);
+          file = volume.open(DRAFT);
+        },
+        () -> {});
+  }
+
+  void append(Encoder bytes) {
+    long position = size;
+    size += bytes.size();
+    queuedBytes += bytes.size();
+    boolean sync = size - syncedSize >= CHUNKS_PER_SYNC * chunkBytes;
+    syncedSize = sync ? size : syncedSize;
+    worker.run(
+        () -> {
+          file().write(position, bytes.array(), 0, bytes.size());
+          if (sync) {
+            file().sync();
+          }
+        },
+        () -> queuedBytes -= bytes.size());
+  }
+
+  /** Whether the disk is behind, so that nothing more should be appended by choice. */
+  boolean isBusy() {
+    return queuedBytes > QUEUED_CHUNKS * chunkBytes;
+  }
+
+  long size() {
+    return size;
+  }
+
+  void commit(Runnable done) {
+    worker.run(
+        () -> {
+          file().sync();
+          file().close();
+          volume.rename(DRAFT, Checkpoint.FILE);
+          volume.syncDirectory();
+        },
+        done);
+  }
+
+  void abandon() {
+    worker.run(
+        () -> {
+          file().close();
+          volume.delete(DRAFT);
+        },
+        () -> {});
+  }
+
+  private Volume.File file() {
+    return Objects.requireNonNull(file);
+  }
+}

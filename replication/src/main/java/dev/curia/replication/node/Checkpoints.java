@@ -1,0 +1,172 @@
+package dev.curia.replication.node;
+
+import dev.curia.replication.caesar.Command;
+import dev.curia.replication.caesar.Horizon;
+import dev.curia.replication.log.Volume;
+import dev.curia.replication.machine.Completion;
+import dev.curia.replication.machine.UnavailableException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when to write the state down, and then gives up the log that it replaces.
+ *
+ * <p>One is taken at the start of each epoch, and at a barrier once the log has grown to half the
+ * state, so that disk, memory and restart time follow the size of the data.
+ */
+final class Checkpoints<V> {
+  /** How much longer the log may grow while a peer that catches up still needs it. */
+  private static final int HELD_FACTOR = 4;
+
+  private static final long HOLD_MICROS = 1_000_000;
+
+  private final Context context;
+  private final Journal journal;
+  private final Applier<?, V, ?> applier;
+  private final Proposals<?> proposals;
+  private final Answers answers;
+
+  private long durableEpoch = -1;
+  private long durableBytes;
+  private long logStart;
+  private long releasedBefore;
+  private long weightAtLast;
+  private long heldUntilMicros;
+  private boolean barrierIsOut;
+
+  /** Backups whose barrier has run, so that any checkpoint from now on will do. */
+  private final List<Completion<Volume.File>> backups = new ArrayList<>();
+
+  private @Nullable Draft<V> draft;
+  private int committing;
+
+  private record Draft<V>(
+      Checkpoint header, CheckpointFile file, ImageWriter<V> writer, int backups, Runnable done) {}
+
+  Checkpoints(
+      Context context,
+      Journal journal,
+      Applier<?, V, ?> applier,
+      Proposals<?> proposals,
+      Answers answers) {
+    this.context = context;
+    this.journal = journal;
+    this.applier = applier;
+    this.proposals = proposals;
+    this.answers = answers;
+  }
+
+  /** Notes the checkpoint that is now on disk. */
+  void adopt(Checkpoint header, long bytes) {
+    durableEpoch = header.epoch().number();
+    durableBytes = bytes;
+    logStart = header.logStart();
+  }
+
+  /** The epoch of the checkpoint on disk, or -1. */
+  long durableEpoch() {
+    return durableEpoch;
+  }
+
+  long durableBytes() {
+    return durableBytes;
+  }
+
+  boolean isWriting() {
+    return draft != null || committing > 0;
+  }
+
+  /** Starts to write the state as it is now, in place of any that is being written. */
+  void take(Checkpoint header, Runnable done) {
+    if (draft != null) {
+      draft.file().abandon();
+    }
+    CheckpointFile file = new CheckpointFile(context);
+    ImageWriter<V> writer = applier.writer(header, file::append, context.limits().chunkBytes());
+    draft = new Draft<>(header, file, writer, backups.size(), done);
+    weightAtLast = journal.weight();
+  }
+
+  /** Call it just after a batch that says ALL has run. */
+  void afterBarrier(EpochRun run, Command barrier) {
+    if (isDue()) {
+      Horizon horizon = run.caesar.horizonAt(barrier);
+      take(Checkpoint.within(run, horizon, journal), () -> run.caesar.forget(horizon));
+    }
+  }
+
+  /** Puts off the next checkpoint, which would make this replica forget what a peer is fetching. */
+  void hold() {
+    heldUntilMicros = context.nowMicros() + HOLD_MICROS;
+  }
+
+  /** Proposes a barrier if none has come by itself. */
+  void tick(EpochRun run) {
+    if (isDue() && !barrierIsOut && run.hasQuorum()) {
+      barrierIsOut = true;
+      proposals.submitBarrier(
+          new byte[0], Answers.completion(ran -> barrierIsOut = false, e -> barrierIsOut = false));
+    }
+  }
+
+  private boolean isDue() {
+    long limit = Math.max(context.limits().checkpointBytes(), durableBytes / 2);
+    long factor = context.nowMicros() < heldUntilMicros ? HELD_FACTOR : 1;
+    return !isWriting() && (!backups.isEmpty() || journal.weight() - weightAtLast > factor * limit);
+  }
+
+  /** Gives up the log that the checkpoint on disk does not need. */
+  void releaseLog() {
+    if (releasedBefore < logStart) {
+      releasedBefore = logStart;
+      journal.releaseBefore(logStart);
+    }
+  }
+
+  boolean canAdvance() {
+    return draft != null && !draft.file().isBusy();
+  }
+
+  /** Writes one slice. */
+  void advance() {
+    Draft<V> current = draft;
+    if (current != null && canAdvance() && !current.writer().advance()) {
+      draft = null;
+      committing++;
+      List<Completion<Volume.File>> served = backups.subList(0, current.backups());
+      current.file().commit(() -> committed(current));
+      served.forEach(this::open);
+      served.clear();
+    }
+  }
+
+  private void committed(Draft<V> written) {
+    committing--;
+    adopt(written.header(), written.file().size());
+    written.done().run();
+    context.report(Event.CHECKPOINTED, "wrote a checkpoint of " + durableBytes + " bytes");
+  }
+
+  /** Gives a checkpoint that holds all that was acknowledged before this call. */
+  void backUp(Completion<Volume.File> completion) {
+    proposals.submitBarrier(
+        new byte[0], Answers.completion(ran -> backups.add(completion), completion::failed));
+  }
+
+  void failBackups(String why) {
+    backups.forEach(backup -> answers.fail(backup, new UnavailableException(why)));
+    backups.clear();
+    draft = null;
+  }
+
+  private void open(Completion<Volume.File> backup) {
+    List<Volume.File> opened = new ArrayList<>();
+    Platform platform = context.platform();
+    platform
+        .fileWorker()
+        .run(
+            () -> opened.add(platform.volume().open(Checkpoint.FILE)),
+            () -> answers.succeed(backup, opened.get(0)));
+  }
+}

@@ -1,0 +1,125 @@
+package dev.curia.replication.node;
+
+import dev.curia.replication.machine.Codec;
+import dev.curia.replication.machine.Decoder;
+import dev.curia.replication.machine.MalformedException;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt to copy a peer's checkpoint, into a new image and a new file. */
+final class Download<V> implements ChunkReader.Sink {
+  private static final int WINDOW = 8;
+  private static final long RETRY_MICROS = 100_000;
+  private static final long GIVE_UP_MICROS = 2_000_000;
+
+  final Peer source;
+  final Image<V> image = new Image<>();
+
+  private final Context context;
+  private final Outbox outbox;
+  private final Codec<V> codec;
+  private final Function<Checkpoint, @Nullable Checkpoint> adoption;
+  private final ChunkReader reader = new ChunkReader(this);
+  private final long number;
+
+  /** Pieces that overtook an earlier one. */
+  private final Map<Long, byte[]> early = new HashMap<>();
+
+  private long received;
+  private long requested;
+  private int pieceBytes;
+  private long progressMicros;
+  private long askedMicros;
+
+  private @Nullable Copy copy;
+  private boolean useless;
+
+  /** This replica's own header for the state, and the file that is written under it. */
+  record Copy(Checkpoint header, CheckpointFile file, Chunks chunks) {}
+
+  /** The adoption turns the source's header into this replica's, or gives null if it is no use. */
+  Download(
+      Context context,
+      Outbox outbox,
+      Peer source,
+      Codec<V> codec,
+      Function<Checkpoint, @Nullable Checkpoint> adoption) {
+    this.context = context;
+    this.outbox = outbox;
+    this.source = source;
+    this.codec = codec;
+    this.adoption = adoption;
+    this.number = context.platform().random().nextLong();
+    this.progressMicros = context.nowMicros();
+  }
+
+  /** Throws {@link MalformedException} at damage. */
+  void onPiece(Signal.SnapshotPiece piece) throws IOException {
+    if (piece.transfer() != number || piece.offset() < received || piece.bytes().length == 0) {
+      return;
+    }
+    early.put(piece.offset(), piece.bytes());
+    for (byte[] next = early.remove(received); next != null; next = early.remove(received)) {
+      pieceBytes = Math.max(pieceBytes, next.length);
+      received += next.length;
+      progressMicros = context.nowMicros();
+      reader.feed(next, next.length);
+    }
+  }
+
+  /** Keeps the window full, unless the disk is behind. */
+  void ask() {
+    long now = context.nowMicros();
+    if (copy != null && copy.file().isBusy()) {
+      progressMicros = now;
+      return;
+    }
+    if (now - Math.max(askedMicros, progressMicros) > RETRY_MICROS + 4 * source.roundTripMicros()) {
+      requested = received;
+    }
+    requested = Math.max(requested, received);
+    // The first piece opens the file and shows the size of the others.
+    while (requested < received + Math.max(1, (long) WINDOW * pieceBytes)) {
+      outbox.send(source.name, new Signal.SnapshotRequest(number, requested));
+      requested += Math.max(1, pieceBytes);
+      askedMicros = now;
+    }
+  }
+
+  boolean isFutile() {
+    return useless
+        || !source.isConnected()
+        || context.nowMicros() - progressMicros > GIVE_UP_MICROS + 8 * source.roundTripMicros();
+  }
+
+  boolean isComplete() {
+    return reader.isComplete() && !useless;
+  }
+
+  /** Null until the header has come and proved useful. */
+  @Nullable Copy copy() {
+    return copy;
+  }
+
+  @Override
+  public void header(Checkpoint theirs) {
+    Checkpoint own = adoption.apply(theirs);
+    useless = own == null;
+    if (own != null) {
+      CheckpointFile file = new CheckpointFile(context);
+      copy = new Copy(own, file, new Chunks(own, file::append));
+    }
+  }
+
+  @Override
+  public void chunk(int kind, Decoder content) {
+    if (copy != null) {
+      int length = content.remaining();
+      copy.chunks().add(Chunks.begin(kind, length).raw(content.array(), content.skip(0), length));
+      image.load(kind, content, codec);
+    }
+  }
+}

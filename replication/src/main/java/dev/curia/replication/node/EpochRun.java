@@ -1,0 +1,192 @@
+package dev.curia.replication.node;
+
+import dev.curia.replication.caesar.Branch;
+import dev.curia.replication.caesar.Caesar;
+import dev.curia.replication.caesar.Conditions;
+import dev.curia.replication.caesar.Decision;
+import dev.curia.replication.caesar.Effects;
+import dev.curia.replication.caesar.Entry;
+import dev.curia.replication.caesar.Horizon;
+import dev.curia.replication.caesar.Message;
+import dev.curia.replication.caesar.Quorums;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** This replica's instance of the protocol for one epoch, joined to the log and the peers. */
+final class EpochRun implements Effects, Conditions {
+  final Epoch epoch;
+  final Quorums quorums;
+  final Caesar caesar;
+
+  /** The peer that last said that only its checkpoint can help. */
+  @Nullable String offeredBy;
+
+  /** The highest time that has run, above which a takeover starts the next epoch. */
+  long highestRun;
+
+  /** Whether a voter has said how far the epoch has got. */
+  boolean hasHeardProgress;
+
+  private final Context context;
+  private final Journal journal;
+  private final Outbox outbox;
+  private final Peers peers;
+  private final Proposals<?> proposals;
+  private boolean durable;
+  private boolean stopped;
+
+  EpochRun(Parts<?, ?, ?> parts, Epoch epoch, Horizon horizon) {
+    this.context = parts.context;
+    this.epoch = epoch;
+    this.journal = parts.journal;
+    this.outbox = parts.outbox;
+    this.peers = parts.peers;
+    this.proposals = parts.proposals;
+    this.highestRun = horizon.time();
+    this.quorums = new Quorums(epoch.members().size(), epoch.indexOf(context.identity()));
+    int reservation = context.limits().reservation();
+    this.caesar =
+        new Caesar(quorums, horizon, reservation, this, this, context.platform().random());
+  }
+
+  void start() {
+    caesar.start();
+    caesar.tick();
+    afterSync(() -> durable = true);
+  }
+
+  /** Whether this replica would still be in the epoch after a crash. */
+  boolean isDurable() {
+    return durable;
+  }
+
+  /** Whether a majority holds the epoch's start durably, so that earlier members are not needed. */
+  boolean isEstablished() {
+    int holders = 0;
+    for (int replica = 0; replica < quorums.size(); replica++) {
+      Peer peer = peer(replica);
+      boolean holds = peer != null && peer.standing.epoch() >= number() && peer.standing.durable();
+      holders += holds || (replica == quorums.self() && durable) ? 1 : 0;
+    }
+    return holders >= quorums.majority();
+  }
+
+  /** The names of those among these members that could not vote now. */
+  List<String> absentAmong(List<Member> members) {
+    return members.stream()
+        .filter(member -> suspected(epoch.indexOf(member.identity())))
+        .map(Member::name)
+        .toList();
+  }
+
+  /** Ends all part in the epoch. Its records stay as they are from here on. */
+  void stop() {
+    stopped = true;
+  }
+
+  boolean isStopped() {
+    return stopped;
+  }
+
+  /** Whether this replica votes and a majority, by the latest signs, would answer it. */
+  boolean hasQuorum() {
+    int able = 0;
+    for (int replica = 0; replica < quorums.size(); replica++) {
+      Peer peer = peer(replica);
+      boolean votes = peer != null && !suspected(replica) && peer.standing.epoch() == number();
+      able += votes || replica == quorums.self() ? 1 : 0;
+    }
+    return !stopped
+        && caesar.isReady()
+        && able >= quorums.majority()
+        && clusterMicros() != Peers.NO_TIME;
+  }
+
+  long number() {
+    return epoch.number();
+  }
+
+  @Nullable Peer peer(int replica) {
+    return peers.of(epoch.members().get(replica));
+  }
+
+  @Override
+  public long append(Entry entry) {
+    context.platform().observer().appended(epoch, entry);
+    return journal.append(number(), entry);
+  }
+
+  @Override
+  public void send(int to, Message message) {
+    outbox.send(epoch.members().get(to).name(), new Signal.Ordering(number(), message));
+  }
+
+  @Override
+  public void sendAfterSync(int to, Message message) {
+    afterSync(to == quorums.self() ? () -> caesar.receive(to, message) : () -> send(to, message));
+  }
+
+  @Override
+  public void afterSync(Runnable step) {
+    journal.afterSync(
+        () -> {
+          if (!stopped) {
+            step.run();
+          }
+        });
+  }
+
+  @Override
+  public void decided(long id, Decision decision, Branch path) {
+    proposals.decided(id, decision, path);
+  }
+
+  @Override
+  public void behind(int replica) {
+    offeredBy = epoch.members().get(replica).name();
+  }
+
+  @Override
+  public void reached(Branch branch) {
+    context.platform().observer().reached(branch);
+  }
+
+  @Override
+  public long nowMicros() {
+    return context.nowMicros();
+  }
+
+  @Override
+  public long clusterMicros() {
+    return peers.clusterMicros(epoch);
+  }
+
+  @Override
+  public boolean suspected(int replica) {
+    Peer peer = peer(replica);
+    if (peer == null) {
+      return replica != quorums.self();
+    }
+    Signal.Standing standing = peer.standing;
+    return !peer.isReachable()
+        || standing.epoch() < number()
+        || (standing.epoch() == number() && standing.stopped());
+  }
+
+  @Override
+  public long distanceMicros(int replica) {
+    Peer peer = peer(replica);
+    return peer == null ? 0 : peer.distanceMicros();
+  }
+
+  @Override
+  public long roundTripMicros(int replica) {
+    Peer peer = peer(replica);
+    return peer == null ? 0 : peer.roundTripMicros();
+  }
+
+  @Override
+  public long syncMicros() {
+    return journal.syncMicros();
+  }
+}

@@ -1,0 +1,279 @@
+package dev.curia.replication.node;
+
+import dev.curia.replication.caesar.Command;
+import dev.curia.replication.caesar.Entry;
+import dev.curia.replication.caesar.Horizon;
+import dev.curia.replication.caesar.Ids;
+import dev.curia.replication.machine.Completion;
+import dev.curia.replication.machine.Decoder;
+import dev.curia.replication.machine.MalformedException;
+import dev.curia.replication.machine.UnavailableException;
+import dev.curia.replication.machine.UnknownOutcomeException;
+import java.io.IOException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the decided batches, and moves from each epoch to the next. Replay goes through the same
+ * steps as live running.
+ */
+final class Epochs<V, R> implements Journal.Replay {
+  /** How long the last epoch's records are kept for a peer that is still in it. */
+  private static final long LINGER_MICROS = 5_000_000;
+
+  private final Context context;
+  private final Parts<?, V, R> parts;
+
+  private @Nullable EpochRun run;
+  private @Nullable EpochRun previous;
+  private long enteredMicros;
+  private long lastRunMicros;
+  private boolean live;
+  private boolean paused;
+  private boolean settling;
+
+  /** The CLOSE at which an epoch with a witness waits to be confirmed. */
+  private @Nullable Close pending;
+
+  private record Close(Epoch next, long time, @Nullable Completion<Boolean> ending) {}
+
+  Epochs(Parts<?, V, R> parts) {
+    this.context = parts.context;
+    this.parts = parts;
+  }
+
+  /** Null until this replica is part of a cluster. */
+  @Nullable EpochRun run() {
+    return run;
+  }
+
+  /** The run that can answer fetches of this epoch. */
+  @Nullable EpochRun runOf(long number) {
+    if (run != null && run.number() == number) {
+      return run.isStopped() ? null : run;
+    }
+    return previous != null && previous.number() == number ? previous : null;
+  }
+
+  long lastRunMicros() {
+    return lastRunMicros;
+  }
+
+  /** The id of the CLOSE that waits for the witness, or {@link Ids#NONE}. */
+  long pendingClose() {
+    return pending == null ? Ids.NONE : pending.next().openedBy();
+  }
+
+  /** Whether batches run, so that it makes sense to propose and to answer reads. */
+  boolean isRunning() {
+    return run != null && !run.isStopped() && !paused && pending == null;
+  }
+
+  void pause(boolean pause) {
+    paused = pause;
+  }
+
+  boolean isPaused() {
+    return paused;
+  }
+
+  boolean isSettling() {
+    return settling;
+  }
+
+  /** Reads the checkpoint and replays the log. */
+  void load() throws IOException {
+    Image<V> image = new Image<>();
+    ChunkReader file =
+        image.read(context.platform().volume(), Checkpoint.FILE, parts.program.values());
+    parts.checkpoints.adopt(file.header(), file.offset());
+    install(file.header(), image);
+    parts.journal.replay(file.header().logStart(), this);
+  }
+
+  /** Ends the replay. */
+  void start() {
+    live = true;
+    if (run != null) {
+      run.start();
+    }
+  }
+
+  /** Takes on the state of a checkpoint that is on disk. */
+  void install(Checkpoint header, Image<V> image) {
+    Horizon horizon = header.horizon();
+    parts.applier.replace(image, horizon.time());
+    String why = "this replica fell behind and copied a peer's state";
+    if (run != null && run.number() == header.epoch().number()) {
+      parts.proposals.lose(horizon.ids()::contains, why);
+      run.caesar.forget(horizon);
+      run.highestRun = Math.max(run.highestRun, horizon.time());
+    } else {
+      parts.proposals.lose(id -> true, why);
+      failPending(new UnknownOutcomeException(why));
+      previous = null;
+      enter(header.epoch(), horizon, header.reserved());
+    }
+  }
+
+  /** Runs batches until that time, and tells whether more may be ready. */
+  boolean execute(long untilMicros) {
+    while (run != null && isRunning()) {
+      Command command = run.caesar.nextToRun();
+      if (command == null) {
+        return false;
+      }
+      execute(run, command);
+      lastRunMicros = context.nowMicros();
+      if (lastRunMicros >= untilMicros) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void execute(EpochRun current, Command command) {
+    context.platform().observer().running(current.epoch, command);
+    current.highestRun = Math.max(current.highestRun, command.time());
+    Batch batch = (Batch) command.body().payload();
+    Decoder items = batch.open();
+    batch.ran();
+    Proposal<R> own = parts.proposals.take(command.id());
+    Completion<Boolean> ending = own == null ? null : own.ending;
+    if (Batch.isClose(items)) {
+      pending = new Close(Batch.closeOf(items).after(command.id()), command.time(), ending);
+      if (settling) {
+        failPending(new UnavailableException("a replica was lost during the change; try again"));
+      } else if (current.epoch.witness() == 0) {
+        close();
+      }
+      return;
+    }
+    parts.applier.run(command, items, own == null ? null : own.completions);
+    if (ending != null) {
+      parts.answers.succeed(ending, true);
+    }
+    if (live && !settling && command.body().footprint().isAll()) {
+      parts.checkpoints.afterBarrier(current, command);
+    }
+  }
+
+  /** The witness has recorded the pending CLOSE as the end of the epoch. */
+  void confirmClose() {
+    parts.journal.mark(Objects.requireNonNull(run).number(), EntryCodec.CLOSED);
+    close();
+  }
+
+  private void close() {
+    Close close = Objects.requireNonNull(pending);
+    pending = null;
+    previous = run;
+    succeed(close.next(), close.time());
+    if (close.ending() != null) {
+      parts.answers.succeed(close.ending(), true);
+    }
+  }
+
+  /** The witness has given the epoch to this replica. The stop is on disk before anything runs. */
+  void takeOver() {
+    EpochRun ended = Objects.requireNonNull(run);
+    ended.stop();
+    settling = true;
+    parts.journal.mark(ended.number(), EntryCodec.TAKEOVER);
+    parts.journal.afterSync(() -> settleAlone(ended));
+  }
+
+  private void settleAlone(EpochRun ended) {
+    settling = true;
+    failPending(new UnavailableException("a replica was lost during the change; try again"));
+    for (Command command : ended.caesar.settleAlone()) {
+      execute(ended, command);
+    }
+    settling = false;
+    previous = null;
+    Member other = ended.epoch.members().get(1 - ended.quorums.self());
+    succeed(
+        ended.epoch.next(other.name(), new Member(other.name(), 0, other.address())),
+        ended.highestRun);
+  }
+
+  /** The witness has given the epoch to the other replica, which runs what it sees fit. */
+  void standDown() {
+    String why = "the other replica went on alone";
+    Objects.requireNonNull(run).stop();
+    parts.proposals.lose(id -> true, why);
+    failPending(new UnknownOutcomeException(why));
+  }
+
+  private void succeed(Epoch next, long time) {
+    parts.proposals.voidAll();
+    Horizon start = Horizon.start(time);
+    parts.checkpoints.take(Checkpoint.entering(next, start, parts.journal), () -> {});
+    enter(next, start, 0);
+  }
+
+  private void enter(Epoch epoch, Horizon horizon, long reserved) {
+    if (run != null) {
+      run.stop();
+    }
+    parts.proposals.failCloses();
+    parts.queries.restart();
+    parts.outbox.joinCluster(epoch.cluster());
+    EpochRun entered = new EpochRun(parts, epoch, horizon);
+    entered.caesar.replay(new Entry.Reserved(reserved), 0);
+    run = entered;
+    enteredMicros = context.nowMicros();
+    if (live) {
+      entered.start();
+      context.report(Event.EPOCH_ENTERED, epoch.describe());
+    }
+  }
+
+  void failPending(RuntimeException failure) {
+    if (pending != null && pending.ending() != null) {
+      parts.answers.fail(pending.ending(), failure);
+    }
+    pending = null;
+  }
+
+  /** Lets go of the last epoch once its peers have left it or can copy a checkpoint. */
+  void tick() {
+    EpochRun old = previous;
+    if (old != null && parts.checkpoints.durableEpoch() > old.number()) {
+      boolean wanted =
+          parts.peers.all().stream()
+              .anyMatch(peer -> peer.isReachable() && peer.standing.epoch() == old.number());
+      previous = wanted && context.nowMicros() - enteredMicros < LINGER_MICROS ? old : null;
+    }
+    if (previous == null) {
+      parts.checkpoints.releaseLog();
+    }
+  }
+
+  @Override
+  public void entry(long epoch, Entry entry, long position) {
+    if (isCurrent(epoch)) {
+      context.platform().observer().replayed(Objects.requireNonNull(run).epoch, entry);
+      run.caesar.replay(entry, position);
+      execute(Long.MAX_VALUE);
+    }
+  }
+
+  @Override
+  public void mark(long epoch, int kind) {
+    if (isCurrent(epoch)) {
+      if (kind == EntryCodec.TAKEOVER) {
+        settleAlone(Objects.requireNonNull(run));
+      } else {
+        close();
+      }
+    }
+  }
+
+  private boolean isCurrent(long epoch) {
+    if (run == null || epoch > run.number()) {
+      throw new MalformedException("it belongs to a later checkpoint than the one beside it");
+    }
+    return epoch == run.number();
+  }
+}

@@ -1,0 +1,182 @@
+package dev.curia.replication.node;
+
+import dev.curia.replication.caesar.Ids;
+import dev.curia.replication.machine.Status;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Says how things stand: on request, and in the log when something needs a person. */
+final class Health {
+  /** A short silence is no reason to turn clients away. */
+  private static final long SERVING_GRACE_MICROS = 250_000;
+
+  private static final long INSPECTION_MICROS = 1_000_000;
+  private static final long MAX_CLOCK_ERROR_MICROS = 1_000_000;
+
+  private final Context context;
+  private final Parts<?, ?, ?> parts;
+  private final Epochs<?, ?> epochs;
+  private final Founding<?> founding;
+  private final Membership membership;
+  private final Arbiter arbiter;
+
+  private long servingUntilMicros;
+  private long nextInspectionMicros;
+  private final Set<String> quiet = new HashSet<>();
+  private final Set<String> reportedLost = new HashSet<>();
+
+  Health(
+      Parts<?, ?, ?> parts,
+      Epochs<?, ?> epochs,
+      Founding<?> founding,
+      Membership membership,
+      Arbiter arbiter) {
+    this.context = parts.context;
+    this.parts = parts;
+    this.epochs = epochs;
+    this.founding = founding;
+    this.membership = membership;
+    this.arbiter = arbiter;
+  }
+
+  /** Whether a request made now is expected to run. */
+  boolean hasQuorum() {
+    EpochRun run = epochs.run();
+    return run != null && epochs.isRunning() && run.hasQuorum();
+  }
+
+  boolean isServing() {
+    return context.nowMicros() < servingUntilMicros;
+  }
+
+  void tick() {
+    long now = context.nowMicros();
+    EpochRun run = epochs.run();
+    if (run != null && hasQuorum() && !membership.isArming(run)) {
+      servingUntilMicros = now + SERVING_GRACE_MICROS;
+    }
+    if (now >= nextInspectionMicros) {
+      boolean isFirst = nextInspectionMicros == 0;
+      nextInspectionMicros = now + INSPECTION_MICROS;
+      if (run != null) {
+        inspect(run);
+      } else if (!isFirst && founding.obstacle() != null) {
+        context.warn(founding.whyWaiting());
+      }
+    }
+  }
+
+  String whyUnavailable() {
+    EpochRun run = epochs.run();
+    if (run == null) {
+      return founding.whyWaiting();
+    } else if (!run.epoch.welcomes(context.name(), context.identity())) {
+      return "this replica was removed from the cluster";
+    } else if (epochs.pendingClose() != Ids.NONE) {
+      return "a change of members waits for the witness";
+    }
+    List<String> absent = run.absentAmong(run.epoch.members());
+    if (run.quorums.voting() && 2 * absent.size() >= run.quorums.size()) {
+      return "no quorum: " + String.join(" and ", absent) + " cannot be reached or cannot vote";
+    }
+    return hasQuorum() ? "the request took too long" : "this replica is catching up";
+  }
+
+  private void inspect(EpochRun run) {
+    Epoch epoch = run.epoch;
+    for (Member member : epoch.members()) {
+      if (member.identity() != context.identity()) {
+        inspectLink(member.name());
+      }
+    }
+    if (!context.listed().equals(epoch.names()) && epoch.named(context.name()) != null) {
+      context.warn(
+          "this replica was started with the members %s, but they are now %s; give it the new list at its next start"
+              .formatted(context.listed(), epoch.names()));
+    }
+    long own = context.platform().clock().wallMicros();
+    if (Math.abs(clockError(run, own)) > MAX_CLOCK_ERROR_MICROS) {
+      context.warn("this machine's clock is over a second from the cluster's; set it right");
+    }
+    if (epoch.witness() != 0 && arbiter.storeId() >= 0 && arbiter.storeId() != epoch.witness()) {
+      context.warn("this replica does not reach the cluster's witness, so it cannot go on alone");
+    } else if (epoch.members().size() == 2 && !membership.isArming(run) && epoch.witness() == 0) {
+      context.warn(
+          "two replicas with no common witness stop when either does; give both a witness, or add a third");
+    }
+  }
+
+  /** A peer counts as lost when two inspections in a row miss it. */
+  private void inspectLink(String name) {
+    Peer peer = parts.peers.named(name);
+    if (peer != null && peer.isReachable()) {
+      quiet.remove(name);
+      if (reportedLost.remove(name)) {
+        context.report(Event.PEER_BACK, name + " answers again");
+      }
+    } else if (!quiet.add(name) && reportedLost.add(name)) {
+      context.report(Event.PEER_LOST, name + " does not answer; check that it runs and its link");
+    }
+  }
+
+  private static long clockError(@Nullable EpochRun run, long wallMicros) {
+    long cluster = run == null ? Peers.NO_TIME : run.clusterMicros();
+    return cluster == Peers.NO_TIME ? 0 : wallMicros - cluster;
+  }
+
+  Status status() {
+    EpochRun run = epochs.run();
+    List<Member> members =
+        run == null
+            ? context.listed().stream().map(name -> new Member(name, 0, "")).toList()
+            : run.epoch.everyone();
+    List<String> names = members.stream().map(Member::name).toList();
+    return new Status(
+        context.name(),
+        run == null ? 0 : run.epoch.cluster(),
+        run == null ? 0 : run.number(),
+        isServing(),
+        members.stream().map(member -> describe(member, names, run)).toList(),
+        parts.proposals.decisions(),
+        parts.applier.image().values().size(),
+        run != null && run.epoch.witness() != 0,
+        isServing() ? "" : whyUnavailable());
+  }
+
+  private Status.Member describe(Member member, List<String> names, @Nullable EpochRun run) {
+    String name = member.name();
+    String address =
+        member.address().isEmpty()
+            ? context.settings().addresses().getOrDefault(name, "")
+            : member.address();
+    List<String> listed = membership.listedBy(name);
+    boolean current = listed == null || listed.equals(names);
+    if (name.equals(context.name())) {
+      return new Status.Member(
+          name,
+          address,
+          member.identity() == context.identity(),
+          true,
+          0,
+          current,
+          context.settings().announcement(),
+          clockError(run, context.platform().clock().wallMicros()),
+          parts.figures(run));
+    }
+    Peer peer =
+        Objects.requireNonNullElse(parts.peers.named(name), new Peer(name, member.identity()));
+    return new Status.Member(
+        name,
+        address,
+        member.identity() != 0 && member.identity() == peer.identity,
+        peer.isReachable(),
+        peer.distanceMicros(),
+        current,
+        peer.greeting == null ? "" : peer.greeting.announcement(),
+        peer.hasReading() ? clockError(run, peer.wallMicros(context.nowMicros())) : 0,
+        peer.greeting == null ? Status.Figures.NONE : peer.greeting.figures());
+  }
+}

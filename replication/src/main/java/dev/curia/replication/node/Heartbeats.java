@@ -1,0 +1,153 @@
+package dev.curia.replication.node;
+
+import dev.curia.replication.caesar.Deps;
+import dev.curia.replication.caesar.Ids;
+import dev.curia.replication.caesar.Message;
+import dev.curia.replication.caesar.Quorums;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Tells every peer, many times a second, that this replica lives and where it stands. */
+final class Heartbeats {
+  private static final long GREETING_MICROS = 250_000;
+
+  /** Stands for every id of an epoch that has ended. */
+  private static final Deps EVERYTHING =
+      Deps.of(LongStream.generate(() -> Long.MAX_VALUE >> 4).limit(Ids.MAX_REPLICAS).toArray());
+
+  private final Context context;
+  private final Parts<?, ?, ?> parts;
+  private final Epochs<?, ?> epochs;
+  private final Founding<?> founding;
+  private final Arbiter arbiter;
+  private final long life;
+
+  private Set<String> contacts = Set.of();
+  private long contactsEpoch = Long.MIN_VALUE;
+  private long nextGreetingMicros;
+  private long greetedWitness;
+
+  Heartbeats(Parts<?, ?, ?> parts, Epochs<?, ?> epochs, Founding<?> founding, Arbiter arbiter) {
+    this.context = parts.context;
+    this.parts = parts;
+    this.epochs = epochs;
+    this.founding = founding;
+    this.arbiter = arbiter;
+    this.life = context.platform().random().nextLong(1, Long.MAX_VALUE);
+  }
+
+  /** Whether the epoch has changed since the last beat, which peers should hear at once. */
+  boolean isOutdated() {
+    EpochRun run = epochs.run();
+    return contactsEpoch != (run == null ? -1 : run.number());
+  }
+
+  void beat() {
+    EpochRun run = epochs.run();
+    long now = context.nowMicros();
+    boolean greet =
+        run == null
+            || isOutdated()
+            || now >= nextGreetingMicros
+            || greetedWitness != arbiter.storeId();
+    if (greet) {
+      nextGreetingMicros = now + GREETING_MICROS;
+      greetedWitness = arbiter.storeId();
+    }
+    if (isOutdated()) {
+      locate(run);
+    }
+    for (String name : contacts) {
+      if (parts.peers.named(name) == null) {
+        beat(new Peer(name, 0), run, true);
+      }
+    }
+    for (Peer peer : parts.peers.all()) {
+      if (peer.isConnected() || contacts.contains(peer.name)) {
+        beat(peer, run, greet || !peer.greeted);
+      }
+    }
+  }
+
+  private void beat(Peer peer, @Nullable EpochRun run, boolean greet) {
+    Outbox outbox = parts.outbox;
+    if (greet) {
+      peer.greeted = true;
+      outbox.send(peer.name, greeting(peer, run));
+    }
+    long wall = context.platform().clock().wallMicros();
+    outbox.send(peer.name, peer.heartbeat(life, context.nowMicros(), wall, standing(run)));
+    if (run == null) {
+      return;
+    }
+    if (run.quorums.voting() && !run.isStopped()) {
+      outbox.send(peer.name, new Signal.Ordering(run.number(), run.caesar.progress()));
+    }
+    // Until a majority holds the epoch's start, a removed replica may have the only other copy.
+    if (greet && run.epoch.retired().contains(peer.identity) && run.isEstablished()) {
+      boolean replaced = run.epoch.named(peer.name) != null;
+      outbox.send(peer.name, new Signal.Dismissal(peer.identity, replaced));
+    }
+  }
+
+  private Signal.Greeting greeting(Peer peer, @Nullable EpochRun run) {
+    return new Signal.Greeting(
+        context.listed(),
+        founding.roster(),
+        founding.origin(),
+        arbiter.storeId(),
+        run != null && run.epoch.welcomes(peer.name, peer.identity),
+        context.settings().announcement(),
+        parts.figures(run));
+  }
+
+  private Signal.Standing standing(@Nullable EpochRun run) {
+    return run == null
+        ? Signal.Standing.BLANK
+        : new Signal.Standing(
+            run.number(),
+            run.epoch.openedBy(),
+            parts.checkpoints.durableEpoch(),
+            run.isStopped(),
+            run.isDurable());
+  }
+
+  void onHeartbeat(Peer peer, Signal.Heartbeat beat) {
+    peer.onHeartbeat(beat, life, context.nowMicros());
+    EpochRun run = epochs.run();
+    int index = run == null ? Quorums.FOLLOWER : run.epoch.indexOf(peer.identity);
+    if (run == null || index == Quorums.FOLLOWER || run.isStopped()) {
+      return;
+    }
+    arbiter.peerHeard();
+    if (peer.standing.follows(run.number())) {
+      // It ran the CLOSE, so it can tell every decision that matters.
+      Deps close = Deps.EMPTY.with(peer.standing.openedBy());
+      run.caesar.receive(index, new Message.Progress(close, EVERYTHING));
+    }
+  }
+
+  /** A member may be where this replica was told, or where the cluster has recorded. */
+  private void locate(@Nullable EpochRun run) {
+    Map<String, List<String>> addresses = new TreeMap<>();
+    context
+        .settings()
+        .addresses()
+        .forEach((name, address) -> addresses.put(name, new ArrayList<>(List.of(address))));
+    for (Member member : run == null ? List.<Member>of() : run.epoch.everyone()) {
+      List<String> known = addresses.computeIfAbsent(member.name(), name -> new ArrayList<>());
+      if (!member.address().isEmpty() && !known.contains(member.address())) {
+        known.add(member.address());
+      }
+    }
+    addresses.remove(context.name());
+    contacts = addresses.keySet();
+    contactsEpoch = run == null ? -1 : run.number();
+    context.platform().network().locate(addresses);
+  }
+}

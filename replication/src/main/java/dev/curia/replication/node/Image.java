@@ -1,0 +1,42 @@
+package dev.curia.replication.node;
+
+import dev.curia.replication.log.Volume;
+import dev.curia.replication.machine.Codec;
+import dev.curia.replication.machine.Decoder;
+import dev.curia.replication.machine.Key;
+import dev.curia.replication.store.Store;
+import java.io.IOException;
+
+/** The whole replicated state: what a checkpoint holds. */
+record Image<V>(Store<V> values, Store<Session> sessions) {
+  Image() {
+    this(new Store<>(), new Store<>());
+  }
+
+  /** Adds the entries of a whole file. */
+  ChunkReader read(Volume volume, String name, Codec<V> codec) throws IOException {
+    return ChunkReader.read(volume, name, (kind, entries) -> load(kind, entries, codec));
+  }
+
+  /** Adds the entries of one of the {@link Chunks}. */
+  void load(int kind, Decoder entries, Codec<V> codec) {
+    if (kind == Chunks.VALUES) {
+      load(entries, values, codec);
+    } else {
+      load(entries, sessions, Session.CODEC);
+    }
+  }
+
+  private static <T> void load(Decoder entries, Store<T> store, Codec<T> codec) {
+    while (entries.remaining() > 0) {
+      int length = entries.count();
+      Key key = Key.wrap(entries.array(), entries.skip(length), length);
+      Decoder value = entries.slice(entries.int32());
+      try {
+        store.put(key, codec.decode(value));
+      } catch (RuntimeException e) {
+        throw new IllegalStateException("the codec cannot read a stored value: " + e, e);
+      }
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package dev.curia.replication.node;
+
+import dev.curia.replication.caesar.Message;
+import dev.curia.replication.caesar.Quorums;
+
+/** Checks who sent each frame, and hands its signals to the parts that they are for. */
+final class Inbox {
+  private final Context context;
+  private final Parts<?, ?, ?> parts;
+  private final Epochs<?, ?> epochs;
+  private final Heartbeats heartbeats;
+  private final Membership membership;
+  private final SnapshotSource source;
+  private final SnapshotReceiver<?> receiver;
+
+  Inbox(
+      Parts<?, ?, ?> parts,
+      Epochs<?, ?> epochs,
+      Heartbeats heartbeats,
+      Membership membership,
+      SnapshotSource source,
+      SnapshotReceiver<?> receiver) {
+    this.context = parts.context;
+    this.parts = parts;
+    this.epochs = epochs;
+    this.heartbeats = heartbeats;
+    this.membership = membership;
+    this.source = source;
+    this.receiver = receiver;
+  }
+
+  void receive(String from, Frame frame) {
+    EpochRun run = epochs.run();
+    if (run != null && frame.cluster() != 0 && frame.cluster() != run.epoch.cluster()) {
+      context.warn(from + " belongs to another cluster, and is ignored; check the addresses");
+      return;
+    }
+    Peer peer = parts.peers.heardFrom(from, frame);
+    for (Signal signal : frame.signals()) {
+      if (signal instanceof Signal.Ordering ordering) {
+        onOrdering(peer, ordering.epoch(), ordering.message());
+      } else if (signal instanceof Signal.Heartbeat beat) {
+        heartbeats.onHeartbeat(peer, beat);
+      } else if (signal instanceof Signal.Greeting greeting) {
+        peer.greeting = greeting;
+      } else if (signal instanceof Signal.Join join) {
+        membership.onJoin(peer, join);
+      } else if (signal instanceof Signal.SnapshotPiece piece) {
+        receiver.onPiece(peer, piece);
+      } else if (signal instanceof Signal.SnapshotRequest request) {
+        if (run != null && run.epoch.welcomes(from, peer.identity)) {
+          parts.checkpoints.hold();
+          source.onRequest(from, request);
+        }
+      } else if (signal instanceof Signal.Dismissal gone && gone.identity() == context.identity()) {
+        membership.dismiss(gone.replaced());
+      }
+    }
+  }
+
+  private void onOrdering(Peer peer, long epoch, Message message) {
+    EpochRun run = epochs.runOf(epoch);
+    if (run == null) {
+      return;
+    }
+    int index = run.epoch.indexOf(peer.identity);
+    if (message instanceof Message.Fetch fetch) {
+      if (index == Quorums.FOLLOWER) {
+        parts.checkpoints.hold();
+      }
+      for (Message answer : run.caesar.answer(fetch)) {
+        parts.outbox.send(peer.name, new Signal.Ordering(epoch, answer));
+      }
+    } else if (index != Quorums.FOLLOWER && index != run.quorums.self() && !run.isStopped()) {
+      run.hasHeardProgress |= message instanceof Message.Progress;
+      if (!(parts.journal.isBacklogged() && hasBody(message))) {
+        run.caesar.receive(index, message);
+      }
+    }
+  }
+
+  private static boolean hasBody(Message message) {
+    return message instanceof Message.Propose
+        || (message instanceof Message.Accept accept && accept.body() != null)
+        || (message instanceof Message.Stable stable && stable.body() != null);
+  }
+}

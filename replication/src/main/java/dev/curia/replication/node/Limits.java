@@ -1,0 +1,37 @@
+package dev.curia.replication.node;
+
+/**
+ * The sizes that bound a node. A simulation shrinks them to reach their edges in a short run.
+ *
+ * @param batchBytes a batch is sealed once it is this large
+ * @param batchSlots a batch that touches more slots says ALL; on long links, 16 times more
+ * @param queuedBytes past this many bytes of unanswered requests, new ones are refused
+ * @param unsyncedBytes past this many bytes waiting for the disk, peers' batches are dropped, to be
+ *     fetched later
+ * @param residentBytes past this many bytes of batches waiting to run, the oldest are left on disk
+ * @param reservation how many seqs are reserved at a time, and so must be recovered after a restart
+ * @param segmentBytes a file of the log is ended once it is this large
+ * @param checkpointBytes the least log between two checkpoints; it is also at least half the state
+ * @param chunkBytes how much of a checkpoint is encoded, written or sent at a time
+ */
+public record Limits(
+    int batchBytes,
+    int batchSlots,
+    long queuedBytes,
+    int unsyncedBytes,
+    long residentBytes,
+    int reservation,
+    int segmentBytes,
+    long checkpointBytes,
+    int chunkBytes) {
+
+  /** The largest encoded command. A larger one is refused. */
+  public static final int MAX_COMMAND_BYTES = 64 << 20;
+
+  /** The largest frame. A larger one costs its connection. */
+  public static final int MAX_FRAME_BYTES = MAX_COMMAND_BYTES + (8 << 20);
+
+  /** What a real replica uses. */
+  public static final Limits DEFAULT =
+      new Limits(1 << 20, 64, 512 << 20, 128 << 20, 64 << 20, 1024, 16 << 20, 96 << 20, 256 << 10);
+}

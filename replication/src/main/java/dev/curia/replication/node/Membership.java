@@ -1,0 +1,203 @@
+package dev.curia.replication.node;
+
+import dev.curia.replication.caesar.Ids;
+import dev.curia.replication.machine.Completion;
+import dev.curia.replication.machine.UnavailableException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Proposes changes of members: those that people ask for, and those that heal the cluster. */
+final class Membership {
+  /** A follower with no more batches than this left to run is current. */
+  private static final int CURRENT_BACKLOG = 256;
+
+  private static final long JOIN_MICROS = 50_000;
+
+  private final Context context;
+  private final Parts<?, ?, ?> parts;
+  private final Epochs<?, ?> epochs;
+  private final Arbiter arbiter;
+
+  private boolean healing;
+  private long nextJoinMicros;
+  private int joins;
+  private boolean dismissed;
+
+  Membership(Parts<?, ?, ?> parts, Epochs<?, ?> epochs, Arbiter arbiter) {
+    this.context = parts.context;
+    this.parts = parts;
+    this.epochs = epochs;
+    this.arbiter = arbiter;
+  }
+
+  /** Invites a new replica, or moves a known one. Throws what it refuses. */
+  void add(EpochRun run, String name, String address, Completion<Boolean> completion) {
+    Member known = run.epoch.named(name);
+    Epoch next =
+        run.epoch.next(name, new Member(name, known == null ? 0 : known.identity(), address));
+    if (next.names().size() > Ids.MAX_REPLICAS) {
+      throw new IllegalArgumentException("a cluster has at most " + Ids.MAX_REPLICAS + " members");
+    }
+    for (Member member : known == null ? run.epoch.members() : List.<Member>of()) {
+      List<String> listed = listedBy(member.name());
+      if (listed != null && !listed.equals(run.epoch.names()) && !isMajorityOf(next, listed)) {
+        // Were it wiped, it could found a second cluster with the few that it knows.
+        throw new IllegalStateException(
+            "%s was started with the members %s; restart it with the current list, %s, first"
+                .formatted(member.name(), listed, run.epoch.names()));
+      }
+    }
+    close(run, next, completion);
+  }
+
+  private static boolean isMajorityOf(Epoch epoch, List<String> names) {
+    return 2 * names.stream().filter(epoch.names()::contains).count() > epoch.names().size();
+  }
+
+  /** The names that a replica was started with, if it has said. */
+  @Nullable List<String> listedBy(String name) {
+    if (name.equals(context.name())) {
+      return context.listed();
+    }
+    Peer peer = parts.peers.named(name);
+    return peer == null || peer.greeting == null ? null : peer.greeting.listed();
+  }
+
+  /** Throws what it refuses. */
+  void remove(EpochRun run, String name, Completion<Boolean> completion) {
+    Member member = run.epoch.named(name);
+    if (member == null) {
+      throw new IllegalArgumentException(
+          "there is no member '" + name + "'; the members are " + run.epoch.names());
+    }
+    Epoch next = run.epoch.next(name, null);
+    if (next.members().isEmpty()) {
+      throw new IllegalStateException(name + " is the last voting member");
+    }
+    List<String> absent = run.absentAmong(next.members());
+    if (2 * absent.size() >= next.members().size()) {
+      throw new IllegalStateException(
+          "removing %s would leave no live majority, since %s cannot vote now"
+              .formatted(name, String.join(" and ", absent)));
+    }
+    next = next.retiring(member.identity());
+    Peer follower = parts.peers.named(name);
+    close(run, follower == null ? next : next.retiring(follower.identity), completion);
+  }
+
+  /** Gives a current follower a vote, in place of any earlier identity under its name. */
+  void onJoin(Peer peer, Signal.Join join) {
+    EpochRun run = epochs.run();
+    Member member = run == null ? null : run.epoch.named(peer.name);
+    if (run != null
+        && member != null
+        && join.epoch() == run.number()
+        && member.identity() != peer.identity
+        && run.epoch.welcomes(peer.name, peer.identity)
+        && peer.isReachable()
+        && (peer.greeting != null && peer.greeting.witness() != Arbiter.UNCHECKED)) {
+      Member voter = new Member(peer.name, peer.identity, member.address());
+      heal(run, run.epoch.next(peer.name, voter).retiring(member.identity()));
+    }
+  }
+
+  void tick() {
+    EpochRun run = epochs.run();
+    if (run == null) {
+      return;
+    }
+    if (!run.epoch.welcomes(context.name(), context.identity())) {
+      if (run.isEstablished()) {
+        dismiss(run.epoch.named(context.name()) != null);
+      }
+    } else if (!run.quorums.voting()) {
+      askToJoin(run);
+    } else if (run.quorums.self() == 0 && run.epoch.witness() == 0 && witnessFor(run.epoch) > 0) {
+      Member self = run.epoch.members().get(0);
+      heal(run, run.epoch.next(self.name(), self));
+    }
+  }
+
+  /** Whether a witness is about to be put in place, so that clients should wait for it. */
+  boolean isArming(EpochRun run) {
+    return run.epoch.witness() == 0 && witnessFor(run.epoch) != 0;
+  }
+
+  /** The store that both voters have, 0 if there is none, or UNCHECKED if it is too soon to say. */
+  private long witnessFor(Epoch epoch) {
+    if (arbiter.storeId() == 0 || epoch.members().size() != 2) {
+      return 0;
+    }
+    long first = witnessOf(epoch.members().get(0));
+    long second = witnessOf(epoch.members().get(1));
+    if (first == 0 || second == 0) {
+      return 0;
+    }
+    return first == second || Math.min(first, second) == Arbiter.UNCHECKED
+        ? Math.min(first, second)
+        : 0;
+  }
+
+  private long witnessOf(Member member) {
+    if (member.identity() == context.identity()) {
+      return arbiter.storeId();
+    }
+    Peer peer = parts.peers.of(member);
+    return peer == null || peer.greeting == null ? Arbiter.UNCHECKED : peer.greeting.witness();
+  }
+
+  private void askToJoin(EpochRun run) {
+    long now = context.nowMicros();
+    if (now >= nextJoinMicros
+        && run.hasHeardProgress
+        && run.isDurable()
+        && epochs.isRunning()
+        && run.caesar.backlog() <= CURRENT_BACKLOG) {
+      Member voter = run.epoch.members().get(joins++ % run.quorums.size());
+      Peer peer = parts.peers.of(voter);
+      if (peer != null && peer.isReachable()) {
+        parts.outbox.send(peer.name, new Signal.Join(run.number()));
+        nextJoinMicros = now + JOIN_MICROS + 4 * peer.roundTripMicros();
+      }
+    }
+  }
+
+  private void heal(EpochRun run, Epoch next) {
+    if (!healing && run.hasQuorum() && epochs.isRunning()) {
+      healing = true;
+      close(run, next, Answers.completion(ran -> healing = false, failure -> healing = false));
+    }
+  }
+
+  /** Both replicas wait at a CLOSE for their witness, so it must be there first. */
+  private void close(EpochRun run, Epoch next, Completion<Boolean> completion) {
+    arbiter.check(
+        run.epoch,
+        answers -> {
+          if (answers && !run.isStopped()) {
+            Epoch witnessed = next.witnessedBy(Math.max(0, witnessFor(next)));
+            parts.proposals.submitBarrier(Batch.close(witnessed), completion);
+          } else {
+            String why =
+                answers
+                    ? "another change of members came first; try again"
+                    : "the members cannot change while this replica cannot reach their witness";
+            parts.answers.fail(completion, new UnavailableException(why));
+          }
+        });
+  }
+
+  /** Stops this replica, which the cluster has left behind for good. */
+  void dismiss(boolean replaced) {
+    if (!dismissed) {
+      dismissed = true;
+      context.report(
+          Event.DISMISSED,
+          replaced
+              ? "another directory now serves as '%s'; to take its place, start from an empty one"
+                  .formatted(context.name())
+              : "'%s' was removed from the cluster; to bring it back, add it again and empty its directory"
+                  .formatted(context.name()));
+    }
+  }
+}

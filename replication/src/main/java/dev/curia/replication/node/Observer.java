@@ -1,0 +1,28 @@
+package dev.curia.replication.node;
+
+import dev.curia.replication.caesar.Branch;
+import dev.curia.replication.caesar.Command;
+import dev.curia.replication.caesar.Entry;
+
+/** Hears what a node does: for the operator's log, and for tracing a run step by step. */
+public interface Observer {
+  /**
+   * Something happened that an operator may want to know. The text says what to do, if anything.
+   */
+  void report(Event event, String text);
+
+  /** The protocol changed its durable state, though not yet on disk. */
+  default void appended(Epoch epoch, Entry entry) {}
+
+  /** An entry of an earlier life was read back. */
+  default void replayed(Epoch epoch, Entry entry) {}
+
+  /** A signal was put into the next frame for a peer. */
+  default void sent(String to, Signal signal) {}
+
+  /** A batch is about to run, live or in replay. */
+  default void running(Epoch epoch, Command command) {}
+
+  /** The protocol took a branch. */
+  default void reached(Branch branch) {}
+}

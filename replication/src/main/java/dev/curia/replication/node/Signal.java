@@ -1,0 +1,86 @@
+package dev.curia.replication.node;
+
+import dev.curia.replication.caesar.Ids;
+import dev.curia.replication.caesar.Message;
+import dev.curia.replication.machine.Status;
+import java.util.List;
+
+/** What one node says to another. */
+public sealed interface Signal {
+  /** A message of the protocol. It means nothing in any other epoch. */
+  record Ordering(long epoch, Message message) implements Signal {}
+
+  /**
+   * Shows that the sender is alive, and measures the link and the clocks.
+   *
+   * @param life drawn at the sender's start
+   * @param sentMicros by the sender's monotonic clock
+   * @param wallMicros by the sender's wall clock
+   * @param echoedLife the life in the last heartbeat that the sender heard
+   * @param echoedMicros the time in that heartbeat
+   * @param heldMicros how long ago the sender heard it
+   * @param standing where the sender is
+   */
+  record Heartbeat(
+      long life,
+      long sentMicros,
+      long wallMicros,
+      long echoedLife,
+      long echoedMicros,
+      long heldMicros,
+      Standing standing)
+      implements Signal {}
+
+  /**
+   * Where a replica is in the life of its cluster.
+   *
+   * @param epoch its epoch, or -1 before it has one
+   * @param openedBy the command that closed the epoch before
+   * @param checkpointEpoch the epoch of its durable checkpoint, or -1
+   * @param stopped whether it has ceased to take part in its epoch
+   * @param durable whether it holds its epoch's start durably
+   */
+  record Standing(
+      long epoch, long openedBy, long checkpointEpoch, boolean stopped, boolean durable) {
+    static final Standing BLANK = new Standing(-1, -1, -1, false, false);
+
+    /** Whether it came to its epoch by running the CLOSE of the given one. */
+    boolean follows(long earlier) {
+      return epoch == earlier + 1 && openedBy != Ids.NONE;
+    }
+  }
+
+  /**
+   * What seldom changes about the sender.
+   *
+   * @param listed the names that it was started with
+   * @param roster the founders that it has recorded, if any
+   * @param origin a checksum of the state that it or its cluster started from
+   * @param witness the id of its witness, or 0
+   * @param welcome whether its epoch has a place for the receiver
+   * @param announcement its text for peers to see
+   * @param figures for operators
+   */
+  record Greeting(
+      List<String> listed,
+      List<Member> roster,
+      long origin,
+      long witness,
+      boolean welcome,
+      String announcement,
+      Status.Figures figures)
+      implements Signal {}
+
+  /** The sender is current in this epoch, and asks to vote in the next. */
+  record Join(long epoch) implements Signal {}
+
+  /** The cluster has gone on, for good, without the replica of this identity. */
+  record Dismissal(long identity, boolean replaced) implements Signal {}
+
+  /** Asks for a piece of the checkpoint. A new transfer number opens the newest one. */
+  record SnapshotRequest(long transfer, long offset) implements Signal {}
+
+  /** A piece of the checkpoint. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record SnapshotPiece(long transfer, long offset, byte[] bytes) implements Signal {}
+}
