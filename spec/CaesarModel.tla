@@ -3,13 +3,14 @@
 (* Caesar within bounds that TLC can search. All commands conflict, and    *)
 (* every step is an action of Caesar with its free choices narrowed.       *)
 (***************************************************************************)
-EXTENDS Integers, FiniteSets
+EXTENDS Integers, FiniteSets, TLC
 
 CONSTANTS
     N, Command,
     Crashes,     \* In all.
     Recoveries,  \* Ballots above 0, in all.
-    Loose        \* Whether replicas also reject without need, and name more deps than needed.
+    Loose,       \* Whether replicas also reject without need, and name more deps than needed.
+    Rarity       \* 1 for a search. Random behaviours need more, or spend their faults at once.
 
 VARIABLES body, record, running, lost, disk, net, crashes, recoveries
 
@@ -62,6 +63,9 @@ Answer(p, m) ==
           [] m.kind = "Stable" -> Learn(p, m)
           [] OTHER -> FALSE
 
+\* The argument keeps TLC from working this out once, as a constant.
+Sometimes(variable) == RandomElement(variable + 1 .. variable + Rarity) = variable + 1
+
 ModelInit == Init /\ crashes = 0 /\ recoveries = 0
 
 ModelNext ==
@@ -69,10 +73,10 @@ ModelNext ==
           \/ \E m \in net, p \in Replica : Answer(p, m)
           \/ \E p \in Replica : Restart(p, Own(p) \cap Used)
        /\ UNCHANGED <<crashes, recoveries>>
-    \/ /\ crashes < Crashes
+    \/ /\ crashes < Crashes /\ Sometimes(crashes)
        /\ \E p \in Replica : LastSync(p)
        /\ crashes' = crashes + 1 /\ UNCHANGED recoveries
-    \/ /\ recoveries < Recoveries
+    \/ /\ recoveries < Recoveries /\ Sometimes(recoveries)
        /\ \E p \in Replica, c \in Command :
             Prepare(p, c, (record[p][c].promised \div N + 1) * N + p)
        /\ recoveries' = recoveries + 1 /\ UNCHANGED crashes

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.awaitility.core.ConditionFactory;
@@ -42,7 +43,8 @@ public final class Curia implements AutoCloseable {
    */
   public record Result(int status, String output) {}
 
-  Curia(List<String> jvmOptions, List<String> arguments, Path log) {
+  Curia(
+      List<String> jvmOptions, Map<String, String> environment, List<String> arguments, Path log) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-XX:-UsePerfData", "-XX:+ExitOnOutOfMemoryError"));
@@ -50,6 +52,7 @@ public final class Curia implements AutoCloseable {
     command.add("dev.curia.cli.Main");
     command.addAll(arguments);
     var builder = new ProcessBuilder(command).redirectErrorStream(true);
+    builder.environment().putAll(environment);
     builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
     this.log = log;
     this.logStart = log.toFile().length();
@@ -63,7 +66,7 @@ public final class Curia implements AutoCloseable {
 
   /** Starts the command, with its output added to the file. */
   public static Curia start(Path log, String... arguments) {
-    return new Curia(LIGHT_JVM, List.of(arguments), log);
+    return new Curia(LIGHT_JVM, Map.of(), List.of(arguments), log);
   }
 
   /** Waits for a condition, with {@link #PATIENCE}. */
@@ -98,6 +101,10 @@ public final class Curia implements AutoCloseable {
 
   /** Sends a signal, named as for {@code kill -s}. */
   public void signal(String name) {
+    // The id of a process that has ended may be another's by now.
+    if (!isAlive()) {
+      return;
+    }
     try {
       new ProcessBuilder("sh", "-c", "kill -s " + name + " " + pid()).start().onExit().join();
     } catch (IOException e) {

@@ -67,9 +67,13 @@ public final class ProcessCluster implements AutoCloseable {
     return jvmOptions;
   }
 
-  /** Starts every member that is not running, and waits until all serve. */
+  /**
+   * Starts every member that is not running, and waits until all serve. It fails if one has exited
+   * that nobody told to.
+   */
   public ProcessCluster start() {
     try {
+      members.forEach(Server::checkNotCrashed);
       members.stream().filter(server -> !server.isAlive()).forEach(Server::start);
       members.forEach(Server::awaitServing);
       return this;
@@ -94,6 +98,11 @@ public final class ProcessCluster implements AutoCloseable {
     return members.get(index);
   }
 
+  /** The members but one. */
+  public List<Server> othersThan(Server server) {
+    return members.stream().filter(other -> !other.equals(server)).toList();
+  }
+
   /** Adds a replica to the list that later starts get. It starts nothing and tells nobody. */
   public Server addServer() {
     var server = new Server(this, Character.toString('a' + everyServer.size()));
@@ -115,7 +124,7 @@ public final class ProcessCluster implements AutoCloseable {
 
   /** Cuts every link of a replica. Its clients still reach it. */
   public void isolate(Server server) {
-    members.stream().filter(other -> !other.equals(server)).forEach(other -> cut(server, other));
+    othersThan(server).forEach(other -> cut(server, other));
   }
 
   /** Delays the traffic between two replicas by this much in each direction. */
@@ -144,7 +153,7 @@ public final class ProcessCluster implements AutoCloseable {
   /** Kills every process. */
   @Override
   public void close() {
-    everyServer.forEach(Server::kill);
+    everyServer.forEach(Server::discard);
     links.values().forEach(Link::close);
   }
 

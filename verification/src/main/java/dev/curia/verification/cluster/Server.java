@@ -1,17 +1,19 @@
 package dev.curia.verification.cluster;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** One replica of a {@link ProcessCluster}, through all the lives of its process. */
@@ -22,7 +24,9 @@ public final class Server {
   private volatile int peerPort = Ports.free();
   private Path data;
   private List<String> flags = List.of();
+  private Map<String, String> environment = Map.of();
   private @Nullable Curia process;
+  private boolean meantToRun;
 
   Server(ProcessCluster cluster, String name) {
     this.cluster = cluster;
@@ -72,6 +76,12 @@ public final class Server {
     return this;
   }
 
+  /** Sets these environment variables from the next start on. */
+  public Server environment(Map<String, String> variables) {
+    environment = variables;
+    return this;
+  }
+
   /** Listens for peers on another port from the next start on. */
   public Server move() {
     peerPort = Ports.free();
@@ -88,7 +98,8 @@ public final class Server {
     arguments.addAll(List.of("--cluster", cluster.membersSeenBy(this)));
     arguments.addAll(cluster.flags());
     arguments.addAll(flags);
-    process = new Curia(cluster.jvmOptions(), arguments, logFile());
+    process = new Curia(cluster.jvmOptions(), environment, arguments, logFile());
+    meantToRun = true;
     return this;
   }
 
@@ -104,17 +115,37 @@ public final class Server {
 
   /** Ends the process, if there is one, as {@code kill -9} does. */
   public Server kill() {
+    checkNotCrashed();
     if (process != null) {
       process.close();
     }
+    meantToRun = false;
     return this;
+  }
+
+  /** Ends the process, whatever became of it. */
+  void discard() {
+    meantToRun = false;
+    kill();
   }
 
   /** Sends SIGTERM and waits for the process to end. */
   public Server stop() {
     process().signal("TERM");
-    process().awaitExit();
+    awaitExit();
     return this;
+  }
+
+  /** Waits for a process that is expected to end. */
+  public Curia.Result awaitExit() {
+    meantToRun = false;
+    return process().awaitExit();
+  }
+
+  void checkNotCrashed() {
+    if (meantToRun && !isAlive()) {
+      throw new IllegalStateException(name + " has exited:\n" + process().output());
+    }
   }
 
   /** Sends SIGSTOP. */
@@ -130,14 +161,22 @@ public final class Server {
   /** Kills the process and deletes its data directory. */
   public Server wipe() {
     kill();
-    try (Stream<Path> files = Files.walk(data)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    files().stream().sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
+    if (data.toFile().exists()) {
+      throw new IllegalStateException("cannot delete " + data);
     }
     return this;
+  }
+
+  /** The size of all files in its data directory. */
+  public long diskBytes() {
+    return files().stream().mapToLong(file -> file.toFile().length()).sum();
+  }
+
+  /** Its data directory and all that is in it. */
+  public List<Path> files() {
+    File[] files = Objects.requireNonNull(data.toFile().listFiles(), "no data directory");
+    return Stream.concat(Stream.of(data), Arrays.stream(files).map(File::toPath)).sorted().toList();
   }
 
   /** A new client connection, for the caller to close. */
@@ -157,10 +196,30 @@ public final class Server {
   /** Waits until it serves, and fails with its log if it exits first. */
   public Server awaitServing() {
     Curia.patiently(name + " to serve; see " + logFile()).until(() -> isServing() || !isAlive());
-    if (!isAlive()) {
-      throw new IllegalStateException(name + " has exited:\n" + process().output());
-    }
+    checkNotCrashed();
     return this;
+  }
+
+  /** Waits until it takes connections, which it does with or without a quorum. */
+  public Server awaitListening() {
+    Curia.patiently(name + " to listen; see " + logFile())
+        .ignoreException(JedisConnectionException.class)
+        .until(() -> info("serving") >= 0);
+    return this;
+  }
+
+  /** Runs commands on a connection of their own. */
+  public <T> T call(Function<Jedis, T> commands) {
+    try (Jedis jedis = connect()) {
+      return commands.apply(jedis);
+    }
+  }
+
+  /** Runs commands that are safe to repeat, until they get an answer that is no error. */
+  public <T> T eventually(Function<Jedis, T> commands) {
+    return Curia.patiently("an answer from " + name + "; see " + logFile())
+        .ignoreExceptionsInstanceOf(JedisException.class)
+        .until(() -> call(commands), answer -> true);
   }
 
   /** A numeric field of INFO. */

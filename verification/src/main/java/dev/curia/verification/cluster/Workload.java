@@ -27,6 +27,11 @@ public final class Workload implements AutoCloseable {
   private static final int KEYS_PER_FINAL_READ = 200;
   private static final Duration PAUSE_AFTER_ERROR = Duration.ofMillis(20);
 
+  private static final AtomicLong WORKLOADS = new AtomicLong();
+
+  /** A write of unknown outcome may take effect late, so no later workload uses the same keys. */
+  private final String keyPrefix = "list:" + WORKLOADS.incrementAndGet() + ":";
+
   private final ProcessCluster cluster;
   private final Duration pause;
   private final History history = new History();
@@ -74,6 +79,7 @@ public final class Workload implements AutoCloseable {
   public void verify() {
     close();
     for (Server server : cluster.servers()) {
+      server.checkNotCrashed();
       if (server.isAlive()) {
         readEverything(server.awaitServing());
       }
@@ -84,6 +90,11 @@ public final class Workload implements AutoCloseable {
             anomaly -> {
               throw new AssertionError(anomaly + "\nsee the logs in " + cluster.directory());
             });
+  }
+
+  /** The keys that it may have written. */
+  public List<String> keys() {
+    return IntStream.range(0, firstActiveKey() + ACTIVE_KEYS).mapToObj(this::key).toList();
   }
 
   /** Stops the clients, and fails if one got a reply that no history allows. */
@@ -123,12 +134,12 @@ public final class Workload implements AutoCloseable {
   }
 
   private void readEverything(Server server) {
-    int end = firstActiveKey() + ACTIVE_KEYS;
+    List<String> keys = keys();
     try (var client = new ListClient(server, history)) {
-      for (int first = 0; first < end; first += KEYS_PER_FINAL_READ) {
+      for (int first = 0; first < keys.size(); first += KEYS_PER_FINAL_READ) {
         List<Step> reads =
-            IntStream.range(first, Math.min(end, first + KEYS_PER_FINAL_READ))
-                .<Step>mapToObj(index -> new Step.Read(key(index), List.of()))
+            keys.subList(first, Math.min(keys.size(), first + KEYS_PER_FINAL_READ)).stream()
+                .<Step>map(key -> new Step.Read(key, List.of()))
                 .toList();
         history.add(
             Curia.patiently("the final read at " + server)
@@ -141,7 +152,7 @@ public final class Workload implements AutoCloseable {
     return (int) (lastValue.get() / APPENDS_PER_KEY);
   }
 
-  private static String key(int index) {
-    return "list:" + index;
+  private String key(int index) {
+    return keyPrefix + index;
   }
 }
