@@ -1,5 +1,6 @@
 package dev.curia.redis.client;
 
+import static dev.curia.redis.command.Command.Flag.BLOCKS;
 import static dev.curia.redis.command.Command.Flag.GROWS;
 import static dev.curia.redis.command.Command.Flag.NOT_QUEUED;
 import static dev.curia.redis.command.Command.Flag.RUNS_AHEAD;
@@ -50,7 +51,11 @@ public final class Connection {
   private @Nullable Pending pending;
 
   private long heldBytes;
-  private boolean silent;
+  private long requestsTaken;
+
+  /** Replies are dropped until this many requests have been taken and have run, if it is not 0. */
+  private long silentUntil;
+
   private boolean inputEnded;
   private boolean closed;
 
@@ -105,6 +110,8 @@ public final class Connection {
       takeRequests();
     }
     if (pipeline.isReady() && mayReply()) {
+      // Those who were waiting for an element go first.
+      clients.waiters.wakeSignalled();
       pipeline.propose();
     }
     boolean idle = pipeline.isEmpty() && mayReply();
@@ -130,6 +137,12 @@ public final class Connection {
     try {
       // Only a command that is answered at once can change whether more may be answered.
       while (protocolError == null && pipeline.takesMore() && (!pipeline.isEmpty() || mayReply())) {
+        if (silentUntil > 0 && silentUntil == requestsTaken) {
+          if (!pipeline.isEmpty()) {
+            return;
+          }
+          speak();
+        }
         Request request = input.peek();
         if (request == null) {
           login.checkBuffered(input.buffered());
@@ -140,6 +153,7 @@ public final class Connection {
           return;
         }
         input.consume();
+        requestsTaken++;
         clients.requestsReceived++;
       }
     } catch (ProtocolException malformed) {
@@ -153,7 +167,7 @@ public final class Connection {
     int replyStart = reply.out().size();
     try {
       Command command = admit(request);
-      if (behindOthers && command.action() instanceof LocalAction && !command.has(RUNS_AHEAD)) {
+      if (behindOthers && mustBeFirst(command)) {
         return false;
       }
       lastCommand = command.name();
@@ -165,6 +179,13 @@ public final class Connection {
       pipeline.steps.answer(reply, replyStart);
     }
     return !closed;
+  }
+
+  /** A pop in the unit of a push would take the element from those who already wait for it. */
+  private boolean mustBeFirst(Command command) {
+    return command.action() instanceof LocalAction
+        ? !command.has(RUNS_AHEAD)
+        : command.has(BLOCKS) && clients.waiters.size() > 0;
   }
 
   /** Finds the command, and refuses it if this connection may not run it now. */
@@ -246,15 +267,25 @@ public final class Connection {
     if (!closed) {
       refusal = error;
       pipeline.refuse(error);
+      subscriber.deliver();
       takeRequests();
       proceed();
     }
   }
 
-  /** Drops replies from now on, or stops doing so. */
-  void silence(boolean enabled) {
+  /**
+   * Drops the replies to the present request and to the next, or else to all until {@link #speak}.
+   */
+  void silence(boolean onlyNext) {
     writeReplies();
-    silent = enabled;
+    if (silentUntil != Long.MAX_VALUE) {
+      silentUntil = onlyNext ? requestsTaken + 2 : Long.MAX_VALUE;
+    }
+  }
+
+  void speak() {
+    writeReplies();
+    silentUntil = 0;
   }
 
   void suspend(Pending command) {
@@ -267,14 +298,15 @@ public final class Connection {
     proceed();
   }
 
-  boolean isSuspended() {
-    return pending != null;
+  /** Whether a reply is on its way, which published messages should follow. */
+  boolean awaitsReply() {
+    return pending != null || pipeline.isInFlight();
   }
 
   /** Queues encoded replies, after those that are due. */
   void send(byte[] replies) {
     writeReplies();
-    if (!silent && replies.length > 0) {
+    if (silentUntil == 0 && replies.length > 0) {
       transport.write(replies, 0, replies.length);
     }
   }
@@ -287,7 +319,7 @@ public final class Connection {
 
   private void writeReplies() {
     if (reply.out().size() > 0) {
-      if (!silent) {
+      if (silentUntil == 0) {
         transport.write(reply.out().array(), 0, reply.out().size());
       }
       reply.reset(KEPT_REPLY_BYTES);

@@ -93,7 +93,7 @@ final class ConnectionCommands {
   private static void reset(Connection connection, Request args, Reply reply) {
     connection.transaction.reset();
     connection.subscriber.unsubscribeFromEverything();
-    connection.silence(false);
+    connection.speak();
     connection.login.require();
     connection.name = "";
     reply.resp3(false);
@@ -226,10 +226,12 @@ final class ConnectionCommands {
   }
 
   private static void replyMode(Connection connection, Request args, Reply reply) {
-    if (!args.is(2, "on") && !args.is(2, "off")) {
-      throw new ErrorReply("ERR syntax error: Curia's CLIENT REPLY takes ON or OFF");
+    switch (args.word(2)) {
+      case "on" -> connection.speak();
+      case "off" -> connection.silence(false);
+      case "skip" -> connection.silence(true);
+      default -> throw ErrorReply.syntax();
     }
-    connection.silence(args.is(2, "off"));
     reply.ok();
   }
 }

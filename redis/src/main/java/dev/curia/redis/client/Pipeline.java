@@ -63,6 +63,10 @@ final class Pipeline implements Completion<Outcome> {
     sealed = true;
   }
 
+  boolean isInFlight() {
+    return inFlight;
+  }
+
   boolean isBlocked() {
     return block != null;
   }
@@ -114,6 +118,7 @@ final class Pipeline implements Completion<Outcome> {
       return;
     }
     connection.send(outcome.replies());
+    connection.subscriber.deliver();
     connection.transaction.marked(outcome.watchMarks());
     if (outcome.consumedBytes() > 0) {
       advanceTo(position + outcome.consumedBytes());

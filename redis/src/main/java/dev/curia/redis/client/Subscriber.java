@@ -111,7 +111,7 @@ final class Subscriber {
     deliveryScheduled = false;
     if (dropped) {
       connection.close();
-    } else if (!connection.isSuspended()) {
+    } else if (!connection.awaitsReply()) {
       deliver();
       connection.flush();
     }

@@ -64,7 +64,10 @@ final class Waiters {
     }
   }
 
-  private void wakeSignalled() {
+  void wakeSignalled() {
+    if (signalled.isEmpty()) {
+      return;
+    }
     List<Key> keys = List.copyOf(signalled);
     signalled.clear();
     keys.forEach(this::wake);

@@ -8,6 +8,7 @@ import static dev.curia.redis.command.KeySpec.EVERY;
 import static dev.curia.redis.command.KeySpec.FIRST;
 import static dev.curia.redis.command.KeySpec.FIRST_TWO;
 
+import dev.curia.redis.data.Census;
 import dev.curia.redis.data.CollectionValue;
 import dev.curia.redis.data.Event;
 import dev.curia.redis.data.StoredKeys;
@@ -28,6 +29,7 @@ final class KeyCommands {
           reads("exists", -2, EVERY, call -> count(call, key -> call.db.find(key) != null)),
           reads("touch", -2, EVERY, call -> count(call, key -> call.db.find(key) != null)),
           reads("type", 2, FIRST, KeyCommands::type),
+          reads("memory|usage", -3, new KeySpec.Range(2, 2, 1), KeyCommands::memoryUsage),
           writes("rename", 3, FIRST_TWO, KeyCommands::rename),
           writes("renamenx", 3, FIRST_TWO, call -> call.reply.flag(move(call, false))),
           grows("copy", -3, FIRST_TWO, KeyCommands::copy),
@@ -61,6 +63,24 @@ final class KeyCommands {
   private static void type(Call call) {
     Value value = call.db.find(call.key(1));
     call.reply.status(value == null ? "none" : value.type());
+  }
+
+  /** The estimate is kept up to date, so SAMPLES has nothing to save. */
+  private static void memoryUsage(Call call) {
+    if (call.args.count() > 3) {
+      if (!call.args.is(3, "samples")) {
+        throw ErrorReply.syntax();
+      }
+      call.args.positive(4);
+      call.expectEnd(5);
+    }
+    Key key = call.key(2);
+    Value value = call.db.find(key);
+    if (value == null) {
+      call.reply.nil();
+    } else {
+      call.reply.integer(Census.bytes(key, value));
+    }
   }
 
   private static void rename(Call call) {

@@ -25,9 +25,14 @@ public final class Census {
   private long scripts;
   private long storedKeys;
 
+  /** An estimate of the heap that one key takes with its value. */
+  public static long bytes(Key key, Value value) {
+    return KEY_OVERHEAD_BYTES + key.length() + value.bytes();
+  }
+
   void added(Key key, Value value) {
     storedKeys++;
-    dataBytes += KEY_OVERHEAD_BYTES + key.length() + value.bytes();
+    dataBytes += bytes(key, value);
     if (value instanceof CollectionValue collection) {
       collection.countedBytes = collection.bytes();
     }

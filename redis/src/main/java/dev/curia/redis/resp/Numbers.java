@@ -16,6 +16,7 @@ public final class Numbers {
 
   private static final Pattern DECIMAL =
       Pattern.compile("[+-]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?+\\d{1,8}+)?+");
+  private static final Pattern HEXADECIMAL = Pattern.compile("(?i)[+-]?0x\\p{XDigit}{1,200}");
   private static final Pattern INFINITY = Pattern.compile("(?i)[+-]?inf(inity)?");
   private static final int MAX_FLOAT_BYTES = 5120;
 
@@ -50,7 +51,7 @@ public final class Numbers {
     return negative ? negated : -negated;
   }
 
-  /** Reads a decimal number or an infinity, or throws this error. */
+  /** Reads a decimal number, a hexadecimal integer or an infinity, or throws this error. */
   public static double parseDouble(byte[] array, int offset, int length, String error) {
     long whole = 0;
     int digits = 0;
@@ -62,6 +63,9 @@ public final class Numbers {
     }
     String text = floatText(array, offset, length, error);
     if (!DECIMAL.matcher(text).matches()) {
+      if (HEXADECIMAL.matcher(text).matches()) {
+        return Double.parseDouble(text + "p0");
+      }
       if (INFINITY.matcher(text).matches()) {
         return text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
       }

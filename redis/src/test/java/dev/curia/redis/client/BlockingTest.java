@@ -45,6 +45,14 @@ class BlockingTest {
   }
 
   @Test
+  void aPopPipelinedBehindItsPushDoesNotJumpTheQueue() {
+    FakeClient late = cluster.a.connect();
+    client.send("blpop queue 0");
+    assertThat(late.call("rpush queue job", "blpop queue 0")).isEqualTo(":1");
+    assertThat(client.read()).endsWith("job");
+  }
+
+  @Test
   void aPopGivesUpAtItsTimeout() {
     client.send("blpop queue 0.5", "ping");
     cluster.advance(499);

@@ -118,6 +118,13 @@ class PipeliningTest {
   }
 
   @Test
+  void repliesCanBeSkippedOrTurnedOff() {
+    assertThat(client.call("incr k", "client reply skip", "incr k", "incr k")).isEqualTo(":1 :3");
+    assertThat(client.call("client reply off", "client reply skip", "incr k", "incr k")).isEmpty();
+    assertThat(client.call("client reply on", "incr k")).isEqualTo("+OK :6");
+  }
+
+  @Test
   void infoCountsDecisions() {
     assertThat(client.call("info curia"))
         .contains("commands_fast:4 commands_slow:3 commands_retried:2 commands_recovered:1")

@@ -22,7 +22,7 @@ class SubscriptionTest {
     assertThat(client.call("subscribe news", "get k", "ping"))
         .matches(".* -ERR Can't execute 'get'.* \\*2 \\$4 pong \\$0");
     other.call("hello 3", "subscribe news");
-    assertThat(other.call("publish news hi")).contains(">3 $7 message $4 news $2 hi", ":1");
+    assertThat(other.call("publish news hi")).isEqualTo(":1 >3 $7 message $4 news $2 hi");
   }
 
   @Test
