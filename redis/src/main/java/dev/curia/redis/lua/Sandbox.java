@@ -31,8 +31,10 @@ final class Sandbox {
     library("table", TableLibrary::define);
     library("math", math::define);
     library("os", MathLibrary::defineClock);
+    library("bit", BitLibrary::define);
     library("struct", StructLibrary::define);
     library("cjson", json::define);
+    library("cmsgpack", MessagePackLibrary::define);
     globals.with("server", library("redis", redis::define));
     globals.rawset(KEYS, LuaValue.FALSE);
     globals.rawset(ARGV, LuaValue.FALSE);

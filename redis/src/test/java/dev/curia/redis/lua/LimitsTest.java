@@ -79,6 +79,7 @@ class LimitsTest {
         "local t = {} for i = 1, 2000 do t[i] = pcall end pcall(unpack(t))",
         "cjson.decode_max_depth(1e9) cjson.decode(('['):rep(1e5))",
         "local t = {} t.t = t cjson.encode_max_depth(1e9) cjson.encode(t)",
+        "cmsgpack.unpack(('\\145'):rep(1e5))",
         "local function f() local _ = ('a'):rep(190):find(('a?'):rep(190)) f() end f()",
         "local n = 0 local function f() n = n + 1 if n > 90 then loadstring('return ' .. ('{'):rep(300)) end f() end f()"
       })
