@@ -47,6 +47,7 @@ final class ScriptCommands {
               plain("evalsha_ro", -3, BY_SHA, call -> evalSha(call, true)),
               plain("script|load", 3, LOADED, ScriptCommands::load).with(GROWS),
               plain("script|exists", -3, ScriptCommands::declareEach, ScriptCommands::exists),
+              plain("script|show", 3, ScriptCommands::declareEach, ScriptCommands::show),
               plain("script|flush", -2, ALL, ScriptCommands::flush),
               plain("script|kill", 2, NONE, ScriptCommands::kill).with(STATELESS))
           .map(command -> command.with(NO_SCRIPTS))
@@ -104,12 +105,20 @@ final class ScriptCommands {
   private static void evalSha(Call call, boolean readOnly) {
     int keyCount = keyCount(call);
     String sha = call.args.word(1);
+    Script script = call.execution.scripts.compiled(sha, text(call, sha)::toBytes);
+    new ScriptRun(call, script, keyCount, readOnly).run();
+  }
+
+  private static StringValue text(Call call, String sha) {
     StringValue text = call.db.script(StoredKeys.script(sha));
     if (text == null) {
       throw new ErrorReply("NOSCRIPT No matching script. Please use EVAL.");
     }
-    Script script = call.execution.scripts.compiled(sha, text::toBytes);
-    new ScriptRun(call, script, keyCount, readOnly).run();
+    return text;
+  }
+
+  private static void show(Call call) {
+    call.reply.bulk(text(call, call.args.word(2)).toBytes());
   }
 
   private static void load(Call call) {

@@ -25,6 +25,9 @@ final class ScriptRun implements Commands, KeySpec.Declaration {
 
   private static final int STORED_BYTES_PER_WORK = 64;
 
+  private static final CommandTable COMMANDS =
+      CommandTable.DATA.with("server", ServerCommands.ONLY_IN_SCRIPTS);
+
   private final Call outer;
   private final Execution execution;
   private final Script script;
@@ -48,6 +51,9 @@ final class ScriptRun implements Commands, KeySpec.Declaration {
     declared = keyCount == 0 ? Keys.all() : Keys.writing(keys);
     if (readOnly && script.hasShebang() && !script.readOnly()) {
       throw new ErrorReply("ERR Can not execute a script with write flag using *_ro command.");
+    }
+    if (execution.memoryFull && script.hasShebang() && !script.readOnly() && !script.allowsOom()) {
+      throw ErrorReply.outOfMemory();
     }
   }
 
@@ -92,20 +98,20 @@ final class ScriptRun implements Commands, KeySpec.Declaration {
   }
 
   private Command permitted(Request request) {
-    if (!CommandTable.DATA.knows(request)) {
+    if (!COMMANDS.knows(request)) {
       throw new ErrorReply(
-          "ERR Unknown Redis command called from script, or one that is not allowed from script: '"
+          "ERR Unknown command called from script, or the command is not allowed from script: '"
               + request.excerpt(0)
               + "'");
     }
     Command command;
     try {
-      command = CommandTable.DATA.resolve(request);
+      command = COMMANDS.resolve(request);
     } catch (ErrorReply wrongArity) {
-      throw new ErrorReply("ERR Wrong number of args calling Redis command from script");
+      throw new ErrorReply("ERR Wrong number of args calling command from script");
     }
     if (command.has(NO_SCRIPTS)) {
-      throw new ErrorReply("ERR This Redis command is not allowed from script");
+      throw new ErrorReply("ERR This command is not allowed from script");
     }
     if (readOnly && command.has(WRITES)) {
       throw new ErrorReply("ERR Write commands are not allowed from read-only scripts.");

@@ -34,6 +34,19 @@ final class ServerCommands {
           plain("publish", 3, FIRST, call -> publish(call, false)).with(PUBLISHES),
           plain("spublish", 3, FIRST, call -> publish(call, true)).with(PUBLISHES));
 
+  /** The number of copies is not part of the state, so a script is promised none. */
+  static final List<Command> ONLY_IN_SCRIPTS =
+      List.of(
+          stateless("wait", 3, call -> call.reply.integer(0)),
+          stateless(
+              "waitaof",
+              4,
+              call -> {
+                call.reply.array(2);
+                call.reply.integer(0);
+                call.reply.integer(0);
+              }));
+
   private ServerCommands() {}
 
   private static Command stateless(String name, int arity, Command.DataAction action) {

@@ -129,7 +129,7 @@ final class Templates {
       (sscan SET|hscan HASH|zscan ZSET) COUNT [match PATTERN]
       sort SET alpha [by string*] store LIST
       (zrangebylex|zremrangebylex) ZSET NAMEBOUND NAMEBOUND
-      (randomkey|dbsize|time|memory usage KEY)
+      (randomkey|dbsize|time|memory usage KEY|script show #UNLOCK)
       !(blpop {LIST}|bzpopmin {ZSET}|brpoplpush LIST LIST) 0.05
       !eval (GAMBLE 3 SET HASH STRING|SURVEY 0)
       !config (set notify-keyspace-events (KEA|Ex|K)|get notify*|get maxmemory)
