@@ -10,6 +10,7 @@ import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.StateView;
+import dev.curia.replication.machine.UnknownOutcomeException;
 import dev.curia.replication.store.Access;
 import java.util.List;
 import java.util.Objects;
@@ -71,6 +72,12 @@ final class Applier<C, V, R> {
         if (completion != null) {
           answers.fail(completion, e);
         }
+      } catch (Error fatal) {
+        if (completions != null) {
+          RuntimeException unknown = new UnknownOutcomeException("this replica met " + fatal);
+          completions.listIterator(index).forEachRemaining(left -> answers.fail(left, unknown));
+        }
+        throw fatal;
       }
     }
   }

@@ -81,9 +81,19 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
 
   /** Handles a frame, whose array it keeps. A {@link MalformedException} costs only the link. */
   public void receive(String from, byte[] frame) {
+    receive(from, Frame.decode(frame));
+  }
+
+  /** Handles a frame. */
+  public void receive(String from, Frame frame) {
     if (!stopped) {
-      inbox.receive(from, Frame.decode(frame));
+      inbox.receive(from, frame);
     }
+  }
+
+  /** Reports a warning of the host's, unless it was given before. */
+  public void warn(String text) {
+    context.warn(text);
   }
 
   /** A part of a long frame has come, which shows that its sender lives. */
@@ -208,10 +218,12 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
     submit(Request.of(parts.program, command), completion);
   }
 
-  /** Orders and runs a request. */
+  /** Orders and runs a request. The completion hears of each of its items. */
   public void submit(Request request, Completion<R> completion) {
-    if (admits(completion)) {
+    if (refusal == null) {
       parts.proposals.submit(request, completion);
+    } else {
+      parts.proposals.refuse(request, completion, refusal);
     }
   }
 

@@ -59,26 +59,28 @@ final class Proposals<R> {
     this.openSlots = new Slots(context.limits().batchSlots());
   }
 
+  /** The completion hears of each item. */
   void submit(Request request, Completion<R> completion) {
     if (sealedWeight > context.limits().queuedBytes()) {
-      answers.fail(completion, new UnavailableException("too many requests are waiting"));
+      refuse(request, completion, "too many requests are waiting");
       return;
     }
-    int start = open.size();
-    try {
-      request.writer().accept(open);
-    } catch (RuntimeException e) {
-      open.truncate(start);
-      throw e;
-    }
-    if (start == 0) {
+    if (open.size() == 0) {
       openSinceMicros = context.nowMicros();
     }
-    openSlots.add(request.keys());
-    openCompletions.add(completion);
+    request.writeTo(open);
+    for (int item = 0; item < request.keys().size(); item++) {
+      openSlots.add(request.keys().get(item));
+      openCompletions.add(completion);
+    }
     if (open.size() >= context.limits().batchBytes()) {
       seal();
     }
+  }
+
+  void refuse(Request request, Completion<R> completion, String why) {
+    UnavailableException refusal = new UnavailableException(why);
+    request.keys().forEach(item -> answers.fail(completion, refusal));
   }
 
   /** Proposes a batch that conflicts with all others: an empty barrier, or a CLOSE. */

@@ -3,28 +3,39 @@ package dev.curia.replication.node;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * One item of a {@link Batch}, ready to be added to one.
+ * Items of a {@link Batch} that stay together, ready to be added to one.
  *
- * @param keys what it may touch
- * @param writer writes it, and throws {@link IllegalArgumentException} if it is too large
+ * @param keys what each may touch
+ * @param writer writes them
  */
-public record Request(Keys keys, Consumer<Encoder> writer) {
+public record Request(List<Keys> keys, Consumer<Encoder> writer) {
   private static final int MAX_SESSION_CHARS = 1024;
 
   /** A command. */
   public static <C> Request of(Program<C, ?, ?> program, C command) {
     return new Request(
-        program.machine().keys(command), out -> write(program, command, out.int8(Batch.COMMAND)));
+        List.of(program.machine().keys(command)),
+        out -> write(program, command, out.int8(Batch.COMMAND)));
+  }
+
+  /** Commands that run in order. */
+  public static <C> Request ofAll(Program<C, ?, ?> program, List<C> commands) {
+    List<Keys> keys = new ArrayList<>(commands.size());
+    commands.forEach(command -> keys.add(program.machine().keys(command)));
+    return new Request(
+        keys, out -> commands.forEach(command -> write(program, command, out.int8(Batch.COMMAND))));
   }
 
   /** A command that runs at most once, however often it is sent. */
   public static <C> Request inSession(
       Program<C, ?, ?> program, String session, long sequence, C command) {
     return new Request(
-        program.machine().keys(command).and(keysOf(session)),
+        List.of(program.machine().keys(command).and(keysOf(session))),
         out ->
             write(
                 program, command, out.int8(Batch.SESSION_COMMAND).string(session).int64(sequence)));
@@ -32,14 +43,29 @@ public record Request(Keys keys, Consumer<Encoder> writer) {
 
   /** The end of a session. */
   public static Request endOf(String session) {
-    return new Request(keysOf(session), out -> out.int8(Batch.END_SESSION).string(session));
+    return new Request(
+        List.of(keysOf(session)), out -> out.int8(Batch.END_SESSION).string(session));
   }
 
   /** The same request with its bytes written now, so that it can cross to another thread. */
-  public Request encoded() {
-    Encoder bytes = new Encoder();
-    writer.accept(bytes);
+  public Request encodedIn(Encoder bytes) {
+    writeTo(bytes);
     return new Request(keys, out -> out.raw(bytes.array(), 0, bytes.size()));
+  }
+
+  /** Writes all or nothing. Throws {@link IllegalArgumentException} if it is too large. */
+  void writeTo(Encoder out) {
+    int start = out.size();
+    try {
+      writer.accept(out);
+      if (out.size() - start > Limits.MAX_COMMAND_BYTES) {
+        throw new IllegalArgumentException(
+            "a request of " + (out.size() - start) + " bytes is over the limit of 64 MiB");
+      }
+    } catch (RuntimeException e) {
+      out.truncate(start);
+      throw e;
+    }
   }
 
   /** A session is ordered like a key. Sharing a slot with a real one only costs a conflict. */
@@ -54,11 +80,6 @@ public record Request(Keys keys, Consumer<Encoder> writer) {
   private static <C> void write(Program<C, ?, ?> program, C command, Encoder out) {
     int start = out.int32(0).size();
     program.commands().encode(command, out);
-    int length = out.size() - start;
-    if (length > Limits.MAX_COMMAND_BYTES) {
-      throw new IllegalArgumentException(
-          "a command of " + length + " bytes is over the limit of 64 MiB");
-    }
-    out.setInt32(start - Integer.BYTES, length);
+    out.setInt32(start - Integer.BYTES, out.size() - start);
   }
 }

@@ -1,0 +1,326 @@
+package dev.curia.replication;
+
+import dev.curia.diskpaxos.DiskStore;
+import dev.curia.replication.host.Address;
+import dev.curia.replication.host.FileVolume;
+import dev.curia.replication.host.Host;
+import dev.curia.replication.host.MemberList;
+import dev.curia.replication.host.PeerSecurity;
+import dev.curia.replication.host.Salvage;
+import dev.curia.replication.log.Volume;
+import dev.curia.replication.machine.Codec;
+import dev.curia.replication.machine.CommandFailedException;
+import dev.curia.replication.machine.Encoder;
+import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.ReplicaLoop;
+import dev.curia.replication.machine.StateMachine;
+import dev.curia.replication.machine.StateView;
+import dev.curia.replication.machine.Status;
+import dev.curia.replication.machine.UnavailableException;
+import dev.curia.replication.node.Backups;
+import dev.curia.replication.node.Limits;
+import dev.curia.replication.node.Node;
+import dev.curia.replication.node.Program;
+import dev.curia.replication.node.Request;
+import dev.curia.replication.node.Settings;
+import io.netty.channel.EventLoop;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One replica of a state machine. It takes commands and reads from any thread, and all replicas
+ * together behave as one machine that never forgets what it has answered.
+ *
+ * <p>Futures complete off the replica's own thread, so their callbacks may block. They fail with
+ * {@link UnavailableException} if the request surely did not run, with {@link
+ * UnknownOutcomeException} if it may have, and with {@link CommandFailedException} if the machine
+ * threw.
+ *
+ * @param <C> a command
+ * @param <V> a stored value
+ * @param <R> the result of a command
+ */
+public final class Replica<C, V, R> implements AutoCloseable {
+  private final Program<C, V, R> program;
+  private final PeerSecurity security;
+  private final Host<C, V, R> host;
+
+  private Replica(Program<C, V, R> program, PeerSecurity security, Host<C, V, R> host) {
+    this.program = program;
+    this.security = security;
+    this.host = host;
+  }
+
+  /** Starts to describe a replica of this machine. */
+  public static <C, V, R> Builder<C, V, R> builder(StateMachine<C, V, R> machine) {
+    return new Builder<>(machine);
+  }
+
+  /**
+   * Prepares a blank directory so that its replica starts from a backup. Replicas restored from one
+   * backup form a new cluster, in which counters and fencing tokens have gone back to that backup.
+   *
+   * @throws IOException if the backup is damaged or the directory is in use
+   */
+  public static void restore(InputStream backup, Path directory) throws IOException {
+    try (FileVolume volume = FileVolume.lock(directory)) {
+      Backups.restore(backup, volume);
+    }
+  }
+
+  /**
+   * Runs a command on every replica. The result comes once the command is synced on a quorum.
+   * Commands that are in flight together may run in any order.
+   *
+   * @throws IllegalArgumentException if it encodes to more than 64 MiB
+   */
+  public CompletableFuture<R> submit(C command) {
+    return send(Request.of(program, command));
+  }
+
+  /**
+   * Runs a command at most once, however often and wherever it is sent. A repeat gets the first
+   * result. A session has one command in flight at a time, with rising sequence numbers.
+   */
+  public CompletableFuture<R> submit(String session, long sequence, C command) {
+    return send(Request.inSession(program, session, sequence, command));
+  }
+
+  /**
+   * Runs the commands in order, with no conflicting command between them, and gives their results.
+   * This is the fastest way to submit many. If one fails the others still run, and the future
+   * fails.
+   *
+   * @throws IllegalArgumentException if they encode to more than 64 MiB in all
+   */
+  public CompletableFuture<List<R>> submitAll(List<C> commands) {
+    if (commands.isEmpty()) {
+      return CompletableFuture.completedFuture(List.of());
+    }
+    Encoder bytes = new Encoder();
+    Request request = Request.ofAll(program, commands).encodedIn(bytes);
+    int count = commands.size();
+    return host.ask(bytes.size(), (node, all) -> node.submit(request, new Gathering<>(count, all)));
+  }
+
+  /** Frees what a session has stored. Call it only when none of its commands may still run. */
+  public CompletableFuture<Void> endSession(String session) {
+    return send(Request.endOf(session)).thenAccept(nothing -> {});
+  }
+
+  private CompletableFuture<R> send(Request unencoded) {
+    Encoder bytes = new Encoder();
+    Request request = unencoded.encodedIn(bytes);
+    return host.ask(bytes.size(), (node, completion) -> node.submit(request, completion));
+  }
+
+  /** Like {@link #read(Key, Function)}, for a key in UTF-8. */
+  public <T> CompletableFuture<T> read(String key, Function<StateView<V>, T> query) {
+    return read(Key.of(key), query);
+  }
+
+  /**
+   * Runs the query on the latest value of one key, after one round trip and no write to disk. The
+   * query runs on the replica's thread, so it must be quick. To read several keys, use a command.
+   */
+  public <T> CompletableFuture<T> read(Key key, Function<StateView<V>, T> query) {
+    return host.ask(key.length(), (node, completion) -> node.read(key, query, completion));
+  }
+
+  /** Completes when this replica first reaches a quorum. Requests may be made before that. */
+  public CompletableFuture<Void> ready() {
+    return host.ready().thenAccept(served -> {});
+  }
+
+  /**
+   * Completes when this replica has stopped: normally after {@link #close}, with {@link
+   * RemovedException} if its cluster removed it, and with {@link IOException} if it failed.
+   */
+  public CompletableFuture<Void> stopped() {
+    return host.stopped().thenAccept(closed -> {});
+  }
+
+  /**
+   * What this replica knows of itself and its peers.
+   *
+   * @throws UnavailableException if it is closed
+   */
+  public Status status() {
+    if (eventLoop().inEventLoop()) {
+      return host.node().status();
+    }
+    try {
+      return CompletableFuture.supplyAsync(host.node()::status, eventLoop()).join();
+    } catch (RejectedExecutionException e) {
+      throw new UnavailableException("this replica is closed");
+    }
+  }
+
+  /**
+   * Invites a replica, which then opens a blank directory with the enlarged list and votes once it
+   * is current. For a present member, it records a new address. A refusal names its reason.
+   */
+  public CompletableFuture<Status> addMember(String name, String address) {
+    // The check may look up a host, which the replica's thread must not wait for.
+    return CompletableFuture.supplyAsync(() -> Address.parse(address))
+        .thenComposeAsync(
+            parsed -> {
+              String member = MemberList.name(name);
+              security.require(parsed);
+              return host.ask(0, (node, done) -> node.addMember(member, parsed.toString(), done));
+            });
+  }
+
+  /** Removes a replica, which then stops. It is refused if no live majority would be left. */
+  public CompletableFuture<Status> removeMember(String name) {
+    return host.ask(0, (node, done) -> node.removeMember(name.strip(), done));
+  }
+
+  /** Copies the state, with all that any replica acknowledged before this call. */
+  public CompletableFuture<Backup> backup() {
+    return host.<Volume.File>ask(0, Node::backUp).thenApply(Backup::new);
+  }
+
+  /** The replica's own thread, for a server that serves its sockets there. */
+  public EventLoop eventLoop() {
+    return host.eventLoop();
+  }
+
+  /** This replica as seen from {@link #eventLoop}, with no thread hop for a request. */
+  public ReplicaLoop<C, V, R> loop() {
+    return new LoopView<>(host);
+  }
+
+  /** Finishes the requests in flight, waiting up to 3 s, then stops and frees the directory. */
+  @Override
+  public void close() {
+    host.close();
+  }
+
+  /** Describes a replica. It needs {@link #codecs} and {@link #cluster}. */
+  public static final class Builder<C, V, R> {
+    private final StateMachine<C, V, R> machine;
+    private @Nullable Program<C, V, R> program;
+    private String name = "";
+    private SortedMap<String, String> members = new TreeMap<>();
+    private Duration quorumWait = Duration.ofSeconds(30);
+    private String announcement = "";
+    private List<String> witness = List.of();
+    private PeerSecurity security = PeerSecurity.LOOPBACK;
+
+    private Builder(StateMachine<C, V, R> machine) {
+      this.machine = machine;
+    }
+
+    /** Says how commands, stored values and results become bytes. */
+    public Builder<C, V, R> codecs(Codec<C> commands, Codec<V> values, Codec<R> results) {
+      program = new Program<>(machine, commands, values, results);
+      return this;
+    }
+
+    /** Names this replica and lists all, as {@code a=HOST:PORT,b=HOST:PORT,c=HOST:PORT}. */
+    public Builder<C, V, R> cluster(String self, String all) {
+      return cluster(self, MemberList.parse(all));
+    }
+
+    /** Names this replica and lists all, up to 7. It listens for peers at its own entry. */
+    public Builder<C, V, R> cluster(String self, Map<String, String> all) {
+      name = MemberList.name(self);
+      members = MemberList.of(all);
+      if (!members.containsKey(name)) {
+        throw new IllegalArgumentException(
+            "the members " + members.keySet() + " do not include this replica, '" + name + "'");
+      }
+      return this;
+    }
+
+    /** Sets how long a request waits when there is no quorum. The default is 30 s. */
+    public Builder<C, V, R> quorumWait(Duration wait) {
+      if (wait.isNegative() || wait.compareTo(Duration.ofDays(1)) > 0) {
+        throw new IllegalArgumentException("the wait for a quorum must be from zero to a day");
+      }
+      quorumWait = wait;
+      return this;
+    }
+
+    /** Sets up to 1,024 characters that peers see in {@link Status}, such as a client address. */
+    public Builder<C, V, R> announce(String text) {
+      if (text.length() > 1024) {
+        throw new IllegalArgumentException("an announcement may have 1,024 characters at most");
+      }
+      announcement = text;
+      return this;
+    }
+
+    /** Lets either of two replicas go on alone. The disks, parted by commas, are a DiskStore's. */
+    public Builder<C, V, R> witness(String disks) {
+      witness = DiskStore.split(disks);
+      if (witness.isEmpty()) {
+        throw new IllegalArgumentException("the witness needs 1, 3 or 5 disks, and none is named");
+      }
+      return this;
+    }
+
+    /**
+     * Has peers use mutual TLS, which addresses beyond loopback need. The files are PEM.
+     *
+     * @param authority the certificates of the authorities to trust
+     * @param certificate this replica's, whose common name is the replica's name
+     * @param key its private key, in PKCS #8
+     */
+    public Builder<C, V, R> tls(Path authority, Path certificate, Path key) throws IOException {
+      security = PeerSecurity.tls(authority, certificate, key);
+      return this;
+    }
+
+    /** Allows addresses beyond loopback without TLS. Whoever reaches them controls the cluster. */
+    public Builder<C, V, R> insecure() {
+      security = security.equals(PeerSecurity.LOOPBACK) ? PeerSecurity.NONE : security;
+      return this;
+    }
+
+    /**
+     * Starts the replica on its directory. Blank directories form the cluster once all are open.
+     *
+     * @throws IOException if the directory or the port is in use, or the data is damaged
+     */
+    public Replica<C, V, R> open(Path directory) throws IOException {
+      if (members.isEmpty()) {
+        throw new IllegalStateException("call cluster(name, members) before open");
+      }
+      members.values().forEach(address -> security.require(Address.parse(address)));
+      long waitMicros = quorumWait.toNanos() / 1_000;
+      Settings settings = new Settings(name, members, waitMicros, announcement, Limits.DEFAULT);
+      return new Replica<>(
+          program(), security, Host.open(settings, program(), directory, security, witness));
+    }
+
+    /**
+     * Writes a backup from a stopped replica's directory, for when a majority is lost. Writes that
+     * it had not yet run, or never heard of, are missing. It needs only {@link #codecs}.
+     *
+     * @return what the backup holds, and how many batches the replica knew of but could not run
+     */
+    public Status.Figures salvage(Path directory, OutputStream out) throws IOException {
+      return Salvage.write(program(), directory, out);
+    }
+
+    private Program<C, V, R> program() {
+      if (program == null) {
+        throw new IllegalStateException("call codecs(commands, values, results) first");
+      }
+      return program;
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package dev.curia.replication.host;
+
+import dev.curia.replication.machine.Completion;
+import dev.curia.replication.machine.UnavailableException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A request from another thread, on its way to the loop and back to its future. */
+final class Call<T> implements Completion<T>, Runnable {
+  /** What a call costs in memory beyond its command. */
+  private static final int OVERHEAD_BYTES = 256;
+
+  final CompletableFuture<T> future = new CompletableFuture<>();
+  final long bytes;
+
+  private final Consumer<Completion<T>> request;
+  private final Callbacks callbacks;
+  private @Nullable T result;
+  private @Nullable RuntimeException failure;
+
+  Call(long bytes, Consumer<Completion<T>> request, Callbacks callbacks) {
+    this.bytes = bytes + OVERHEAD_BYTES;
+    this.request = request;
+    this.callbacks = callbacks;
+  }
+
+  /** Hands the request to the node, on the loop. */
+  void begin() {
+    request.accept(this);
+  }
+
+  void refuse(String why) {
+    future.completeExceptionally(new UnavailableException(why));
+  }
+
+  @Override
+  public void succeeded(T value) {
+    result = value;
+    callbacks.add(this);
+  }
+
+  @Override
+  public void failed(RuntimeException cause) {
+    failure = cause;
+    callbacks.add(this);
+  }
+
+  /** Completes the future, off the loop. */
+  @Override
+  @SuppressWarnings("NullAway") // A query may give null.
+  public void run() {
+    if (failure == null) {
+      future.complete(result);
+    } else {
+      future.completeExceptionally(failure);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package dev.curia.replication.host;
+
+import dev.curia.replication.node.Event;
+import dev.curia.replication.node.Observer;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes a replica's events to the log, one line each. */
+final class EventLog implements Observer {
+  private static final Logger LOG = LoggerFactory.getLogger("curia");
+  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]");
+
+  private final String name;
+  private final Consumer<String> onDismissal;
+
+  EventLog(String name, Consumer<String> onDismissal) {
+    this.name = name;
+    this.onDismissal = onDismissal;
+  }
+
+  @Override
+  public void report(Event event, String text) {
+    String line = CONTROL.matcher(text).replaceAll("?");
+    switch (event) {
+      case CHECKPOINTED, CLOSE_WITNESSED -> LOG.debug("{}: {}", name, line);
+      case WARNING, PEER_LOST, TAKEOVER_WON, TAKEOVER_LOST, SNAPSHOT_ABANDONED ->
+          LOG.warn("{}: {}", name, line);
+      case DISMISSED -> onDismissal.accept(line);
+      default -> LOG.info("{}: {}", name, line);
+    }
+  }
+}

@@ -1,0 +1,299 @@
+package dev.curia.replication.host;
+
+import dev.curia.replication.log.DamageException;
+import dev.curia.replication.log.LogFiles;
+import dev.curia.replication.machine.Completion;
+import dev.curia.replication.machine.RemovedException;
+import dev.curia.replication.machine.UnavailableException;
+import dev.curia.replication.node.Frame;
+import dev.curia.replication.node.Node;
+import dev.curia.replication.node.Platform;
+import dev.curia.replication.node.Program;
+import dev.curia.replication.node.Settings;
+import io.netty.channel.EventLoop;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.Future;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives a {@link Node} its threads, sockets, files and clocks, and stops them again. */
+@SuppressWarnings("FutureReturnValueIgnored")
+public final class Host<C, V, R> {
+  /** How long a close waits for the requests in flight. */
+  private static final long DRAIN_MICROS = 3_000_000;
+
+  private static final Logger LOG = LoggerFactory.getLogger("curia");
+
+  private final String name;
+  private final FileVolume volume;
+  private final EventLoop loop;
+  private final Turns turns;
+  private final Links links;
+  private final ThreadWorker syncWorker;
+  private final ThreadWorker fileWorker;
+  private final ThreadWorker witnessWorker;
+  private final @Nullable DiskWitness witness;
+  private final Callbacks callbacks = new Callbacks();
+  private final Intake intake;
+
+  private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> released = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+
+  private @Nullable Node<C, V, R> node;
+  private boolean hasServed;
+  private long closeByMicros = Long.MAX_VALUE;
+  private boolean isFlushing;
+  private boolean isHalted;
+
+  private Host(String name, FileVolume volume, PeerSecurity security, List<String> witnessDisks) {
+    this.name = name;
+    this.volume = volume;
+    ThreadFactory threads = new DefaultThreadFactory("curia-loop-" + name);
+    loop = new MultiThreadIoEventLoopGroup(1, threads, NioIoHandler.newFactory()).next();
+    turns = new Turns(loop, this::endTurn, this::fail);
+    intake = new Intake(turns);
+    links = new Links(name, loop, security, new Inbound());
+    syncWorker = new ThreadWorker("curia-sync-" + name, turns);
+    fileWorker = new ThreadWorker("curia-file-" + name, turns);
+    witnessWorker = new ThreadWorker("curia-witness-" + name, turns);
+    witness = witnessDisks.isEmpty() ? null : new DiskWitness(witnessDisks, witnessWorker);
+  }
+
+  /** Opens the directory, replays it, and starts to talk to the peers. */
+  public static <C, V, R> Host<C, V, R> open(
+      Settings settings,
+      Program<C, V, R> program,
+      Path directory,
+      PeerSecurity security,
+      List<String> witnessDisks)
+      throws IOException {
+    Host<C, V, R> host =
+        new Host<>(settings.name(), FileVolume.lock(directory), security, witnessDisks);
+    Future<?> started =
+        host.loop.submit(() -> host.start(settings, program)).awaitUninterruptibly();
+    if (!started.isSuccess()) {
+      host.turns.post(() -> host.halt("this replica did not start", null));
+      host.close();
+      throw explained(started.cause());
+    }
+    return host;
+  }
+
+  private Node<C, V, R> start(Settings settings, Program<C, V, R> program)
+      throws IOException, InterruptedException {
+    links.listen(Address.parse(Objects.requireNonNull(settings.addresses().get(name))));
+    if (witness != null && !LogFiles.isUsed(volume)) {
+      // At the first start a silent witness is a mistake. Later it must not keep the pair down.
+      witness.connect();
+    }
+    Platform platform =
+        new Platform(
+            SystemClock.INSTANCE,
+            new SplittableRandom(new SecureRandom().nextLong()),
+            links,
+            volume,
+            syncWorker,
+            fileWorker,
+            witness,
+            new EventLog(name, this::dismiss));
+    node = new Node<>(settings, program, platform);
+    turns.wake();
+    return node;
+  }
+
+  /** The node, for use on the loop. Call {@link #wake} after changing it. */
+  public Node<C, V, R> node() {
+    return Objects.requireNonNull(node);
+  }
+
+  /** The replica's thread. */
+  public EventLoop eventLoop() {
+    return loop;
+  }
+
+  /** Asks for a turn, from the loop. */
+  public void wake() {
+    turns.wake();
+  }
+
+  /** Makes a request of the node from any thread. The future completes off the loop. */
+  public <T> CompletableFuture<T> ask(
+      long bytes, BiConsumer<Node<C, V, R>, Completion<T>> request) {
+    Call<T> call = new Call<>(bytes, completion -> request.accept(node(), completion), callbacks);
+    intake.add(call);
+    return call.future;
+  }
+
+  /** Completes when the replica first serves. */
+  public CompletableFuture<Boolean> ready() {
+    return ready;
+  }
+
+  /** Completes when the replica has stopped and freed its directory. */
+  public CompletableFuture<Boolean> stopped() {
+    return stopped;
+  }
+
+  private long endTurn() {
+    if (node == null) {
+      return Long.MAX_VALUE;
+    }
+    boolean hasMore = intake.drain();
+    if (closeByMicros != Long.MAX_VALUE) {
+      closeWhenQuiet(node);
+    }
+    node.endTurn();
+    links.tick();
+    if (!hasServed && node.serving()) {
+      hasServed = true;
+      callbacks.add(() -> ready.complete(true));
+    }
+    callbacks.dispatch();
+    long wakeMicros = hasMore ? 0 : node.nextWakeMicros();
+    return Math.min(wakeMicros, SystemClock.INSTANCE.monotonicMicros() + 10_000);
+  }
+
+  /** Peers are left with nothing to recover, and the log has all that this replica has learned. */
+  private void closeWhenQuiet(Node<C, V, R> running) {
+    Runnable halt = () -> turns.post(() -> halt("this replica is closed", null));
+    if (SystemClock.INSTANCE.monotonicMicros() >= closeByMicros) {
+      closeByMicros = Long.MAX_VALUE;
+      halt.run();
+    } else if (running.isIdle() && !isFlushing) {
+      isFlushing = true;
+      running.afterSync(halt);
+    }
+  }
+
+  private void dismiss(String why) {
+    turns.post(() -> halt(why, new RemovedException(why)));
+  }
+
+  private void fail(Throwable failure) {
+    if (!isHalted) {
+      IOException cause = explained(failure);
+      if (!(cause.getCause() instanceof IOException)) {
+        LOG.error("{}: stopping after an unexpected error", name, failure);
+      }
+      halt("this replica has stopped: " + cause.getMessage(), cause);
+    }
+  }
+
+  private static IOException explained(Throwable failure) {
+    Throwable cause = failure;
+    while ((cause instanceof CompletionException || cause instanceof UncheckedIOException)
+        && cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    if (cause instanceof DamageException) {
+      return new IOException(
+          cause.getMessage()
+              + ". To rebuild this replica from the others, empty its directory and start it again",
+          cause);
+    }
+    return new IOException(
+        cause instanceof IOException ? cause.getMessage() : cause.toString(), cause);
+  }
+
+  private void halt(String why, @Nullable Exception failure) {
+    if (isHalted) {
+      return;
+    }
+    isHalted = true;
+    if (failure != null) {
+      LOG.error("{}: {}", name, why);
+    }
+    List.of(syncWorker, fileWorker, witnessWorker).forEach(ThreadWorker::halt);
+    links.close();
+    new Thread(() -> release(why, failure), "curia-stop-" + name).start();
+    if (node != null) {
+      node.stop(why);
+    }
+  }
+
+  private void release(String why, @Nullable Exception failure) {
+    try {
+      syncWorker.await();
+      fileWorker.await();
+      volume.close();
+      if (witness != null) {
+        witnessWorker.await();
+        witness.close();
+      }
+    } catch (IOException | InterruptedException e) {
+      LOG.warn("{}: could not close its files: {}", name, e.getMessage());
+    }
+    released.complete(true);
+    if (failure == null) {
+      stopped.complete(true);
+    } else {
+      stopped.completeExceptionally(failure);
+    }
+    ready.completeExceptionally(new UnavailableException(why));
+  }
+
+  /** Finishes what is in flight, within 3 s, and stops. It must not be called on the loop. */
+  public synchronized void close() {
+    if (loop.inEventLoop()) {
+      throw new IllegalStateException("a replica cannot be closed from its own loop");
+    } else if (loop.isShuttingDown()) {
+      return;
+    }
+    turns.post(
+        () -> {
+          if (node != null) {
+            intake.drain();
+            node.drain();
+            closeByMicros = SystemClock.INSTANCE.monotonicMicros() + DRAIN_MICROS;
+          }
+        });
+    released.join();
+    loop.submit(turns::wake).awaitUninterruptibly();
+    loop.parent().shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
+    intake.close();
+    try {
+      callbacks.finish();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private final class Inbound implements Links.Receiver {
+    @Override
+    public void receive(String from, byte[] bytes) {
+      Frame frame = Frame.decode(bytes);
+      turns.run(() -> node().receive(from, frame));
+    }
+
+    @Override
+    public void hearing(String from) {
+      node().hearing(from);
+    }
+
+    @Override
+    public void disconnected(String from) {
+      turns.run(() -> node().disconnected(from));
+    }
+
+    @Override
+    public void warn(String text) {
+      node().warn(text);
+    }
+  }
+}

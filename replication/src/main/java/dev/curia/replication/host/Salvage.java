@@ -1,0 +1,48 @@
+package dev.curia.replication.host;
+
+import dev.curia.replication.machine.Status;
+import dev.curia.replication.node.Backups;
+import dev.curia.replication.node.Platform;
+import dev.curia.replication.node.Program;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+
+/** Reads the directory of a stopped replica, with no peers and no writes. */
+public final class Salvage {
+  private Salvage() {}
+
+  /** Writes a backup of what the replica had run. */
+  public static Status.Figures write(Program<?, ?, ?> program, Path directory, OutputStream out)
+      throws IOException {
+    if (!Files.isDirectory(directory)) {
+      throw new IOException(directory + " is not a directory");
+    }
+    Platform.Worker idle = (job, done) -> {};
+    Platform.Network alone =
+        new Platform.Network() {
+          @Override
+          public void send(String to, byte[] frame, int length) {}
+
+          @Override
+          public void locate(Map<String, List<String>> addresses) {}
+        };
+    try (FileVolume volume = FileVolume.lock(directory)) {
+      Platform platform =
+          new Platform(
+              SystemClock.INSTANCE,
+              new SplittableRandom(),
+              alone,
+              volume,
+              idle,
+              idle,
+              null,
+              (event, text) -> {});
+      return Backups.salvage(program, platform, out);
+    }
+  }
+}
