@@ -50,14 +50,14 @@ public final class Clients {
   final Sentinel sentinel;
   final Options options;
   final Map<Long, Connection> connections = new LinkedHashMap<>();
-  long connectionsReceived;
-  long requestsReceived;
+  Statistics statistics = new Statistics();
   long bufferedBytes;
   long uptimeMillis;
 
   private final Reclaimer reclaimer;
 
   private int maxUnitKeys = UNIT_KEYS_NEARBY;
+  private long lastConnectionId;
   private boolean closed;
 
   /**
@@ -103,7 +103,8 @@ public final class Clients {
 
   /** Takes on a new client. */
   public Connection connect(Transport transport) {
-    Connection connection = new Connection(this, ++connectionsReceived, transport);
+    statistics.connections++;
+    Connection connection = new Connection(this, ++lastConnectionId, transport);
     if (closed) {
       connection.close();
     } else if (connections.size() < MAX_CONNECTIONS) {
@@ -176,6 +177,11 @@ public final class Clients {
     @Override
     public void collectionStored(Key key) {
       waiters.signal(key);
+    }
+
+    @Override
+    public void failed(String error) {
+      statistics.countError(error);
     }
 
     @Override

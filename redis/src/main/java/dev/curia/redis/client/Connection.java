@@ -33,7 +33,7 @@ public final class Connection {
   final Login login;
 
   /** Replies that are due, and not yet given to the transport. */
-  final Reply reply = new Reply();
+  final Reply reply;
 
   String name = "";
   String libraryName = "";
@@ -71,6 +71,7 @@ public final class Connection {
     this.id = id;
     this.transport = transport;
     connectedAtMillis = clients.uptimeMillis;
+    reply = new Reply(error -> clients.statistics.countError(error));
     pipeline = new Pipeline(this, clients);
     transaction = new Transaction(clients.footprint());
     subscriber = new Subscriber(this);
@@ -154,7 +155,7 @@ public final class Connection {
         }
         input.consume();
         requestsTaken++;
-        clients.requestsReceived++;
+        clients.statistics.requests++;
       }
     } catch (ProtocolException malformed) {
       protocolError = "ERR " + malformed.getMessage();

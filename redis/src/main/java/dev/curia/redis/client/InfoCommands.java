@@ -1,5 +1,6 @@
 package dev.curia.redis.client;
 
+import static dev.curia.redis.client.LocalAction.change;
 import static dev.curia.redis.client.LocalAction.query;
 
 import dev.curia.redis.client.Subscriptions.Kind;
@@ -23,6 +24,7 @@ final class InfoCommands {
   static final List<Command> COMMANDS =
       List.of(
           query("info", -1, InfoCommands::info),
+          change("config|resetstat", 2, InfoCommands::resetStatistics),
           query("role", 1, InfoCommands::role),
           query("wait", 3, InfoCommands::await),
           query("waitaof", 4, InfoCommands::awaitSync));
@@ -69,8 +71,9 @@ final class InfoCommands {
     section("Persistence");
     field("loading", 0);
     section("Stats");
-    field("total_connections_received", clients.connectionsReceived);
-    field("total_commands_processed", clients.requestsReceived);
+    field("total_connections_received", clients.statistics.connections);
+    field("total_commands_processed", clients.statistics.requests);
+    field("total_error_replies", clients.statistics.errors);
     field("expired_keys", census.expiredKeys());
     field("evicted_keys", 0);
     field("pubsub_channels", clients.subscriptions.topics(Kind.CHANNEL).size());
@@ -78,6 +81,9 @@ final class InfoCommands {
     section("Replication");
     field("role", "master");
     field("connected_slaves", 0);
+    section("Errorstats");
+    clients.statistics.errorsByCode.forEach(
+        (code, count) -> field("errorstat_" + code, "count=" + count));
     section("Cluster");
     field("cluster_enabled", 0);
   }
@@ -88,6 +94,7 @@ final class InfoCommands {
     field("cluster_id", HexFormat.of().toHexDigits(status.cluster()));
     field("epoch", status.epoch());
     field("serving", status.serving() ? 1 : 0);
+    field("trouble", status.trouble().replaceAll("\\p{Cntrl}", " "));
     field("members", status.members().size());
     field("members_reachable", status.members().stream().filter(Status.Member::reachable).count());
     field("commands_fast", status.decisions().fast());
@@ -117,6 +124,11 @@ final class InfoCommands {
     if (inWantedSection) {
       text.append(name).append(':').append(value).append("\r\n");
     }
+  }
+
+  private static void resetStatistics(Connection connection, Request args, Reply reply) {
+    connection.clients.statistics = new Statistics();
+    reply.ok();
   }
 
   /** Every replica takes writes. */

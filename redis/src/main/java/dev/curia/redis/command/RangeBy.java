@@ -42,7 +42,10 @@ enum RangeBy {
     if (this == SCORE) {
       int skip = exclusive ? 1 : 0;
       String error = "ERR min or max is not a float";
-      double score = Numbers.parseDouble(args.array(), start + skip, length - skip, error);
+      double score =
+          length == skip
+              ? 0
+              : Numbers.parseDouble(args.array(), start + skip, length - skip, error);
       return set ->
           set.countWhile(
               member -> equalsLieBelow ? member.score() <= score : member.score() < score);

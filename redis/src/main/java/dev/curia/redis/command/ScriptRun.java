@@ -66,7 +66,11 @@ final class ScriptRun implements Commands, KeySpec.Declaration {
             execution.random().nextLong(),
             outer.reply.resp3() ? 3 : 2,
             this);
-    outer.reply.encoded(result, 0, result.length);
+    if (result[0] == '-') {
+      outer.reply.error(new String(result, 1, result.length - 3, ISO_8859_1));
+    } else {
+      outer.reply.encoded(result, 0, result.length);
+    }
   }
 
   private byte[][] arguments(int from, int count) {

@@ -25,7 +25,7 @@ final class ServerCommands {
           stateless("echo", 2, call -> call.echo(1)),
           stateless("time", 1, ServerCommands::time),
           stateless("select", 2, ServerCommands::select),
-          stateless("function|flush", -2, call -> call.reply.ok()).with(NO_SCRIPTS),
+          stateless("function|flush", -2, ServerCommands::flushFunctions).with(NO_SCRIPTS),
           reads("config|get", -3, READS_SETTINGS, Settings::get).with(NO_SCRIPTS),
           plain("config|set", -4, ALL, Settings::set).with(NO_SCRIPTS));
 
@@ -66,6 +66,12 @@ final class ServerCommands {
     call.reply.array(2);
     call.reply.bulk(micros / 1_000_000);
     call.reply.bulk(micros % 1_000_000);
+  }
+
+  /** There are no functions, but test harnesses begin with this. */
+  private static void flushFunctions(Call call) {
+    KeyCommands.checkFlushMode(call, 2, "ERR FUNCTION FLUSH only supports SYNC|ASYNC option");
+    call.reply.ok();
   }
 
   private static void select(Call call) {

@@ -18,6 +18,9 @@ public interface Listener {
   /** A key now holds a new collection, for which a client may be waiting. */
   default void collectionStored(Key key) {}
 
+  /** A command of one of this replica's own clients got this error. */
+  default void failed(String error) {}
+
   /** The state was replaced, and so an unknown number of commands were skipped. */
   default void restored() {}
 }

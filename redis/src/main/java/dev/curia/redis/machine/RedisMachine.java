@@ -39,7 +39,7 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
   private final long maxMemoryBytes;
   private final Keyspace keyspace = new Keyspace();
   private final Request request = new Request();
-  private final Reply reply = new Reply();
+  private final Reply reply = new Reply(error -> keyspace.listener().failed(error));
   private final Execution execution;
   private final Call call;
   private List<Long> watchMarks = List.of();

@@ -165,7 +165,9 @@ public final class Numbers {
     }
     BigDecimal decimal = shortest(value).stripTrailingZeros();
     int exponent = exponent(decimal);
-    if (exponent >= -6 && exponent < 19) {
+    if (decimal.scale() <= 0
+        ? decimal.scale() > -8
+        : decimal.scale() < 7 || Math.abs(exponent) < 4) {
       return decimal.toPlainString();
     }
     String mantissa = decimal.scaleByPowerOfTen(-exponent).toPlainString();

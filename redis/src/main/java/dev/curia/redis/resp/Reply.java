@@ -3,6 +3,7 @@ package dev.curia.redis.resp;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.curia.replication.machine.Encoder;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +21,8 @@ public final class Reply {
 
   private static final byte[] OK = "+OK\r\n".getBytes(ISO_8859_1);
 
-  private Encoder out;
+  private final Consumer<String> errors;
+  private Encoder out = new Encoder();
   private final byte[] digits = new byte[24];
   private boolean resp3;
   private boolean muted;
@@ -28,7 +30,12 @@ public final class Reply {
   private long limit = Long.MAX_VALUE;
 
   public Reply() {
-    out = new Encoder();
+    this(error -> {});
+  }
+
+  /** A writer that tells of each error that it writes. */
+  public Reply(Consumer<String> errors) {
+    this.errors = errors;
   }
 
   public boolean resp3() {
@@ -103,6 +110,9 @@ public final class Reply {
 
   /** Writes an error, whose text starts with its code. */
   public void error(String text) {
+    if (!muted) {
+      errors.accept(text);
+    }
     line('-', text);
   }
 

@@ -125,6 +125,14 @@ class PipeliningTest {
   }
 
   @Test
+  void infoCountsTheErrorsOfThisReplicasOwnClientsOnce() {
+    client.call("set k v", "nonsense", "incr k", "eval \"return redis.pcall('llen', 'k')\" 1 k");
+    assertThat(client.call("info errorstats"))
+        .endsWith("errorstat_ERR:count=2 errorstat_WRONGTYPE:count=1");
+    assertThat(other.call("info")).contains("total_error_replies:0");
+  }
+
+  @Test
   void infoCountsDecisions() {
     assertThat(client.call("info curia"))
         .contains("commands_fast:4 commands_slow:3 commands_retried:2 commands_recovered:1")

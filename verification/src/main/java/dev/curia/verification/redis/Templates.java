@@ -7,7 +7,8 @@ import java.util.Map;
 
 /**
  * The shapes of requests, in the notation of {@link Expansion}. One that starts with {@code !} is
- * never spoiled, since it could then block or grow without end. A repeated line is chosen more.
+ * never spoiled, since it could then block, or meet a fault of Redis's. A repeated line is chosen
+ * more.
  */
 final class Templates {
   static final String COMPARABLE =
@@ -67,7 +68,8 @@ final class Templates {
       (lrange|ltrim) LIST INDEX INDEX
       lrange LIST 0 -1
       lpos LIST MEMBER [rank INDEX] [count COUNT] [maxlen COUNT]
-      (lset|lrem) LIST INDEX MEMBER
+      !lset LIST (INDEX|INDEX|junk) MEMBER
+      lrem LIST INDEX MEMBER
       linsert LIST (before|after) MEMBER MEMBER
 
       sadd SET {MEMBER}
@@ -114,7 +116,8 @@ final class Templates {
       !(evalsha|evalsha_ro) (#UNLOCK 1 STRING VALUE|#TRANSFER 2 LIST SET|#SUMMARY 1 ZSET)
       !script (load UNLOCK|exists #UNLOCK #TRANSFER|exists #SUMMARY|flush|kill)
       (publish|spublish) MEMBER VALUE
-      (ping [VALUE]|echo VALUE|select 0|function flush|nonsense VALUE)
+      (ping [VALUE]|echo VALUE|select 0|nonsense MEMBER)
+      !function flush [sync|junk]
       """;
 
   static final String UNPREDICTABLE =
