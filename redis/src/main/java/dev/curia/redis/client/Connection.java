@@ -259,7 +259,7 @@ public final class Connection {
 
   void checkServing() {
     if (!clients.loop.serving()) {
-      throw new ErrorReply("CLUSTERDOWN this replica does not reach a quorum");
+      throw new ErrorReply("CLUSTERDOWN " + clients.loop.status().trouble());
     }
   }
 

@@ -12,6 +12,7 @@ import static dev.curia.redis.command.KeySpec.NONE;
 
 import dev.curia.redis.data.StoredKeys;
 import dev.curia.redis.resp.ErrorReply;
+import dev.curia.redis.resp.Request;
 import java.util.List;
 
 /** The commands about the server that scripts and transactions can hold, or that are replicated. */
@@ -80,7 +81,11 @@ final class ServerCommands {
   }
 
   static void checkDatabase(Call call, int index) {
-    if (call.args.integer(index) != 0) {
+    long database = call.args.integer(index);
+    if (database != (int) database) {
+      throw Request.outOfRange(Integer.MIN_VALUE, Integer.MAX_VALUE);
+    }
+    if (database != 0) {
       throw new ErrorReply("ERR DB index is out of range");
     }
   }

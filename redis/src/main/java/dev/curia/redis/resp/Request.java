@@ -250,11 +250,13 @@ public final class Request {
   public long signed(int index) {
     long value = integer(index);
     if (value == Long.MIN_VALUE) {
-      throw new ErrorReply(
-          "ERR value is out of range, value must between %s and %s"
-              .formatted(-Long.MAX_VALUE, Long.MAX_VALUE));
+      throw outOfRange(-Long.MAX_VALUE, Long.MAX_VALUE);
     }
     return value;
+  }
+
+  public static ErrorReply outOfRange(long min, long max) {
+    return new ErrorReply("ERR value is out of range, value must between " + min + " and " + max);
   }
 
   public double real(int index) {

@@ -207,7 +207,15 @@ final class FakeCluster implements Scheduler {
                 Status.Figures.NONE));
       }
       return new Status(
-          name, 1, 0, serving, members, new Status.Decisions(4, 3, 2, 1), store.size(), false, "");
+          name,
+          1,
+          0,
+          serving,
+          members,
+          new Status.Decisions(4, 3, 2, 1),
+          store.size(),
+          false,
+          serving ? "" : "no quorum");
     }
   }
 }

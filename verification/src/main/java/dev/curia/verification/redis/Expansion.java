@@ -72,7 +72,8 @@ final class Expansion {
       case "FLOAT" -> pick("0.5", "-1.25", "3", "1e2", "-8");
       case "SCORE" -> pick("0", "1", "2", "3", "-1.5", "0.1", "1e30", "2.5e-9", "inf", "-inf");
       case "BOUND" -> pick("", "", "(") + word("SCORE");
-      case "NAMEBOUND" -> pick("-", "+", "[" + word("MEMBER"), "(" + word("MEMBER"));
+      case "NAMEBOUND" ->
+          pick("-", "+", "[" + word("MEMBER"), "(" + word("MEMBER"), word("MEMBER"));
       case "PATTERN" -> pick("*", "*1*", "s*", "?", "[a-h]*", "*[^0]", "\\a*");
       case "SECONDS" -> pick("100000", "200000");
       case "MILLIS" -> pick("100000000", "200000000");

@@ -32,7 +32,7 @@ final class Templates {
       lcs STRING STRING [len|idx] [minmatchlen COUNT] [withmatchlen]
       getbit STRING NUMBER
       setbit STRING NUMBER (0|1)
-      bitcount STRING [INDEX INDEX [bit|byte]]
+      !bitcount STRING [INDEX INDEX [bit|byte]|INDEX|junk 1|0 1 junk]
 
       (del|unlink|exists|touch) {KEY}
       (type|persist|ttl|pttl|expiretime|pexpiretime) KEY
@@ -42,7 +42,8 @@ final class Templates {
       (expireat KEY DATE|pexpireat KEY DATEMILLIS) [nx|xx] [gt|lt]
       keys PATTERN
       (sort|sort_ro) (LIST|ZSET) [limit INDEX INDEX] [asc|desc] [get #] [get string*]
-      sort LIST [by nosort|by counter*] [desc] store LIST
+      sort LIST [by nosort|by weight*] [desc] store LIST
+      !set (weight1|weight2|weighta) NUMBER
 
       (hset|hmset) HASH {MEMBER VALUE}
       hset HASH {MEMBER NUMBER}
@@ -68,8 +69,7 @@ final class Templates {
       (lrange|ltrim) LIST INDEX INDEX
       lrange LIST 0 -1
       lpos LIST MEMBER [rank INDEX] [count COUNT] [maxlen COUNT]
-      !lset LIST (INDEX|INDEX|junk) MEMBER
-      lrem LIST INDEX MEMBER
+      !(lset|lrem) LIST (INDEX|INDEX|INDEX|junk) MEMBER
       linsert LIST (before|after) MEMBER MEMBER
 
       sadd SET {MEMBER}
@@ -101,9 +101,9 @@ final class Templates {
       (zcount|zremrangebyscore) ZSET BOUND BOUND
       zremrangebyrank ZSET INDEX INDEX
       !zadd LEX {0 MEMBER}
-      zrange LEX NAMEBOUND NAMEBOUND bylex [rev] [limit INDEX INDEX]
-      (zrangebylex|zrevrangebylex) LEX NAMEBOUND NAMEBOUND [limit INDEX INDEX]
-      (zlexcount|zremrangebylex) LEX NAMEBOUND NAMEBOUND
+      !zrange LEX NAMEBOUND NAMEBOUND bylex [rev] [limit INDEX INDEX]
+      !(zrangebylex|zrevrangebylex) LEX NAMEBOUND NAMEBOUND [limit INDEX INDEX]
+      !(zlexcount|zremrangebylex) LEX NAMEBOUND NAMEBOUND
       (zunion|zinter) 2 ZSET (ZSET|SET) [weights FLOAT FLOAT] [aggregate (sum|min|max)] [withscores]
       (zunionstore|zinterstore) ZSET 2 ZSET (ZSET|SET) [weights FLOAT FLOAT] [aggregate (min|max)]
       (zdiff 2 ZSET ZSET [withscores]|zdiffstore ZSET 2 ZSET SET|zintercard 2 ZSET SET [limit COUNT])

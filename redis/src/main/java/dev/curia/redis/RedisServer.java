@@ -1,0 +1,185 @@
+package dev.curia.redis;
+
+import dev.curia.redis.client.Clients;
+import dev.curia.redis.client.Passwords;
+import dev.curia.redis.data.Value;
+import dev.curia.redis.machine.Outcome;
+import dev.curia.redis.machine.RedisMachine;
+import dev.curia.redis.machine.Unit;
+import dev.curia.replication.Replica;
+import dev.curia.replication.machine.Status;
+import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.handler.ssl.SslContext;
+import io.netty.util.NetUtil;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A replica that serves Redis clients, on the replica's own thread. */
+public final class RedisServer implements AutoCloseable {
+  private static final Duration QUORUM_WAIT = Duration.ofSeconds(2);
+
+  /** How long a close waits for clients to take their last replies. */
+  private static final Duration FAREWELL = Duration.ofSeconds(1);
+
+  private final Replica<Unit, Value, Outcome> replica;
+  private final InetSocketAddress address;
+  private final Clients clients;
+  private final ChannelGroup sockets;
+  private final Channel listener;
+  private boolean closed;
+
+  /** Names the cluster and the directory, which the server leaves to its caller. */
+  public interface Opener {
+    /** Completes the description of the replica, and opens it. */
+    Replica<Unit, Value, Outcome> open(Replica.Builder<Unit, Value, Outcome> builder)
+        throws IOException;
+  }
+
+  private RedisServer(
+      Builder settings,
+      RedisMachine machine,
+      Replica<Unit, Value, Outcome> replica,
+      ClientPort port) {
+    EventLoop loop = replica.eventLoop();
+    var administration = new ReplicaAdministration(replica);
+    var options = new Clients.Options(heapBytes() / 4, settings.passwords);
+    this.replica = replica;
+    address = port.address();
+    clients =
+        loop.submit(
+                () ->
+                    Clients.start(
+                        machine,
+                        replica.loop(),
+                        ClientPort.scheduler(loop),
+                        administration,
+                        options))
+            .syncUninterruptibly()
+            .getNow();
+    sockets = new DefaultChannelGroup(loop);
+    listener = port.serve(loop, clients, settings.tls, sockets);
+  }
+
+  /** Starts to describe a server for clients at this address. Port 0 takes a free one. */
+  public static Builder builder(InetSocketAddress listen) {
+    return new Builder(listen);
+  }
+
+  /** Does {@link Replica.Builder#salvage} for a stopped server's directory. */
+  public static Status.Figures salvage(Path directory, OutputStream out) throws IOException {
+    return describe(new RedisMachine(Long.MAX_VALUE)).salvage(directory, out);
+  }
+
+  private static Replica.Builder<Unit, Value, Outcome> describe(RedisMachine machine) {
+    return Replica.builder(machine).codecs(Unit.CODEC, RedisMachine.VALUE_CODEC, Outcome.CODEC);
+  }
+
+  private static long heapBytes() {
+    return Runtime.getRuntime().maxMemory();
+  }
+
+  /** Where it listens for clients. */
+  public InetSocketAddress address() {
+    return address;
+  }
+
+  /** The replica, to watch. Close the server, not the replica. */
+  public Replica<?, ?, ?> replica() {
+    return replica;
+  }
+
+  /** Takes no more requests, answers those that it has, and closes the replica. */
+  @Override
+  public synchronized void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    listener.close().awaitUninterruptibly();
+    replica.eventLoop().submit(clients::finish).awaitUninterruptibly();
+    sockets.newCloseFuture().awaitUninterruptibly(FAREWELL.toMillis());
+    replica.close();
+  }
+
+  /** Describes a server. */
+  public static final class Builder {
+    private final InetSocketAddress listen;
+    private @Nullable String advertised;
+
+    /** A replica that installs a snapshot holds two states, and clients' buffers take a quarter. */
+    private long maxMemoryBytes = heapBytes() / 4;
+
+    private Passwords passwords = Passwords.NONE;
+    private @Nullable SslContext tls;
+
+    private Builder(InetSocketAddress listen) {
+      this.listen = listen;
+    }
+
+    /** Sets the {@code HOST:PORT} that Sentinel replies give. The default is where it listens. */
+    public Builder advertise(String hostAndPort) {
+      advertised = hostAndPort.strip();
+      if (!advertised.matches("[!-~]+:\\d{1,5}")) {
+        throw new IllegalArgumentException("the address to advertise must be HOST:PORT");
+      }
+      return this;
+    }
+
+    /** Sets the size of the data past which writes are refused. The default is 1/4 of the heap. */
+    public Builder maxMemory(long bytes) {
+      if (bytes < 1 || bytes > heapBytes() / 2) {
+        throw new IllegalArgumentException(
+            "the memory for data must be above zero and at most half the Java heap, which has %d MiB; -Xmx sets the heap"
+                .formatted(heapBytes() >> 20));
+      }
+      maxMemoryBytes = bytes;
+      return this;
+    }
+
+    /** Has clients give one of these passwords, if there are any. */
+    public Builder passwords(List<String> accepted) {
+      passwords = new Passwords(accepted);
+      return this;
+    }
+
+    /** Has clients use TLS. The files are PEM, and the key is in PKCS #8. */
+    public Builder tls(Path certificateChain, Path privateKey) throws IOException {
+      tls = ClientTls.load(certificateChain, privateKey);
+      return this;
+    }
+
+    /**
+     * Opens the replica and serves clients. It does not wait for a quorum.
+     *
+     * @throws IOException if the port is taken, or the replica does not open
+     */
+    public RedisServer start(Opener opener) throws IOException {
+      ClientPort port = new ClientPort(listen);
+      RedisMachine machine = new RedisMachine(maxMemoryBytes);
+      try {
+        var builder =
+            describe(machine).quorumWait(QUORUM_WAIT).announce(announcement(port.address()));
+        return new RedisServer(this, machine, opener.open(builder), port);
+      } catch (IOException | RuntimeException failure) {
+        port.abandon();
+        throw failure;
+      }
+    }
+
+    /** The wildcard address would tell a client nothing. */
+    private String announcement(InetSocketAddress bound) {
+      if (advertised != null) {
+        return advertised;
+      }
+      return bound.getAddress().isAnyLocalAddress() ? "" : NetUtil.toSocketAddressString(bound);
+    }
+  }
+}
