@@ -33,6 +33,7 @@ final class Arbiter {
   private long trustedMicros;
   private long oldestBatch;
   private long oldestSinceMicros;
+  private long doubtedEpoch = -1;
 
   Arbiter(Parts<?, ?, ?> parts, Epochs<?, ?> epochs) {
     this.context = parts.context;
@@ -44,6 +45,16 @@ final class Arbiter {
 
   void start() {
     graceEndMicros = context.nowMicros() + START_GRACE_MICROS;
+    EpochRun run = epochs.run();
+    doubtedEpoch = run == null ? -1 : run.number();
+  }
+
+  /**
+   * Whether a takeover may have won unheard, before a restart or without an answer. The other
+   * replica could then never go on alone, so it is time for a new epoch and a new register.
+   */
+  boolean wantsRenewal(EpochRun run) {
+    return run.number() == doubtedEpoch && mayAsk();
   }
 
   /** The id of this replica's witness, 0 if it has none that ever answered, or UNCHECKED. */
@@ -56,7 +67,7 @@ final class Arbiter {
     if (epoch.witness() == 0 || witness == null) {
       answer.accept(epoch.witness() == 0);
     } else {
-      witness.check(id -> answer.accept(id == epoch.witness()));
+      witness.check(id -> answer.accept(noted(id) == epoch.witness()));
     }
   }
 
@@ -85,6 +96,7 @@ final class Arbiter {
     } else if (epochs.pendingClose() != Ids.NONE) {
       offer(run, closed(epochs.pendingClose()));
     } else if (lost && !epochs.isPaused()) {
+      doubtedEpoch = run.number();
       offer(run, takeover(run.quorums.self()));
     }
   }
@@ -152,6 +164,10 @@ final class Arbiter {
 
   private long answered(long answer) {
     asking = false;
+    return noted(answer);
+  }
+
+  private long noted(long answer) {
     if (answer == Platform.Witness.SILENT) {
       notBeforeMicros = context.nowMicros() + RETRY_MICROS;
       context.warn("the witness does not answer, so neither replica can go on alone");

@@ -89,10 +89,17 @@ final class Heartbeats {
       outbox.send(peer.name, new Signal.Ordering(run.number(), run.caesar.progress()));
     }
     // Until a majority holds the epoch's start, a removed replica may have the only other copy.
-    if (greet && run.epoch.retired().contains(peer.identity) && run.isEstablished()) {
+    if (greet && isLeftBehind(peer, run.epoch) && run.isEstablished()) {
       boolean replaced = run.epoch.named(peer.name) != null;
       outbox.send(peer.name, new Signal.Dismissal(peer.identity, replaced));
     }
+  }
+
+  /** One that was removed while it was only invited, and out of reach, has no retired identity. */
+  private static boolean isLeftBehind(Peer peer, Epoch epoch) {
+    long itsEpoch = peer.standing.epoch();
+    return epoch.retired().contains(peer.identity)
+        || (itsEpoch >= 0 && itsEpoch < epoch.number() && epoch.named(peer.name) == null);
   }
 
   private Signal.Greeting greeting(Peer peer, @Nullable EpochRun run) {

@@ -112,8 +112,9 @@ final class Membership {
       }
     } else if (!run.quorums.voting()) {
       askToJoin(run);
-    } else if (run.quorums.self() == 0 && run.epoch.witness() == 0 && witnessFor(run.epoch) > 0) {
-      Member self = run.epoch.members().get(0);
+    } else if (witnessFor(run.epoch) > 0
+        && (run.epoch.witness() == 0 ? run.quorums.self() == 0 : arbiter.wantsRenewal(run))) {
+      Member self = run.epoch.members().get(run.quorums.self());
       heal(run, run.epoch.next(self.name(), self));
     }
   }
