@@ -1,0 +1,176 @@
+package dev.curia.verification.simulator;
+
+import dev.curia.replication.caesar.Ids;
+import dev.curia.replication.machine.Status;
+import dev.curia.replication.node.Limits;
+import dev.curia.replication.node.Settings;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The simulated machines, and the means to start, crash and wait for them. */
+final class Cluster {
+  private static final long PATIENCE_MICROS = 25_000_000;
+  private static final long MAX_POLL_MICROS = 20_000;
+
+  final Timeline timeline = new Timeline();
+  final Links links = new Links(this);
+  final List<Watcher> watchers = new ArrayList<>();
+  final List<Machine> machines = new ArrayList<>();
+  final Dice dice;
+
+  /** The members that a replica is told of when it starts. */
+  final SortedMap<String, String> listed = new TreeMap<>();
+
+  Weather weather;
+  Limits limits = Limits.DEFAULT;
+  long quorumWaitMicros = 2 * PATIENCE_MICROS;
+  @Nullable SimulatedWitness witness;
+  private @Nullable Workload workload;
+
+  Cluster(Dice dice, Weather weather) {
+    this.dice = dice;
+    this.weather = weather;
+    for (int index = 0; index < Ids.MAX_REPLICAS; index++) {
+      machines.add(new Machine(index, dice));
+    }
+  }
+
+  /** Starts the first machines, blank. */
+  void launch(int size, Workload program) {
+    workload = program;
+    List<Machine> founders = machines.subList(0, size);
+    founders.forEach(machine -> listed.put(machine.name, machine.name));
+    founders.forEach(this::start);
+  }
+
+  Workload workload() {
+    return Objects.requireNonNull(workload);
+  }
+
+  Machine machine(String name) {
+    return machines.get(name.charAt(0) - 'a');
+  }
+
+  List<Machine> inService() {
+    List<Machine> found = new ArrayList<>(machines);
+    found.removeIf(machine -> !machine.inService);
+    return found;
+  }
+
+  /** The processes of the listed members. */
+  List<Life> lives() {
+    List<Life> lives = new ArrayList<>();
+    for (Machine machine : machines) {
+      if (machine.life != null && listed.containsKey(machine.name)) {
+        lives.add(machine.life);
+      }
+    }
+    return lives;
+  }
+
+  /** Puts the machine in service, and starts its process unless it runs. */
+  void start(Machine machine) {
+    machine.inService = true;
+    if (machine.life == null) {
+      SortedMap<String, String> addresses = new TreeMap<>(listed);
+      addresses.put(machine.name, machine.name);
+      Life life =
+          new Life(
+              this, machine, new Settings(machine.name, addresses, quorumWaitMicros, "", limits));
+      machine.life = life;
+      note(machine, "start");
+      life.guard(() -> workload().open(life));
+    }
+  }
+
+  /** Ends the process. A killed one closes its connections, and leaves its writes in the cache. */
+  void crash(Machine machine, boolean powerCut) {
+    Life life = machine.life;
+    machine.life = null;
+    machine.volume.repair();
+    if (powerCut) {
+      machine.volume.cutPower();
+    }
+    if (life == null) {
+      return;
+    }
+    note(machine, powerCut ? "power cut" : "kill");
+    if (!powerCut || dice.percent(50)) {
+      machines.forEach(peer -> links.disconnect(peer, machine, dice.below(500)));
+    }
+    workload().ended(life);
+    watchers.forEach(watcher -> watcher.ended(life));
+  }
+
+  /** Ends the process for good. */
+  void retire(Machine machine) {
+    machine.inService = false;
+    crash(machine, true);
+  }
+
+  /** Ends the process and gives the machine a blank disk. */
+  void wipe(Machine machine) {
+    crash(machine, false);
+    machine.volume = new SimulatedVolume(machine.name, dice);
+    note(machine, "wipe");
+  }
+
+  void note(Machine machine, String what) {
+    watchers.forEach(watcher -> watcher.happened(machine, what));
+  }
+
+  /** Runs until the condition holds, which it must within a generous time. */
+  void await(String what, BooleanSupplier condition) {
+    long start = timeline.nowMicros();
+    for (long waited = 0; !condition.getAsBoolean(); waited = timeline.nowMicros() - start) {
+      if (waited > PATIENCE_MICROS) {
+        throw new Violation(
+            "Liveness",
+            lives().stream()
+                .map(Cluster::describe)
+                .collect(Collectors.joining("\n  ", "waited in vain until " + what + "\n  ", "")));
+      }
+      timeline.runFor(Math.min(MAX_POLL_MICROS, 1_000 + waited / 4));
+    }
+  }
+
+  boolean isServing() {
+    return lives().stream().allMatch(life -> life.node().serving());
+  }
+
+  /** Whether the live members have answered and run all that they know of, with equal results. */
+  boolean isSettled() {
+    List<Life> lives = lives();
+    if (!workload().isIdle() || !isServing()) {
+      return false;
+    }
+    byte[] first = workload().state(lives.get(0));
+    return lives.stream().skip(1).allMatch(life -> Arrays.equals(first, workload().state(life)))
+        && lives.stream().allMatch(life -> backlog(life.node().status()) == 0);
+  }
+
+  private static long backlog(Status status) {
+    return status.members().stream()
+        .filter(member -> member.name().equals(status.name()))
+        .mapToLong(member -> member.figures().backlog())
+        .sum();
+  }
+
+  private static String describe(Life life) {
+    Status status = life.node().status();
+    return "%s: epoch %d, backlog %d, %s, %s"
+        .formatted(
+            status.name(),
+            status.epoch(),
+            backlog(status),
+            life.node().isIdle() ? "idle" : "requests waiting",
+            status.serving() ? "serving" : status.trouble());
+  }
+}

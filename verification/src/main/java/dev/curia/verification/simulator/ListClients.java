@@ -1,0 +1,268 @@
+package dev.curia.verification.simulator;
+
+import dev.curia.replication.machine.CommandFailedException;
+import dev.curia.replication.machine.Completion;
+import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.UnavailableException;
+import dev.curia.replication.machine.UnknownOutcomeException;
+import dev.curia.replication.node.Node;
+import dev.curia.replication.node.Request;
+import dev.curia.verification.history.History;
+import dev.curia.verification.history.Outcome;
+import dev.curia.verification.history.Step;
+import dev.curia.verification.history.Transaction;
+import dev.curia.verification.simulator.ListMachine.Order;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Clients of the {@link ListMachine}, whose history must be strictly serializable. */
+final class ListClients implements Workload {
+  private static final int RETRY_MICROS = 20_000;
+
+  private final Cluster cluster;
+  private final Dice dice;
+  private final ListMachine machine = new ListMachine();
+  private final History history = new History();
+  private final Map<Life, Node<Order, List<Long>, List<List<Long>>>> nodes = new HashMap<>();
+  private final List<Call> waiting = new ArrayList<>();
+  private final Queue<String> idleSessions = new ArrayDeque<>();
+  private final List<Call> lastCalls = new ArrayList<>();
+  private final int keys;
+  private final int readPercent;
+  private final int sessionPercent;
+  private final int sequelPercent;
+  private final int backupPercent;
+  private long numbers;
+
+  /** One transaction or read, through all its attempts. */
+  final class Call {
+    private final Order order;
+    private final long start = history.now();
+    private @Nullable String session;
+    private @Nullable Life server;
+    private @Nullable Outcome outcome;
+    private List<List<Long>> lists = List.of();
+    private boolean hasSequel;
+
+    private Call(int reads, int appends, boolean fails) {
+      order = new Order(++numbers, reads, appends, fails);
+      waiting.add(this);
+    }
+
+    /** Null until it has one. */
+    @Nullable Outcome outcome() {
+      return outcome;
+    }
+
+    /** What it read. */
+    List<List<Long>> lists() {
+      return lists;
+    }
+  }
+
+  ListClients(Cluster cluster, boolean takesBackups) {
+    this.cluster = cluster;
+    this.dice = cluster.dice;
+    keys = dice.oneOf(1, 2, 2, 3, ListMachine.KEYS.size());
+    readPercent = dice.oneOf(0, 20, 40);
+    sessionPercent = dice.oneOf(0, 0, 30);
+    sequelPercent = dice.oneOf(0, 30, 60);
+    backupPercent = takesBackups ? dice.oneOf(0, 0, 10) : 0;
+  }
+
+  @Override
+  public void open(Life life) throws IOException {
+    nodes.put(life, life.open(machine.program));
+  }
+
+  @Override
+  public void request(Life life) {
+    if (dice.percent(readPercent)) {
+      thenMaybeMore(read(life, dice.below(keys)));
+    } else if (dice.percent(backupPercent)) {
+      backUp(life);
+    } else {
+      Call call = new Call(someKeys(20), someKeys(85), dice.percent(3));
+      if (dice.percent(sessionPercent)) {
+        call.session = idleSessions.isEmpty() ? "s" + call.order.number() : idleSessions.remove();
+      }
+      send(thenMaybeMore(call), life);
+    }
+  }
+
+  private int someKeys(int percentWithAny) {
+    int bits = 0;
+    while (dice.percent(bits == 0 ? percentWithAny : 30)) {
+      bits |= 1 << dice.below(keys);
+    }
+    return bits;
+  }
+
+  /** A request made right after a reply, at another replica, is what exposes stale answers. */
+  private Call thenMaybeMore(Call call) {
+    call.hasSequel = dice.percent(sequelPercent);
+    return call;
+  }
+
+  /** Reads and appends, with a bit for each key. */
+  Call submit(Life life, int reads, int appends) {
+    Call call = new Call(reads, appends, false);
+    send(call, life);
+    return call;
+  }
+
+  /** Reads one key by a quorum read. */
+  Call read(Life life, int key) {
+    Call call = new Call(1 << key, 0, false);
+    Key name = ListMachine.KEYS.get(key);
+    ask(
+        call,
+        life,
+        answer -> node(life).read(name, state -> List.of(ListMachine.read(state, name)), answer));
+    return call;
+  }
+
+  /** A backup, once restored, must pass for a read of every key. */
+  private void backUp(Life life) {
+    ask(
+        new Call((1 << keys) - 1, 0, false),
+        life,
+        answer ->
+            node(life)
+                .backUp(
+                    Completions.of(
+                        file -> {
+                          cluster.note(life.machine, "backup");
+                          answer.succeeded(Restores.lists(file, machine, keys));
+                        },
+                        answer::failed)));
+  }
+
+  private void send(Call call, Life life) {
+    Request request =
+        call.session == null
+            ? Request.of(machine.program, call.order)
+            : Request.inSession(machine.program, call.session, call.order.number(), call.order);
+    ask(call, life, answer -> node(life).submit(request, answer));
+  }
+
+  private void ask(Call call, Life life, Consumer<Completion<List<List<Long>>>> how) {
+    call.server = life;
+    Completion<List<List<Long>>> answer =
+        Completions.of(
+            lists -> {
+              call.lists = lists;
+              finish(call, Outcome.OK);
+            },
+            failure -> failed(call, failure));
+    life.post(0, () -> how.accept(answer));
+  }
+
+  private void failed(Call call, RuntimeException failure) {
+    if (failure instanceof CommandFailedException && call.order.fails()) {
+      finish(call, Outcome.FAILED);
+    } else if (failure instanceof UnknownOutcomeException) {
+      cluster.note(Objects.requireNonNull(call.server).machine, "unknown outcome");
+      retryOrFinish(call, Outcome.UNKNOWN);
+    } else if (failure instanceof UnavailableException) {
+      cluster.note(Objects.requireNonNull(call.server).machine, "refusal");
+      retryOrFinish(call, Outcome.FAILED);
+    } else {
+      throw new Violation(call.order + " failed with " + failure, failure);
+    }
+  }
+
+  private void retryOrFinish(Call call, Outcome outcome) {
+    call.server = null;
+    if (call.session == null) {
+      finish(call, outcome);
+    } else {
+      cluster.timeline.after(dice.below(RETRY_MICROS), () -> retry(call));
+    }
+  }
+
+  private void retry(Call call) {
+    List<Life> lives = cluster.lives();
+    if (lives.isEmpty()) {
+      cluster.timeline.after(RETRY_MICROS, () -> retry(call));
+    } else {
+      Life life = dice.oneOf(lives);
+      cluster.note(life.machine, "session retry");
+      send(call, life);
+    }
+  }
+
+  private void finish(Call call, Outcome outcome) {
+    waiting.remove(call);
+    call.outcome = outcome;
+    List<Step> steps = new ArrayList<>();
+    List<Key> read = ListMachine.keysOf(call.order.reads());
+    for (int i = 0; i < call.lists.size(); i++) {
+      steps.add(new Step.Read(read.get(i).toString(), call.lists.get(i)));
+    }
+    for (Key key : ListMachine.keysOf(call.order.appends())) {
+      steps.add(new Step.Append(key.toString(), call.order.number()));
+    }
+    history.add(
+        new Transaction("#" + call.order.number(), call.start, history.now(), outcome, steps));
+    if (call.session != null) {
+      idleSessions.add(call.session);
+    }
+    if (call.hasSequel && outcome == Outcome.OK && !cluster.lives().isEmpty()) {
+      request(dice.oneOf(cluster.lives()));
+    }
+  }
+
+  @Override
+  public void ended(Life life) {
+    nodes.remove(life);
+    for (Call call : List.copyOf(waiting)) {
+      if (life.equals(call.server)) {
+        retryOrFinish(call, Outcome.UNKNOWN);
+      }
+    }
+  }
+
+  @Override
+  public boolean isIdle() {
+    return waiting.isEmpty();
+  }
+
+  @Override
+  public byte[] state(Life life) {
+    return States.encode(node(life), ListMachine.LIST);
+  }
+
+  @Override
+  public void conclude(List<Life> lives) {
+    lastCalls.add(submit(dice.oneOf(lives), (1 << keys) - 1, 1));
+    lastCalls.add(read(dice.oneOf(lives), dice.below(keys)));
+  }
+
+  @Override
+  public void check() {
+    history
+        .check()
+        .ifPresent(
+            anomaly -> {
+              throw new Violation("StrictSerializability", anomaly.toString());
+            });
+    for (Call call : lastCalls) {
+      if (call.outcome != Outcome.OK) {
+        throw new Violation("Liveness", "a settled cluster failed " + call.order);
+      }
+    }
+  }
+
+  private Node<Order, List<Long>, List<List<Long>>> node(Life life) {
+    return Objects.requireNonNull(nodes.get(life));
+  }
+}

@@ -1,0 +1,256 @@
+package dev.curia.verification.simulator;
+
+import dev.curia.replication.caesar.Entry;
+import dev.curia.replication.machine.Completion;
+import dev.curia.replication.machine.Status;
+import dev.curia.replication.node.Epoch;
+import dev.curia.replication.node.Event;
+import dev.curia.replication.node.Member;
+import dev.curia.replication.node.Observer;
+import dev.curia.replication.node.Signal;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds, moves, removes and wipes replicas. It sees one change through before it starts the next,
+ * and never destroys so many disks that the cluster is allowed to stop.
+ */
+final class Operator implements Watcher {
+  private static final int RETRY_MICROS = 30_000;
+
+  private final Cluster cluster;
+  private final Dice dice;
+
+  /** The latest epoch in which each machine's present disk votes, and that it holds durably. */
+  private final Map<Machine, Epoch> voting = new HashMap<>();
+
+  private final Map<Machine, Long> durable = new HashMap<>();
+
+  // Since the cluster was last whole.
+  private final Set<Machine> wiped = new HashSet<>();
+  private int fewestMembers;
+  private boolean changed;
+
+  private @Nullable Change change;
+
+  private static final class Change {
+    final Machine subject;
+    final boolean removes;
+    @Nullable Life askedOf;
+
+    Change(Machine subject, boolean removes) {
+      this.subject = subject;
+      this.removes = removes;
+    }
+  }
+
+  Operator(Cluster cluster) {
+    this.cluster = cluster;
+    this.dice = cluster.dice;
+  }
+
+  /** Whether every listed member votes in one epoch, which has its witness if it should. */
+  boolean isWhole() {
+    Epoch epoch = voting.get(cluster.machine(cluster.listed.firstKey()));
+    List<String> names = List.copyOf(cluster.listed.keySet());
+    if (change != null
+        || epoch == null
+        || !epoch.members().stream().map(Member::name).toList().equals(names)
+        || (epoch.witness() != 0) != (cluster.witness != null && names.size() == 2)
+        || (cluster.witness != null && cluster.witness.hasEnded(epoch.number()))) {
+      return false;
+    }
+    for (String name : names) {
+      Machine machine = cluster.machine(name);
+      if (!epoch.equals(voting.get(machine))
+          || (names.size() > 1 && durable.getOrDefault(machine, -1L) != epoch.number())) {
+        return false;
+      }
+    }
+    wiped.clear();
+    fewestMembers = names.size();
+    changed = false;
+    return true;
+  }
+
+  /** Whether the removed replicas have stopped. A blank one cannot know, and is stopped by hand. */
+  boolean hasSeenOffTheRemoved() {
+    for (Machine machine : cluster.inService()) {
+      if (!cluster.listed.containsKey(machine.name)) {
+        if (machine.life != null && machine.life.node().status().cluster() != 0) {
+          return false;
+        }
+        cluster.retire(machine);
+      }
+    }
+    return true;
+  }
+
+  /** How many replicas of a whole cluster may be lost for good. */
+  int tolerance() {
+    int size = cluster.listed.size();
+    return size == 2 && cluster.witness != null ? 1 : (size - 1) / 2;
+  }
+
+  void wipeOne() {
+    Machine machine = listedMachine();
+    boolean whole = isWhole();
+    int lost = wiped.size() + (wiped.contains(machine) ? 0 : 1);
+    if (lost <= (whole ? tolerance() : (fewestMembers - 1) / 2) && machine.inService) {
+      wiped.add(machine);
+      blank(machine);
+    }
+  }
+
+  private void blank(Machine machine) {
+    cluster.wipe(machine);
+    voting.remove(machine);
+    durable.remove(machine);
+  }
+
+  void changeMembers() {
+    if (!isWhole() && (changed || fewestMembers == 0 || 2 * wiped.size() >= fewestMembers - 1)) {
+      return;
+    }
+    List<Machine> spare = new ArrayList<>(cluster.machines);
+    spare.removeIf(machine -> machine.inService || cluster.listed.containsKey(machine.name));
+    int kind = dice.below(5);
+    if (kind < 2 && !spare.isEmpty()) {
+      add(spare.get(0));
+    } else if (kind < 4 && cluster.listed.size() > 1) {
+      remove(listedMachine());
+    } else {
+      begin(new Change(listedMachine(), false), "move");
+    }
+  }
+
+  void add(Machine newcomer) {
+    blank(newcomer);
+    cluster.listed.put(newcomer.name, newcomer.name);
+    cluster.start(newcomer);
+    begin(new Change(newcomer, false), "addition");
+  }
+
+  void remove(Machine member) {
+    fewestMembers--;
+    begin(new Change(member, true), "removal");
+  }
+
+  private Machine listedMachine() {
+    return cluster.machine(dice.oneOf(List.copyOf(cluster.listed.keySet())));
+  }
+
+  private void begin(Change next, String what) {
+    cluster.note(next.subject, what);
+    changed = true;
+    change = next;
+    ask(next);
+  }
+
+  private void ask(Change wanted) {
+    if (!wanted.equals(change)) {
+      return;
+    }
+    if (cluster.lives().isEmpty()) {
+      askAgain(wanted);
+      return;
+    }
+    Life life = dice.oneOf(cluster.lives());
+    wanted.askedOf = life;
+    String name = wanted.subject.name;
+    Completion<Status> answer =
+        Completions.of(status -> done(wanted), failure -> refused(wanted, failure));
+    life.post(
+        0,
+        () -> {
+          if (wanted.removes) {
+            life.node().removeMember(name, answer);
+          } else {
+            life.node().addMember(name, name + ":2", answer);
+          }
+        });
+  }
+
+  private void askAgain(Change wanted) {
+    wanted.askedOf = null;
+    cluster.timeline.after(dice.between(1, RETRY_MICROS), () -> ask(wanted));
+  }
+
+  private void refused(Change wanted, RuntimeException failure) {
+    String why = String.valueOf(failure.getMessage());
+    if (why.contains("restart it with the current list")) {
+      cluster.timeline.after(0, this::restartOutdated);
+    } else if (why.contains("there is no member")) {
+      // An earlier attempt worked, and its answer was lost.
+      done(wanted);
+    }
+    askAgain(wanted);
+  }
+
+  private void restartOutdated() {
+    for (Life life : cluster.lives()) {
+      if (!life.settings.addresses().equals(cluster.listed)) {
+        cluster.crash(life.machine, false);
+        cluster.start(life.machine);
+      }
+    }
+  }
+
+  private void done(Change finished) {
+    if (finished.equals(change)) {
+      change = null;
+      if (finished.removes) {
+        cluster.listed.remove(finished.subject.name);
+      }
+    }
+  }
+
+  @Override
+  public void ended(Life life) {
+    if (change != null && life.equals(change.askedOf)) {
+      askAgain(change);
+    }
+  }
+
+  @Override
+  public Observer observe(Life life) {
+    Machine machine = life.machine;
+    return new Observer() {
+      @Override
+      public void appended(Epoch epoch, Entry entry) {
+        if (entry instanceof Entry.Reserved) {
+          voting.put(machine, epoch);
+        }
+      }
+
+      @Override
+      public void sent(String to, Signal signal) {
+        if (signal instanceof Signal.Heartbeat beat && beat.standing().durable()) {
+          durable.put(machine, beat.standing().epoch());
+        }
+      }
+
+      @Override
+      public void report(Event event, String text) {
+        if (event == Event.DISMISSED) {
+          dismissed(life, text);
+        }
+      }
+    };
+  }
+
+  private void dismissed(Life life, String why) {
+    if (change != null && change.removes && change.subject.equals(life.machine)) {
+      done(change);
+    }
+    if (cluster.listed.containsKey(life.machine.name)) {
+      throw new Violation("Membership", life.machine + " was not removed, yet stops: " + why);
+    }
+    life.post(0, () -> cluster.retire(life.machine));
+  }
+}

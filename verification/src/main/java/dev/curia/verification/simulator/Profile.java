@@ -1,0 +1,50 @@
+package dev.curia.verification.simulator;
+
+import java.util.List;
+
+/** What a run does besides ordering commands under faults. */
+public enum Profile {
+  /** One epoch, and no checkpoints after the first. */
+  ORDERING(
+      "FAST, SLOW, RETRIED, RECOVERED, UNANIMOUS, RELEASED_BY_SYNC, PERMITTED, ABSORBED, VOTE_HELD, "
+          + "VOTE_WAITED, REJECTED, NACKED, CHOSE_ACCEPTED, CHOSE_FIRST, CHOSE_NOOP, BODY_MISSING, "
+          + "FETCHED, READ_WAITED, failed log write, failed log sync, session retry, "
+          + "unknown outcome"),
+
+  /** Frequent checkpoints, and so snapshots. */
+  CHECKPOINTS(
+      "ASKED_FORGOTTEN, INFERRED_NOOP, SNAPSHOT_INSTALLED, SNAPSHOT_ABANDONED, backup, "
+          + "failed checkpoint create, failed checkpoint write, failed checkpoint sync, "
+          + "failed checkpoint rename, failed checkpoint directory sync"),
+
+  /** Also wipes and changes of members. */
+  MEMBERS(
+      "wipe, addition, removal, move, DISMISSED, failed snapshot create, failed snapshot write, "
+          + "failed snapshot sync, failed snapshot rename, failed snapshot directory sync"),
+
+  /** Two replicas and a witness, to begin with. */
+  WITNESS("SETTLED, TAKEOVER_WON, TAKEOVER_LOST, CLOSE_WITNESSED");
+
+  private static final List<Profile> MIX =
+      List.of(ORDERING, CHECKPOINTS, ORDERING, MEMBERS, ORDERING, WITNESS, ORDERING);
+
+  private final String required;
+
+  Profile(String required) {
+    this.required = required;
+  }
+
+  /** The profile of a seed in a campaign of all of them. */
+  public static Profile of(long seed) {
+    return MIX.get(Math.floorMod(seed, MIX.size()));
+  }
+
+  /** What a campaign of this profile must reach at least once. */
+  List<String> required() {
+    return List.of(required.split(", ", -1));
+  }
+
+  boolean changesMembers() {
+    return this == MEMBERS || this == WITNESS;
+  }
+}

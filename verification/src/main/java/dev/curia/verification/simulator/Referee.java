@@ -1,0 +1,68 @@
+package dev.curia.verification.simulator;
+
+import dev.curia.replication.caesar.Command;
+import dev.curia.replication.caesar.Entry;
+import dev.curia.replication.caesar.Message;
+import dev.curia.replication.node.Epoch;
+import dev.curia.replication.node.Member;
+import dev.curia.replication.node.Observer;
+import dev.curia.replication.node.Signal;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Holds every process to the {@link Invariants} of its epoch, and all to one series of epochs. */
+final class Referee implements Watcher {
+  private final boolean forgets;
+  private final Map<Long, Epoch> epochs = new HashMap<>();
+  private final Map<Long, Invariants> invariants = new HashMap<>();
+
+  Referee(boolean forgets) {
+    this.forgets = forgets;
+  }
+
+  @Override
+  public Observer observe(Life life) {
+    Map<Long, Invariants.View> views = new HashMap<>();
+    return new Observers.OfSteps() {
+      @Override
+      public void appended(Epoch epoch, Entry entry) {
+        view(epoch).appended(entry);
+      }
+
+      @Override
+      public void replayed(Epoch epoch, Entry entry) {
+        view(epoch).replayed(entry);
+      }
+
+      @Override
+      public void running(Epoch epoch, Command command) {
+        view(epoch).running(command.id(), command.time());
+      }
+
+      @Override
+      public void sent(String to, Signal signal) {
+        if (signal instanceof Signal.Ordering ordering
+            && !(ordering.message() instanceof Message.Progress)) {
+          Invariants.View view = views.get(ordering.epoch());
+          if (view != null) {
+            view.sent(ordering.message());
+          }
+        }
+      }
+
+      private Invariants.View view(Epoch epoch) {
+        return views.computeIfAbsent(epoch.number(), number -> enter(life, epoch));
+      }
+    };
+  }
+
+  private Invariants.View enter(Life life, Epoch epoch) {
+    Epoch known = epochs.putIfAbsent(epoch.number(), epoch);
+    if (known != null && !known.equals(epoch)) {
+      throw new Violation("OneEpoch", life.machine + " is in " + epoch + ", not in " + known);
+    }
+    int self = epoch.members().stream().map(Member::name).toList().indexOf(life.machine.name);
+    return invariants.computeIfAbsent(epoch.number(), first -> new Invariants(forgets))
+    .new View(self);
+  }
+}

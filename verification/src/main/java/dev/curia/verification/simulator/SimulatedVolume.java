@@ -1,0 +1,226 @@
+package dev.curia.verification.simulator;
+
+import dev.curia.replication.log.Volume;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A directory that promises no more than {@link Volume} does. A power cut keeps any subset of the
+ * unsynced changes of names, and any pieces of the unsynced writes.
+ */
+final class SimulatedVolume implements Volume {
+  private final String owner;
+  private final Dice dice;
+  private final Map<String, Content> names = new TreeMap<>();
+  private final Map<String, Content> durableNames = new TreeMap<>();
+  private final List<Naming> unsyncedNames = new ArrayList<>();
+  private int changesUntilFailure;
+  private String failingPrefix = "";
+  private @Nullable String failedStep;
+  private String lastNamed = "";
+
+  /** The content takes this name, or loses its own if there is none. */
+  private record Naming(Content content, @Nullable String name) {}
+
+  private record Range(int start, int end) {}
+
+  private static final class Bytes {
+    byte[] array = new byte[0];
+    int size;
+
+    void write(int position, byte[] from, int offset, int length) {
+      if (length > 0) {
+        size = Math.max(size, position + length);
+        array = size > array.length ? Arrays.copyOf(array, 2 * size) : array;
+        System.arraycopy(from, offset, array, position, length);
+      }
+    }
+  }
+
+  private final class Content {
+    final Bytes cached = new Bytes();
+    final Bytes durable = new Bytes();
+    final List<Range> unsynced = new ArrayList<>();
+
+    void persist(int start, int end) {
+      durable.write(start, cached.array, start, end - start);
+    }
+
+    void loseUnsynced(int keptPercent) {
+      for (Range write : unsynced) {
+        for (int start = write.start; start < write.end; ) {
+          int end = (int) Math.min(write.end, dice.between(start + 1, 2L * write.end - start));
+          if (dice.percent(keptPercent)) {
+            persist(start, end);
+          }
+          start = end;
+        }
+      }
+      unsynced.clear();
+      cached.array = durable.array.clone();
+      cached.size = durable.size;
+    }
+  }
+
+  SimulatedVolume(String owner, Dice dice) {
+    this.owner = owner;
+    this.dice = dice;
+  }
+
+  /** Makes one of the next changes fail, counting those to files whose names start so. */
+  void failAfter(int changes, String prefix) {
+    changesUntilFailure = changes + 1;
+    failingPrefix = prefix;
+  }
+
+  /** The step that failed since the last {@link #repair}, if any. */
+  @Nullable String failedStep() {
+    return failedStep;
+  }
+
+  void repair() {
+    changesUntilFailure = 0;
+    failedStep = null;
+  }
+
+  void cutPower() {
+    int keptPercent = dice.oneOf(0, 0, 50, 80);
+    for (Naming change : unsyncedNames) {
+      if (dice.percent(keptPercent)) {
+        persist(change);
+      }
+    }
+    unsyncedNames.clear();
+    names.clear();
+    names.putAll(durableNames);
+    names.values().forEach(content -> content.loseUnsynced(keptPercent));
+  }
+
+  @Override
+  public List<String> list() {
+    return new ArrayList<>(names.keySet());
+  }
+
+  @Override
+  public File open(String name) throws IOException {
+    Content content = names.get(name);
+    if (content == null) {
+      change("create", name);
+      content = new Content();
+      name(content, name);
+    }
+    return new OpenFile(name, content);
+  }
+
+  @Override
+  public void rename(String from, String to) throws IOException {
+    change("rename", from);
+    Content content = names.remove(from);
+    if (content == null) {
+      throw new NoSuchFileException(path(from));
+    }
+    name(content, to);
+  }
+
+  @Override
+  public void delete(String name) throws IOException {
+    Content content = names.get(name);
+    if (content != null) {
+      change("delete", name);
+      names.remove(name);
+      unsyncedNames.add(new Naming(content, null));
+    }
+  }
+
+  @Override
+  public void syncDirectory() throws IOException {
+    change("directory sync", lastNamed);
+    unsyncedNames.forEach(this::persist);
+    unsyncedNames.clear();
+  }
+
+  @Override
+  public String path(String name) {
+    return owner + "/" + name;
+  }
+
+  private void name(Content content, String name) {
+    names.put(name, content);
+    unsyncedNames.add(new Naming(content, name));
+    lastNamed = name;
+  }
+
+  private void persist(Naming change) {
+    durableNames.values().remove(change.content);
+    if (change.name != null) {
+      durableNames.put(change.name, change.content);
+    }
+  }
+
+  private void change(String step, String name) throws IOException {
+    if (changesUntilFailure > 0 && name.startsWith(failingPrefix) && --changesUntilFailure == 0) {
+      failedStep = name.replaceAll("^spare-|[-.].*", "") + " " + step;
+    }
+    if (failedStep != null) {
+      throw new IOException("injected failure of " + failedStep);
+    }
+  }
+
+  private final class OpenFile implements File {
+    private final String name;
+    private final Content content;
+    private boolean closed;
+
+    OpenFile(String name, Content content) {
+      this.name = name;
+      this.content = content;
+    }
+
+    @Override
+    public long size() throws IOException {
+      return content().cached.size;
+    }
+
+    @Override
+    public void read(long position, byte[] into, int offset, int length) throws IOException {
+      if (length > 0 && position + length > size()) {
+        throw new EOFException(path(name) + " ends before " + (position + length));
+      } else if (length > 0) {
+        System.arraycopy(content().cached.array, (int) position, into, offset, length);
+      }
+    }
+
+    @Override
+    public void write(long position, byte[] from, int offset, int length) throws IOException {
+      change("write", name);
+      content().cached.write((int) position, from, offset, length);
+      content.unsynced.add(new Range((int) position, (int) position + length));
+    }
+
+    @Override
+    public void sync() throws IOException {
+      change("sync", name);
+      content().unsynced.forEach(write -> content.persist(write.start, write.end));
+      content.unsynced.clear();
+    }
+
+    @Override
+    public void close() {
+      closed = true;
+    }
+
+    private Content content() throws IOException {
+      if (closed) {
+        throw new IOException(path(name) + " is used after it was closed");
+      }
+      return content;
+    }
+  }
+}

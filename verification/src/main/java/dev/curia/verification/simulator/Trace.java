@@ -1,0 +1,196 @@
+package dev.curia.verification.simulator;
+
+import dev.curia.replication.caesar.Command;
+import dev.curia.replication.caesar.Decision;
+import dev.curia.replication.caesar.Entry;
+import dev.curia.replication.caesar.Ids;
+import dev.curia.replication.caesar.Message;
+import dev.curia.replication.caesar.Times;
+import dev.curia.replication.node.Epoch;
+import dev.curia.replication.node.Event;
+import dev.curia.replication.node.Frame;
+import dev.curia.replication.node.Observer;
+import dev.curia.replication.node.Signal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Records a run, to show it as text or as a sequence diagram. Timestamps are shown by their rank in
+ * the run: t1, t2 and so on. Heartbeats are left out.
+ */
+final class Trace implements Watcher {
+  private final Timeline timeline;
+  private final List<Line> lines = new ArrayList<>();
+  private final TreeSet<Long> times = new TreeSet<>();
+  private final CRC32C traffic = new CRC32C();
+
+  /** A message if it has a sender, and otherwise a note, which may be a detail. */
+  private record Line(
+      long micros, @Nullable Machine from, Machine at, boolean detail, Supplier<String> text) {}
+
+  Trace(Timeline timeline) {
+    this.timeline = timeline;
+  }
+
+  /** Every step, and last a checksum of every frame. */
+  String text() {
+    StringBuilder out = new StringBuilder();
+    for (Line line : lines) {
+      String where = line.from == null ? line.at + "     " : line.at + " <- " + line.from;
+      out.append(
+          String.format(
+              Locale.ROOT, "%10.3f ms  %s  %s\n", line.micros / 1e3, where, line.text.get()));
+    }
+    return out + "checksum of all frames: " + Long.toHexString(traffic.getValue()) + "\n";
+  }
+
+  /** A Mermaid diagram, with each message at the moment of its arrival. */
+  String diagram() {
+    StringBuilder out = new StringBuilder("sequenceDiagram\n");
+    lines.stream()
+        .map(line -> line.at.name)
+        .distinct()
+        .sorted()
+        .forEach(name -> out.append("  participant " + name + "\n"));
+    for (Line line : lines) {
+      if (!line.detail) {
+        out.append(
+            line.from == null ? "  Note over " + line.at : "  " + line.from + "->>" + line.at);
+        out.append(": " + line.text.get().replace(';', ',') + "\n");
+      }
+    }
+    return out.toString();
+  }
+
+  @Override
+  public void happened(Machine machine, String what) {
+    add(null, machine, false, () -> what);
+  }
+
+  @Override
+  public void delivered(Machine from, Machine to, byte[] frame) {
+    traffic.update(frame, 0, frame.length);
+    for (Signal signal : Frame.decode(frame).signals()) {
+      if (signal instanceof Signal.Ordering ordering) {
+        if (!(ordering.message() instanceof Message.Progress)) {
+          add(from, to, false, () -> in(ordering.epoch()) + describe(ordering.message()));
+        }
+      } else if (signal instanceof Signal.SnapshotPiece piece) {
+        add(from, to, false, () -> "snapshot piece at " + piece.offset());
+      } else if (signal instanceof Signal.Join || signal instanceof Signal.Dismissal) {
+        add(from, to, false, signal::toString);
+      }
+    }
+  }
+
+  @Override
+  public Observer observe(Life life) {
+    return new Observer() {
+      @Override
+      public void report(Event event, String text) {
+        add(null, life.machine, false, () -> text);
+      }
+
+      @Override
+      public void appended(Epoch epoch, Entry entry) {
+        add(null, life.machine, true, () -> in(epoch.number()) + "logs " + describe(entry));
+      }
+
+      @Override
+      public void running(Epoch epoch, Command command) {
+        add(null, life.machine, false, () -> in(epoch.number()) + "runs " + id(command.id()));
+      }
+    };
+  }
+
+  private void add(@Nullable Machine from, Machine at, boolean detail, Supplier<String> text) {
+    // Describing it once now makes its timestamps known before any is given a rank.
+    if (!text.get().isEmpty()) {
+      lines.add(new Line(timeline.nowMicros(), from, at, detail, text));
+    }
+  }
+
+  private String describe(Entry entry) {
+    if (entry instanceof Entry.Seen e) {
+      return join("body", id(e.id()), time(e.body().t0()), e.body().footprint());
+    } else if (entry instanceof Entry.Voted e) {
+      return join("vote", id(e.id()), time(e.time()));
+    } else if (entry instanceof Entry.Promised e) {
+      return join("promise", id(e.id()), ballot(e.ballot()));
+    } else if (entry instanceof Entry.Accepted e) {
+      return join("accept", id(e.id()), ballot(e.ballot()), time(e.time()));
+    } else if (entry instanceof Entry.Learned e) {
+      return join("decision", id(e.id()), describe(e.decision()));
+    }
+    return entry.toString();
+  }
+
+  private String describe(Message message) {
+    if (message instanceof Message.Propose m) {
+      return join("PROPOSE", id(m.id()), time(m.body().t0()), m.deps());
+    } else if (message instanceof Message.Vote m) {
+      return join("VOTE", id(m.id()), time(m.time()), m.deps());
+    } else if (message instanceof Message.Accept m) {
+      return join("ACCEPT", id(m.id()), ballot(m.ballot()), time(m.time()));
+    } else if (message instanceof Message.Accepted m) {
+      return join("ACCEPTED", id(m.id()), ballot(m.ballot()), m.deps());
+    } else if (message instanceof Message.Stable m) {
+      return join("STABLE", id(m.id()), describe(m.decision()));
+    } else if (message instanceof Message.Prepare m) {
+      return join("PREPARE", id(m.id()), ballot(m.ballot()));
+    } else if (message instanceof Message.Promise m) {
+      String accepted =
+          m.acceptedTime() == Times.NONE
+              ? ""
+              : join("accepted", time(m.acceptedTime()), "in", m.acceptedBallot());
+      return join(
+          "PROMISE", id(m.id()), ballot(m.ballot()), m.pending() ? "pending" : "", accepted);
+    } else if (message instanceof Message.Nack m) {
+      return join("NACK", id(m.id()), ballot(m.promised()));
+    } else if (message instanceof Message.Fetch m) {
+      return join("FETCH", m.ids().stream().map(Ids::toString).toList());
+    } else if (message instanceof Message.Forgotten m) {
+      return join("FORGOTTEN", m.horizon().ids(), "at", id(m.horizon().barrier()));
+    } else if (message instanceof Message.ReadOk m) {
+      return join("READ_OK", m.deps());
+    }
+    return message instanceof Message.Read ? "READ" : "FETCHED";
+  }
+
+  private String describe(Decision decision) {
+    return join(ballot(decision.ballot()), time(decision.time()), decision.deps());
+  }
+
+  private String time(long micros) {
+    if (micros == Times.NOOP) {
+      return "NOOP";
+    }
+    times.add(micros);
+    return "t" + times.headSet(micros, true).size();
+  }
+
+  private static String id(long id) {
+    return Ids.toString(id);
+  }
+
+  private static String ballot(long number) {
+    return number == 0 ? "" : "ballot " + number;
+  }
+
+  private static String in(long epoch) {
+    return epoch == 0 ? "" : "(epoch " + epoch + ") ";
+  }
+
+  private static String join(Object... parts) {
+    return List.of(parts).stream()
+        .map(Object::toString)
+        .filter(part -> !part.isEmpty())
+        .collect(Collectors.joining(" "));
+  }
+}

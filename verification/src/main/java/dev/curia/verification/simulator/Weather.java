@@ -1,0 +1,41 @@
+package dev.curia.verification.simulator;
+
+import dev.curia.replication.node.Signal;
+import org.jspecify.annotations.Nullable;
+
+/** Decides how long everything takes, and what the network loses. */
+interface Weather {
+  /** The delay of a frame that never arrives. */
+  long LOST = -1;
+
+  /** Whether the signal leaves its frame, to get a delay of its own. */
+  default boolean singlesOut(Signal signal) {
+    return false;
+  }
+
+  /** The delay of a signal that was singled out, or with none, of the rest of a frame. */
+  long delayMicros(Machine from, Machine to, @Nullable Signal signal);
+
+  /** Whether a frame is sent once more. */
+  default boolean repeats() {
+    return false;
+  }
+
+  /** How long a worker's job takes. */
+  long diskMicros(Machine machine);
+
+  /** How long a loop goes on taking input before it ends its turn. */
+  default long turnMicros() {
+    return 0;
+  }
+
+  /** How long a batch takes to run. */
+  default long batchMicros() {
+    return 0;
+  }
+
+  /** How late timers fire. */
+  default long timerLagMicros() {
+    return 0;
+  }
+}

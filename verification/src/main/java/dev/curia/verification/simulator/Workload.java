@@ -1,0 +1,28 @@
+package dev.curia.verification.simulator;
+
+import java.io.IOException;
+import java.util.List;
+
+/** A replicated program, its clients, and the judge of what they saw. */
+interface Workload {
+  /** Opens the program in a new process. */
+  void open(Life life) throws IOException;
+
+  /** Has a client make a request. */
+  void request(Life life);
+
+  /** The process has ended, and will answer nothing more. */
+  void ended(Life life);
+
+  /** Whether no client is waiting. */
+  boolean isIdle();
+
+  /** The replica's keys and values, which are equal on replicas that have run the same. */
+  byte[] state(Life life);
+
+  /** Makes the last requests, which must succeed, once the cluster has settled. */
+  void conclude(List<Life> lives);
+
+  /** Throws if the clients saw anything wrong. */
+  void check();
+}
