@@ -5,7 +5,10 @@ import dev.curia.replication.machine.Codec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What running a unit gave. A unit stops early when its replies are long, or at a blocked pop. */
+/**
+ * What running a unit gave. It stops early after long replies or much new data, or at a blocked
+ * pop.
+ */
 public final class Outcome {
   /** The library stores results only for sessions, which the server does not use. */
   public static final Codec<Outcome> CODEC =

@@ -1,8 +1,11 @@
 package dev.curia.redis.machine;
 
+import static dev.curia.redis.command.Command.Flag.GROWS;
+
 import dev.curia.redis.command.Block;
 import dev.curia.redis.command.Call;
 import dev.curia.redis.command.Call.Origin;
+import dev.curia.redis.command.Command;
 import dev.curia.redis.command.CommandTable;
 import dev.curia.redis.command.Execution;
 import dev.curia.redis.data.Census;
@@ -10,6 +13,7 @@ import dev.curia.redis.data.Keyspace;
 import dev.curia.redis.data.Listener;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.data.ValueCodec;
+import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Codec;
@@ -36,6 +40,12 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
   /** A unit stops at this weight of replies, and its connection sends the rest when it has room. */
   private static final int UNIT_REPLY_WEIGHT = 4 << 20;
 
+  /** It also stops at this much new data, so that its proposer looks at the memory again. */
+  private static final int UNIT_GROWTH_BYTES = 4 << 20;
+
+  /** A transaction cannot stop, and a few short requests could fill every replica's heap. */
+  private static final int TRANSACTION_GROWTH_BYTES = 128 << 20;
+
   private final long maxMemoryBytes;
   private final Keyspace keyspace = new Keyspace();
   private final Request request = new Request();
@@ -44,6 +54,10 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
   private final Call call;
   private List<Long> watchMarks = List.of();
   private long unorderedReads;
+  private boolean memoryFull;
+
+  /** Replicas differ in their totals, but agree on what one unit adds to them. */
+  private long usedBytesAtStart;
 
   /** A machine whose replica refuses new data past this estimate of its size. */
   public RedisMachine(long maxMemoryBytes) {
@@ -97,10 +111,15 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
     reply.mute(!wanted);
     reply.resp3(unit.resp3());
     watchMarks = List.of();
+    memoryFull = unit.memoryFull();
+    usedBytesAtStart = census().usedBytes();
     StepReader steps = new StepReader(request, unit.array, unit.offset, unit.length);
     int consumed = 0;
     Block block = null;
-    while (block == null && steps.hasNext() && reply.weight() < UNIT_REPLY_WEIGHT) {
+    while (block == null
+        && steps.hasNext()
+        && reply.weight() < UNIT_REPLY_WEIGHT
+        && growthBytes() < UNIT_GROWTH_BYTES) {
       int replyStart = reply.out().size();
       reply.startLimit();
       block = step(steps, Origin.CLIENT);
@@ -110,6 +129,10 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
     return wanted
         ? new Outcome(reply.out().toBytes(), consumed, block, watchMarks)
         : Outcome.UNWANTED;
+  }
+
+  private long growthBytes() {
+    return census().usedBytes() - usedBytesAtStart;
   }
 
   private @Nullable Block step(StepReader steps, Origin origin) {
@@ -130,7 +153,15 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
   private @Nullable Block request(Origin origin) {
     int replyStart = reply.out().size();
     try {
-      return call.run(CommandTable.DATA.resolve(request), origin);
+      Command command = CommandTable.DATA.resolve(request);
+      if (command.has(GROWS) && (memoryFull || growthBytes() > TRANSACTION_GROWTH_BYTES)) {
+        reply.error(
+            memoryFull
+                ? ErrorReply.outOfMemory().text()
+                : "OOM the transaction has added its limit of 128 MiB");
+        return null;
+      }
+      return call.run(command, origin);
     } catch (Keyspace.NeedsOrdering expiredKey) {
       throw expiredKey;
     } catch (RuntimeException bug) {
@@ -151,12 +182,27 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
       reply.nilArray();
       return;
     }
-    reply.array(in.count());
+    int count = in.count();
     int length = in.remaining();
-    StepReader queued = new StepReader(request, in.array(), in.skip(length), length);
+    int start = in.skip(length);
+    if (memoryFull && anyGrows(new StepReader(request, in.array(), start, length))) {
+      reply.error("EXECABORT Transaction discarded because of: " + ErrorReply.outOfMemory().text());
+      return;
+    }
+    reply.array(count);
+    StepReader queued = new StepReader(request, in.array(), start, length);
     while (queued.hasNext()) {
       step(queued, Origin.TRANSACTION);
     }
+  }
+
+  private boolean anyGrows(StepReader steps) {
+    while (steps.hasNext()) {
+      if (steps.next() == Steps.REQUEST && CommandTable.DATA.resolve(request).has(GROWS)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void watch(Decoder in) {

@@ -28,6 +28,24 @@ class LimitsTest {
   }
 
   @Test
+  void shortRequestsThatAddMuchCannotRunFarPastTheLimit() {
+    FakeClient client = cluster(8 * MIB, Long.MAX_VALUE).a.connect();
+    String replies =
+        client.call(
+            "setrange a 5000000 x", "copy a b", "copy a c", "multi", "del a", "copy b c", "exec");
+    assertThat(replies).matches(":5000001 :1 -OOM .* -EXECABORT .*OOM.*");
+    assertThat(client.call("dbsize")).isEqualTo(":2");
+  }
+
+  @Test
+  void aTransactionMayAddOnlySoMuch() {
+    FakeClient client = new FakeCluster().a.connect();
+    client.call("multi");
+    IntStream.range(0, 6).forEach(i -> client.call("setrange k" + i + " 27000000 x"));
+    assertThat(client.call("exec")).matches("\\*6( :27000001){5} -OOM .* 128 MiB");
+  }
+
+  @Test
   void theEstimateOfMemoryReturnsToZeroAndSurvivesASnapshot() {
     FakeCluster cluster = new FakeCluster();
     FakeClient client = cluster.a.connect();

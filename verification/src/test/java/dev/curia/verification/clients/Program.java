@@ -45,12 +45,15 @@ final class Program implements AutoCloseable {
     }
   }
 
-  /** Waits for the end, and fails with the program's output unless its status is 0. */
-  void assertSucceeds() throws IOException {
+  /**
+   * Waits for the end, and returns the program's output, or fails with it unless the status is 0.
+   */
+  String assertSucceeds() throws IOException {
     Curia.patiently("the program that writes " + log).until(() -> !process.isAlive());
     if (process.exitValue() != 0) {
       throw new AssertionError("the program has failed:\n" + Files.readString(log));
     }
+    return Files.readString(log);
   }
 
   @Override
