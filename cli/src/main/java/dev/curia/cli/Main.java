@@ -1,25 +1,108 @@
 package dev.curia.cli;
 
+import dev.curia.cli.admin.BackupCommand;
+import dev.curia.cli.admin.MemberCommand;
+import dev.curia.cli.admin.RestoreCommand;
+import dev.curia.cli.admin.StatusCommand;
 import dev.curia.cli.lock.LockCommand;
+import dev.curia.cli.options.Defaults;
+import dev.curia.cli.server.DevCommand;
+import dev.curia.cli.server.ServerCommand;
+import dev.curia.replication.host.FileVolume;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The entry point of the {@code curia} command. */
 @Command(
     name = "curia",
     description = "Consensus with no leader.",
+    footer = "%nAny option can also be set as CURIA_OPTION_NAME, or in the --config file.",
     mixinStandardHelpOptions = true,
-    subcommands = {LockCommand.class},
     scope = ScopeType.INHERIT,
     versionProvider = Main.Version.class)
 public final class Main {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          DevCommand.class,
+          ServerCommand.class,
+          StatusCommand.class,
+          MemberCommand.class,
+          BackupCommand.class,
+          RestoreCommand.class,
+          LockCommand.class);
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      scope = ScopeType.INHERIT,
+      description = "A file of 'option = value' lines.")
+  private @Nullable Path config;
+
   private Main() {}
 
   /** Runs one subcommand and exits with its status. */
   public static void main(String[] args) {
-    System.exit(new CommandLine(new Main()).setExpandAtFiles(false).execute(args));
+    System.exit(commandLine(System.getenv(), args).execute(args));
+  }
+
+  /** Reading a command's annotations is slow, so only the one that is called is read. */
+  static CommandLine commandLine(Map<String, String> environment, String... args) {
+    List<Class<?>> called =
+        COMMANDS.stream().filter(type -> args.length > 0 && isNamed(type, args[0])).toList();
+    Main main = new Main();
+    return assemble(main, called.isEmpty() ? COMMANDS : called)
+        .setDefaultValueProvider(
+            new Defaults(environment, () -> main.config, () -> assemble(new Main(), COMMANDS)))
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setParameterExceptionHandler(Main::explainUsage)
+        .setExecutionExceptionHandler(Main::explainFailure);
+  }
+
+  private static boolean isNamed(Class<?> type, String name) {
+    return type.getSimpleName().equalsIgnoreCase(name + "Command");
+  }
+
+  private static CommandLine assemble(Main main, List<Class<?>> commands) {
+    CommandLine line = new CommandLine(main);
+    commands.forEach(line::addSubcommand);
+    return line;
+  }
+
+  private static int explainUsage(ParameterException mistake, String[] args) {
+    CommandLine command = mistake.getCommandLine();
+    command.getErr().println("curia: " + mistake.getMessage());
+    if (!UnmatchedArgumentException.printSuggestions(mistake, command.getErr())) {
+      command.getErr().println("Try '" + command.getCommandSpec().qualifiedName() + " --help'.");
+    }
+    return command.getCommandSpec().exitCodeOnInvalidInput();
+  }
+
+  /** A mistake or a refusal gets one line. Only a fault of Curia's own gets a stack trace. */
+  private static int explainFailure(Exception failure, CommandLine command, ParseResult parsed)
+      throws Exception {
+    if (failure instanceof FileSystemException file) {
+      command
+          .getErr()
+          .println("curia: cannot use " + file.getFile() + ": " + FileVolume.reason(file));
+    } else if (failure instanceof IOException || failure instanceof IllegalArgumentException) {
+      command.getErr().println("curia: " + failure.getMessage());
+    } else {
+      throw failure;
+    }
+    return command.getCommandSpec().exitCodeOnExecutionException();
   }
 
   static final class Version implements IVersionProvider {

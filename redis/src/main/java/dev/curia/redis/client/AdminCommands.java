@@ -12,8 +12,6 @@ import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.Status;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The CURIA command, through which the command line changes members and takes backups. */
 final class AdminCommands {
@@ -27,22 +25,7 @@ final class AdminCommands {
   private AdminCommands() {}
 
   private static void members(Status status, Reply reply) {
-    StringBuilder text = new StringBuilder(line("epoch", status.epoch(), status.name()));
-    for (Status.Member member : status.members()) {
-      text.append(
-          line(
-              member.name(),
-              member.address(),
-              member.voting(),
-              member.reachable(),
-              member.roundTripMicros(),
-              member.listIsCurrent()));
-    }
-    reply.bulk(text.toString().getBytes(UTF_8));
-  }
-
-  private static String line(Object... fields) {
-    return Stream.of(fields).map(String::valueOf).collect(Collectors.joining("\t", "", "\n"));
+    reply.bulk(StatusText.of(status).getBytes(UTF_8));
   }
 
   private static void add(Connection connection, Request args, Reply reply) {

@@ -70,6 +70,11 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
     return maxMemoryBytes;
   }
 
+  @Override
+  public long dataBytes() {
+    return census().usedBytes();
+  }
+
   public Census census() {
     return keyspace.census();
   }

@@ -11,7 +11,7 @@ class AdminCommandsTest {
   @Test
   void aChangeOfMembersRepliesInItsTurn() {
     assertThat(client.call("curia add c c:7000", "curia remove d", "ping"))
-        .contains("epoch\t0\ta\n", "b\tb:7000\ttrue\ttrue\t90\ttrue\n")
+        .contains("epoch\t0\ta\t", "b\tb:7000\ttrue\ttrue\t90\ttrue\t")
         .endsWith("-ERR no member d +PONG");
   }
 

@@ -214,6 +214,7 @@ final class FakeCluster implements Scheduler {
           members,
           new Status.Decisions(4, 3, 2, 1),
           store.size(),
+          2,
           false,
           serving ? "" : "no quorum");
     }

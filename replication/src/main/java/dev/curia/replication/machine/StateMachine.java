@@ -25,4 +25,9 @@ public interface StateMachine<C, V, R> {
    * machine that keeps a local index of the state rebuilds it here.
    */
   default void restored(StateView<V> state) {}
+
+  /** The size of the data for {@link Status}, if the machine keeps count. It must be quick. */
+  default long dataBytes() {
+    return 0;
+  }
 }

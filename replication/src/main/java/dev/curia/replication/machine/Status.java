@@ -12,6 +12,7 @@ import java.util.List;
  * @param members every replica of the cluster, this one included, in order of name
  * @param decisions how this replica's own commands were decided since it started
  * @param keys the number of keys stored here
+ * @param quorum how many voters must be up: a majority, or 1 of 2 with a witness
  * @param witnessed whether a witness lets either of two replicas go on alone
  * @param trouble why this replica does not serve, or empty
  */
@@ -23,6 +24,7 @@ public record Status(
     List<Member> members,
     Decisions decisions,
     long keys,
+    int quorum,
     boolean witnessed,
     String trouble) {
 
@@ -55,10 +57,10 @@ public record Status(
    *
    * @param backlog the batches that it knows of and has not run
    * @param keys the number of keys that it stores
-   * @param checkpointBytes the size of its last checkpoint
+   * @param dataBytes the size of its data by its machine's count, or else of its last checkpoint
    * @param decisions how its own commands were decided since it started
    */
-  public record Figures(long backlog, long keys, long checkpointBytes, Decisions decisions) {
+  public record Figures(long backlog, long keys, long dataBytes, Decisions decisions) {
     /** The figures of a replica that has not been heard. */
     public static final Figures NONE = new Figures(0, 0, 0, new Decisions(0, 0, 0, 0));
   }

@@ -121,7 +121,7 @@ public record Frame(long cluster, long identity, List<Signal> signals) {
   }
 
   private static void encode(Status.Figures figures, Encoder out) {
-    out.varint(figures.backlog()).varint(figures.keys()).varint(figures.checkpointBytes());
+    out.varint(figures.backlog()).varint(figures.keys()).varint(figures.dataBytes());
     Status.Decisions decisions = figures.decisions();
     out.varint(decisions.fast()).varint(decisions.slow());
     out.varint(decisions.retried()).varint(decisions.recovered());

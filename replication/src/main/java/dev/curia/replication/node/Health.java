@@ -134,6 +134,7 @@ final class Health {
             ? context.listed().stream().map(name -> new Member(name, 0, "")).toList()
             : run.epoch.everyone();
     List<String> names = members.stream().map(Member::name).toList();
+    boolean witnessed = run != null && run.epoch.witness() != 0;
     return new Status(
         context.name(),
         run == null ? 0 : run.epoch.cluster(),
@@ -142,7 +143,8 @@ final class Health {
         members.stream().map(member -> describe(member, names, run)).toList(),
         parts.proposals.decisions(),
         parts.applier.image().values().size(),
-        run != null && run.epoch.witness() != 0,
+        witnessed ? 1 : (run == null ? names.size() : run.quorums.size()) / 2 + 1,
+        witnessed,
         isServing() ? "" : whyUnavailable());
   }
 

@@ -31,10 +31,11 @@ final class Parts<C, V, R> {
   }
 
   Status.Figures figures(@Nullable EpochRun run) {
+    long counted = program.machine().dataBytes();
     return new Status.Figures(
         run == null ? 0 : run.caesar.backlog(),
         applier.image().values().size(),
-        checkpoints.durableBytes(),
+        counted > 0 ? counted : checkpoints.durableBytes(),
         proposals.decisions());
   }
 }

@@ -1,0 +1,92 @@
+package dev.curia.cli.admin;
+
+import com.google.gson.GsonBuilder;
+import dev.curia.cli.options.Sizes;
+import dev.curia.replication.machine.Status;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The {@code curia status} command. */
+@Command(
+    name = "status",
+    description = "Show every replica, and how many more failures the cluster can take.",
+    exitCodeOnInvalidInput = 3,
+    exitCodeOnExecutionException = 3,
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {
+      "0:healthy",
+      "1:serving, but something needs a person",
+      "2:this replica does not serve, or does not answer",
+      "3:wrong options"
+    })
+public final class StatusCommand implements Callable<Integer> {
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+  @Mixin private ClientOptions client = new ClientOptions();
+
+  @Option(names = "--json", description = "Print JSON.")
+  private boolean json;
+
+  record Report(Verdict verdict, @Nullable Status status) {}
+
+  @Override
+  public Integer call() {
+    Report report;
+    try (Session session = client.connect(PATIENCE)) {
+      Status status = session.status("CURIA", "MEMBERS");
+      report = new Report(Verdict.of(status), status);
+    } catch (IOException e) {
+      report = new Report(Verdict.unavailable(String.valueOf(e.getMessage())), null);
+    }
+    if (json) {
+      System.out.println(
+          new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create().toJson(report));
+    } else {
+      if (report.status() != null) {
+        System.out.println(table(report.status()));
+      }
+      System.out.println(report.verdict().summary());
+      report.verdict().notes().forEach(System.out::println);
+    }
+    return report.verdict().level().exitCode;
+  }
+
+  private static Table table(Status status) {
+    Table table =
+        new Table("NAME", "ADDRESS", "STATE", "ROUND TRIP", "LAG", "CLOCK", "KEYS", "DATA", "FAST");
+    for (Status.Member member : status.members()) {
+      Status.Figures figures = member.figures();
+      UnaryOperator<String> known = cell -> member.reachable() ? cell : "-";
+      table.add(
+          member.name(),
+          member.address(),
+          Verdict.stateOf(member),
+          member.name().equals(status.name())
+              ? "(asked)"
+              : known.apply(format("%.2f ms", member.roundTripMicros() / 1e3)),
+          known.apply(Long.toString(figures.backlog())),
+          known.apply(format("%+.1f ms", member.clockErrorMicros() / 1e3)),
+          known.apply(format("%,d", figures.keys())),
+          known.apply(Sizes.format(figures.dataBytes())),
+          known.apply(fastShare(figures.decisions())));
+    }
+    return table;
+  }
+
+  private static String fastShare(Status.Decisions decisions) {
+    long all = decisions.fast() + decisions.slow() + decisions.retried() + decisions.recovered();
+    return all == 0 ? "-" : format("%.1f%%", 100.0 * decisions.fast() / all);
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod")
+  private static String format(String pattern, Object value) {
+    return String.format(Locale.ROOT, pattern, value);
+  }
+}

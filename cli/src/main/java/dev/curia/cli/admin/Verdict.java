@@ -1,0 +1,73 @@
+package dev.curia.cli.admin;
+
+import dev.curia.replication.machine.Status;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What a status comes to.
+ *
+ * @param level how bad it is
+ * @param failuresTolerated how many more replicas may fail with no loss of service
+ * @param summary that, in one sentence
+ * @param notes what else needs a person
+ */
+public record Verdict(Level level, int failuresTolerated, String summary, List<String> notes) {
+  private static final long MAX_CLOCK_ERROR_MICROS = 1_000_000;
+
+  /** The levels, with the exit codes that monitoring plugins use. */
+  public enum Level {
+    HEALTHY(0),
+    DEGRADED(1),
+    UNAVAILABLE(2);
+
+    final int exitCode;
+
+    Level(int exitCode) {
+      this.exitCode = exitCode;
+    }
+  }
+
+  /** Judges the cluster as this replica sees it. */
+  public static Verdict of(Status status) {
+    if (!status.serving()) {
+      return unavailable(status.name() + " does not serve: " + status.trouble());
+    }
+    List<String> notes = new ArrayList<>();
+    for (Status.Member member : status.members()) {
+      if (!member.reachable() || !member.voting()) {
+        notes.add(member.name() + " is " + stateOf(member) + ".");
+      }
+      if (!member.listIsCurrent()) {
+        notes.add(member.name() + " was started with an outdated --cluster.");
+      }
+      if (member.reachable() && Math.abs(member.clockErrorMicros()) > MAX_CLOCK_ERROR_MICROS) {
+        notes.add("The clock of " + member.name() + " is over a second off.");
+      }
+    }
+    long live = status.members().stream().filter(each -> each.voting() && each.reachable()).count();
+    int spare = (int) Math.max(0, live - status.quorum());
+    String summary =
+        "%s: %d of %d replicas vote%s. The cluster can take %s."
+            .formatted(
+                notes.isEmpty() ? "Healthy" : "Degraded",
+                live,
+                status.members().size(),
+                status.witnessed() ? ", with a witness" : "",
+                spare == 0
+                    ? "no more failures"
+                    : spare == 1 ? "1 more failure" : spare + " more failures");
+    return new Verdict(notes.isEmpty() ? Level.HEALTHY : Level.DEGRADED, spare, summary, notes);
+  }
+
+  static Verdict unavailable(String why) {
+    return new Verdict(Level.UNAVAILABLE, 0, "Unavailable: " + why + ".", List.of());
+  }
+
+  static String stateOf(Status.Member member) {
+    if (!member.reachable()) {
+      return member.voting() ? "unreachable" : "invited";
+    }
+    return member.voting() ? "voting" : "joining";
+  }
+}

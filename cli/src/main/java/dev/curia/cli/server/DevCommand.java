@@ -1,0 +1,111 @@
+package dev.curia.cli.server;
+
+import dev.curia.redis.RedisServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The {@code curia dev} command. */
+@Command(name = "dev", description = "Run three replicas on this machine, to try Curia out.")
+public final class DevCommand implements Callable<Integer> {
+  private static final List<String> NAMES = List.of("a", "b", "c");
+  private static final String HOST = "127.0.0.1";
+  private static final int LAST_FIRST_PORT = 65533;
+
+  @Option(
+      names = "--port",
+      paramLabel = "FIRST",
+      description = "The first of the three ports for clients. Default: 6379.")
+  private int firstPort = 6379;
+
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      description = "Where the data is kept between runs. Default: curia-data.")
+  private Path data = Path.of("curia-data");
+
+  @Override
+  public Integer call() throws IOException {
+    if (firstPort < 1 || firstPort > LAST_FIRST_PORT) {
+      throw new IllegalArgumentException("--port must be from 1 to " + LAST_FIRST_PORT);
+    }
+    System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
+    Map<String, String> members = peerAddresses();
+    try (Servers servers = new Servers()) {
+      List<CompletableFuture<?>> ready = new ArrayList<>();
+      for (String name : NAMES) {
+        RedisServer server =
+            RedisServer.builder(
+                    new InetSocketAddress(
+                        InetAddress.getLoopbackAddress(), firstPort + NAMES.indexOf(name)))
+                .maxMemory(Runtime.getRuntime().maxMemory() / 16)
+                .start(replica -> replica.cluster(name, members).open(data.resolve(name)));
+        ready.add(servers.add(server).replica().ready());
+      }
+      var unused =
+          CompletableFuture.allOf(ready.toArray(CompletableFuture[]::new)).thenRun(this::welcome);
+      return servers.await();
+    }
+  }
+
+  /**
+   * Tries the clients' ports before any replica starts, and finds free ones for the peers, whose
+   * addresses may change from run to run.
+   */
+  private Map<String, String> peerAddresses() throws IOException {
+    List<ServerSocket> held = new ArrayList<>();
+    Map<String, String> members = new TreeMap<>();
+    try {
+      for (int port = firstPort; port < firstPort + NAMES.size(); port++) {
+        held.add(bind(port));
+      }
+      for (String name : NAMES) {
+        ServerSocket free = bind(0);
+        held.add(free);
+        members.put(name, HOST + ":" + free.getLocalPort());
+      }
+    } finally {
+      for (ServerSocket socket : held) {
+        socket.close();
+      }
+    }
+    return members;
+  }
+
+  private static ServerSocket bind(int port) throws IOException {
+    try {
+      return new ServerSocket(port, 1, InetAddress.getLoopbackAddress());
+    } catch (IOException e) {
+      throw new IOException(
+          "cannot use port " + port + ": " + e.getMessage() + "; choose others with --port", e);
+    }
+  }
+
+  private void welcome() {
+    System.out.printf(
+        Locale.ROOT,
+        """
+        Three replicas are ready on %s, ports %d to %d. Any of them takes writes:
+
+          redis-cli -p %2$d set a 1
+          redis-cli -p %3$d get a
+
+        The data is in %s. Ctrl-C stops them.
+        """,
+        HOST,
+        firstPort,
+        firstPort + NAMES.size() - 1,
+        data);
+  }
+}

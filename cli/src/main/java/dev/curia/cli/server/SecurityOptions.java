@@ -1,0 +1,69 @@
+package dev.curia.cli.server;
+
+import dev.curia.cli.options.PasswordOption;
+import dev.curia.redis.RedisServer;
+import dev.curia.replication.Replica;
+import dev.curia.replication.host.Address;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** What protects a server, and the rule that nothing leaves loopback without it. */
+final class SecurityOptions {
+  @Mixin private PasswordOption password = new PasswordOption();
+
+  @Option(
+      names = "--tls-ca",
+      paramLabel = "FILE",
+      description = "The authority whose certificates peers must show.")
+  private @Nullable Path authority;
+
+  @Option(
+      names = "--tls-cert",
+      paramLabel = "FILE",
+      description = "This replica's certificate, for peers and clients; see 'curia certs'.")
+  private @Nullable Path certificate;
+
+  @Option(names = "--tls-key", paramLabel = "FILE", description = "Its private key.")
+  private @Nullable Path key;
+
+  @Option(
+      names = "--insecure",
+      description = "Allow addresses beyond loopback without TLS and a password.")
+  private boolean insecure;
+
+  /** Checks that the addresses may be used, and secures the client port. */
+  void secure(RedisServer.Builder server, List<Address> addresses) throws IOException {
+    List<String> passwords = password.read();
+    long given = Stream.of(authority, certificate, key).filter(Objects::nonNull).count();
+    if (given != 0 && given != 3) {
+      throw new IllegalArgumentException("TLS needs all of --tls-ca, --tls-cert and --tls-key");
+    }
+    for (Address address : addresses) {
+      if (!insecure && (given == 0 || passwords.isEmpty()) && !address.isLoopback()) {
+        throw new IllegalArgumentException(
+            address
+                + " is not a loopback address, so it needs --password-file, and --tls-ca,"
+                + " --tls-cert and --tls-key (see 'curia certs'); only --insecure lifts that");
+      }
+    }
+    server.passwords(passwords);
+    if (certificate != null && key != null) {
+      server.tls(certificate, key);
+    }
+  }
+
+  /** Secures the peer port. */
+  void secure(Replica.Builder<?, ?, ?> replica) throws IOException {
+    if (authority != null && certificate != null && key != null) {
+      replica.tls(authority, certificate, key);
+    } else if (insecure) {
+      replica.insecure();
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package dev.curia.cli.server;
+
+import dev.curia.cli.options.Sizes;
+import dev.curia.redis.RedisServer;
+import dev.curia.replication.host.Address;
+import dev.curia.replication.host.MemberList;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The {@code curia server} command. */
+@Command(name = "server", description = "Run one replica of a cluster.", sortOptions = false)
+@SuppressWarnings("NullAway.Init") // picocli sets the required options.
+public final class ServerCommand implements Callable<Integer> {
+  @Option(names = "--name", required = true, paramLabel = "NAME", description = "This replica.")
+  private String name;
+
+  @Option(
+      names = "--data",
+      required = true,
+      paramLabel = "DIR",
+      description = "Its directory, which is made if it is missing.")
+  private Path data;
+
+  @Option(
+      names = "--cluster",
+      required = true,
+      paramLabel = "NAME=HOST:PORT,...",
+      description = "Every replica. This one listens for peers at its own entry.")
+  private String cluster;
+
+  @Option(
+      names = "--listen",
+      paramLabel = "HOST:PORT",
+      description = "Where Redis clients connect. Default: 127.0.0.1:6379.")
+  private String listen = "127.0.0.1:6379";
+
+  @Option(
+      names = "--advertise",
+      paramLabel = "HOST:PORT",
+      description = "The address that Sentinel clients are given. Default: --listen.")
+  private @Nullable String advertise;
+
+  @Option(
+      names = "--witness",
+      paramLabel = "DISK,...",
+      description = "A store from 'curia lock init', so that one of two replicas can go on alone.")
+  private @Nullable String witness;
+
+  @Option(
+      names = "--max-memory",
+      paramLabel = "SIZE",
+      converter = Sizes.class,
+      description = "Past this much data, writes that add more get OOM. Default: from the heap.")
+  private @Nullable Long maxMemory;
+
+  @Mixin private SecurityOptions security;
+
+  @Override
+  public Integer call() throws IOException {
+    Address clients = Address.parse(listen);
+    Map<String, String> members = MemberList.parse(cluster);
+    List<Address> addresses = new ArrayList<>(List.of(clients));
+    members.values().forEach(address -> addresses.add(Address.parse(address)));
+    RedisServer.Builder builder =
+        RedisServer.builder(new InetSocketAddress(clients.host(), clients.port()));
+    security.secure(builder, addresses);
+    if (advertise != null) {
+      builder.advertise(Address.parse(advertise).toString());
+    }
+    if (maxMemory != null) {
+      builder.maxMemory(maxMemory);
+    }
+    try (Servers servers = new Servers()) {
+      servers.add(
+          builder.start(
+              replica -> {
+                security.secure(replica.cluster(name, members));
+                return (witness == null ? replica : replica.witness(witness)).open(data);
+              }));
+      LoggerFactory.getLogger("curia")
+          .info("{}: listening for clients on {}", name.strip(), clients);
+      return servers.await();
+    }
+  }
+}

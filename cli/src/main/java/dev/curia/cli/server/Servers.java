@@ -1,0 +1,55 @@
+package dev.curia.cli.server;
+
+import dev.curia.redis.RedisServer;
+import dev.curia.replication.machine.RemovedException;
+import java.security.Security;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** Keeps servers running until one stops by itself, or the process is told to end. */
+final class Servers implements AutoCloseable {
+  private final Queue<RedisServer> running = new ConcurrentLinkedQueue<>();
+  private final Thread onSignal = new Thread(this::stopAndExit, "curia-shutdown");
+
+  Servers() {
+    // The JDK would otherwise keep a peer's old address for 30 s after it has moved.
+    Security.setProperty("networkaddress.cache.ttl", "0");
+    Security.setProperty("networkaddress.cache.negative.ttl", "0");
+    Runtime.getRuntime().addShutdownHook(onSignal);
+  }
+
+  RedisServer add(RedisServer server) {
+    running.add(server);
+    return server;
+  }
+
+  /** Gives the exit status. A replica that stops by itself has already logged why. */
+  int await() {
+    CompletableFuture<?>[] ends =
+        running.stream()
+            .map(server -> server.replica().stopped())
+            .toArray(CompletableFuture[]::new);
+    return CompletableFuture.anyOf(ends)
+        .handle(
+            (closed, failure) ->
+                failure == null || failure.getCause() instanceof RemovedException ? 0 : 1)
+        .join();
+  }
+
+  /** A stop that was asked for is a success, which the JVM would report as death by a signal. */
+  private void stopAndExit() {
+    running.forEach(RedisServer::close);
+    Runtime.getRuntime().halt(0);
+  }
+
+  @Override
+  public void close() {
+    try {
+      Runtime.getRuntime().removeShutdownHook(onSignal);
+      running.forEach(RedisServer::close);
+    } catch (IllegalStateException shuttingDown) {
+      // The hook is closing them.
+    }
+  }
+}

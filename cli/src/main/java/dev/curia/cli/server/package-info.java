@@ -1,0 +1,5 @@
+/** The commands that run replicas. */
+@NullMarked
+package dev.curia.cli.server;
+
+import org.jspecify.annotations.NullMarked;
