@@ -33,7 +33,7 @@ Take(s) ==
         decision == Message("Stable", c, s.ballot, s.time, deps)
         Logged == record'[p][c].decision = decision
         Offered == running'[p][c].number = s.ballot /\ running'[p][c].offered = s.time
-        Left(m) == m \in net /\ UNCHANGED vars
+        Left(m) == m \in net /\ UNCHANGED <<body, record, running, lost, disk, net>>
     IN  CASE s.action = "Propose" ->
                 /\ p = Proposer(c)
                 /\ Propose(c, [id |-> c, conflicts |-> Runs[run].conflicts[c]], s.time, deps)

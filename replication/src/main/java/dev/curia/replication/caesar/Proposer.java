@@ -126,6 +126,7 @@ final class Proposer {
     }
   }
 
+  /** Action Release, or the sync that DecideFast waits for. */
   private void release(Command command, Branch cause) {
     if (command.held) {
       effects.reached(cause);
