@@ -1,0 +1,69 @@
+package dev.curia.verification.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Pipeline;
+
+class RestartsIT extends ClusterFixture {
+  @Test
+  void eachSurvivorServesAllAndAStartingReplicaNeverAnswersNil() throws IOException {
+    ProcessCluster cluster = cluster(3).start();
+    for (Server writer : cluster.servers()) {
+      set(writer, "by " + writer, "before");
+      writer.kill();
+      for (Server survivor : cluster.othersThan(writer)) {
+        assertThat(get(survivor, "by " + writer)).isEqualTo("before");
+      }
+      set(cluster.othersThan(writer).get(0), "by " + writer, "while it was down");
+
+      // This is the very first answer that is no error.
+      assertThat(get(writer.start(), "by " + writer)).isEqualTo("while it was down");
+    }
+
+    cluster.servers().forEach(Server::kill);
+    assertRefusesToRead(cluster.server(0).start().awaitListening(), "by c");
+    assertThat(get(cluster.server(1).start(), "by c")).isEqualTo("while it was down");
+  }
+
+  @Test
+  void aRollingRestartUnderLoadNeverTakesACounterBack() throws IOException {
+    ProcessCluster cluster = cluster(3).start();
+    Workload workload = load(cluster);
+    List<Long> counts = new ArrayList<>();
+    for (Server server : cluster.servers()) {
+      counts.add(server.eventually(jedis -> jedis.incr("counter")));
+      server.stop();
+      cluster.othersThan(server).forEach(up -> counts.add(up.eventually(j -> j.incr("counter"))));
+      workload.awaitProgress(100);
+      counts.add(server.start().eventually(jedis -> jedis.incr("counter")));
+    }
+    assertThat(counts).isSorted().doesNotHaveDuplicates();
+    workload.verify();
+  }
+
+  @Test
+  void aBurstLargerThanTheHeapIsTaken() throws IOException {
+    ProcessCluster cluster = cluster(3).jvmOptions("-Xmx256m", "-XX:+UseSerialGC").start();
+    String value = "v".repeat(8 << 10);
+    int writesEach = 2_000;
+    List<CompletableFuture<List<Object>>> clients = new ArrayList<>();
+    for (int client = 0; client < 24; client++) {
+      Pipeline pipeline = closeLater(cluster.server(0).connect()).pipelined();
+      clients.add(
+          CompletableFuture.supplyAsync(
+              () -> {
+                IntStream.range(0, writesEach).forEach(i -> pipeline.set("k" + i % 100, value));
+                return pipeline.syncAndReturnAll();
+              },
+              task -> new Thread(task).start()));
+    }
+    clients.forEach(client -> assertThat(client.join()).hasSize(writesEach).containsOnly("OK"));
+    cluster.servers().forEach(server -> assertThat(get(server, "k99")).isEqualTo(value));
+  }
+}
