@@ -4,6 +4,7 @@ import dev.curia.cli.admin.BackupCommand;
 import dev.curia.cli.admin.MemberCommand;
 import dev.curia.cli.admin.RestoreCommand;
 import dev.curia.cli.admin.StatusCommand;
+import dev.curia.cli.bench.BenchCommand;
 import dev.curia.cli.lock.LockCommand;
 import dev.curia.cli.options.Defaults;
 import dev.curia.cli.server.DevCommand;
@@ -41,6 +42,7 @@ public final class Main {
           MemberCommand.class,
           BackupCommand.class,
           RestoreCommand.class,
+          BenchCommand.class,
           LockCommand.class);
 
   @Option(

@@ -1,6 +1,9 @@
 package dev.curia.cli.admin;
 
+import dev.curia.cli.client.ClientOptions;
+import dev.curia.cli.client.Session;
 import dev.curia.cli.options.Sizes;
+import dev.curia.cli.terminal.Progress;
 import dev.curia.redis.RedisServer;
 import dev.curia.replication.Backup;
 import dev.curia.replication.machine.Status;

@@ -1,5 +1,6 @@
 package dev.curia.cli.admin;
 
+import dev.curia.cli.terminal.Progress;
 import dev.curia.replication.Replica;
 import java.io.IOException;
 import java.io.InputStream;

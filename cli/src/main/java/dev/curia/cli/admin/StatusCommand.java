@@ -1,7 +1,10 @@
 package dev.curia.cli.admin;
 
-import com.google.gson.GsonBuilder;
+import dev.curia.cli.client.ClientOptions;
+import dev.curia.cli.client.Session;
 import dev.curia.cli.options.Sizes;
+import dev.curia.cli.terminal.Json;
+import dev.curia.cli.terminal.Table;
 import dev.curia.replication.machine.Status;
 import java.io.IOException;
 import java.time.Duration;
@@ -46,8 +49,7 @@ public final class StatusCommand implements Callable<Integer> {
       report = new Report(Verdict.unavailable(String.valueOf(e.getMessage())), null);
     }
     if (json) {
-      System.out.println(
-          new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create().toJson(report));
+      System.out.print(Json.of(report));
     } else {
       if (report.status() != null) {
         System.out.println(table(report.status()));

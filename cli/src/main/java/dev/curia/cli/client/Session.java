@@ -1,4 +1,4 @@
-package dev.curia.cli.admin;
+package dev.curia.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,35 +15,59 @@ import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 
-/** One connection to a replica's client port, for commands that answer with one string. */
-final class Session implements Closeable {
-  private static final int MAX_LINE_BYTES = 1 << 16;
+/** One connection to a replica's client port, for commands that answer with one value. */
+public final class Session implements Closeable {
+  private static final int MAX_TEXT_BYTES = 1 << 16;
 
   private final Address address;
   private final Socket socket;
   private final InputStream in;
 
-  Session(Address address, Socket socket, Duration patience) throws IOException {
+  Session(Address address, Socket socket) throws IOException {
     this.address = address;
     this.socket = socket;
     this.in = new BufferedInputStream(socket.getInputStream());
-    socket.setSoTimeout(Math.toIntExact(patience.toMillis()));
   }
 
-  /** Runs a command that answers with the status. */
-  Status status(String... words) throws IOException {
-    long length = call(words);
-    return StatusText.parse(new String(in.readNBytes(Math.toIntExact(length)), UTF_8));
-  }
-
-  /** Runs a command, and gives the length of the string that {@link #input} then holds. */
-  long call(String... words) throws IOException {
+  /** The request with these words, in RESP. */
+  public static byte[] encode(String... words) {
     StringBuilder request = new StringBuilder("*" + words.length + "\r\n");
     for (String word : words) {
       request.append('$').append(word.getBytes(UTF_8).length).append("\r\n");
       request.append(word).append("\r\n");
     }
-    socket.getOutputStream().write(request.toString().getBytes(UTF_8));
+    return request.toString().getBytes(UTF_8);
+  }
+
+  Session waiting(Duration patience) throws IOException {
+    socket.setSoTimeout(Math.toIntExact(patience.toMillis()));
+    return this;
+  }
+
+  /** Runs a command that answers with the status. */
+  public Status status(String... words) throws IOException {
+    return StatusText.parse(text(words));
+  }
+
+  /** Runs a command that answers with a short string. */
+  public String text(String... words) throws IOException {
+    int length = (int) Math.min(call(words), MAX_TEXT_BYTES);
+    byte[] text = in.readNBytes(length);
+    if (text.length < length || !readLine().isEmpty()) {
+      throw new IOException(address + " sent a reply that is cut short or too long");
+    }
+    return new String(text, UTF_8);
+  }
+
+  /**
+   * Runs a command. Gives its number, or the length of the string that {@link #input} then holds.
+   */
+  public long call(String... words) throws IOException {
+    return call(encode(words));
+  }
+
+  long call(byte[] request) throws IOException {
+    socket.getOutputStream().write(request);
     String line = readLine();
     if (line.startsWith("-NOAUTH")) {
       throw new IOException(address + " needs a password; give --password-file");
@@ -51,22 +75,23 @@ final class Session implements Closeable {
       throw new IOException(address + " refused the password");
     } else if (line.startsWith("-")) {
       throw new IOException(line.substring(1).replaceFirst("^ERR ", ""));
-    } else if (line.matches("\\$[0-9]{1,18}")) {
+    } else if (line.matches("[$:][0-9]{1,18}")) {
       return Long.parseLong(line.substring(1));
-    } else if (line.equals("+OK")) {
+    } else if (line.equals("+OK") || line.equals("+PONG")) {
       return 0;
     }
     throw new IOException(address + " is not a client port of Curia, or it needs --tls-ca");
   }
 
-  InputStream input() {
+  /** The bytes that the replica sends. */
+  public InputStream input() {
     return in;
   }
 
   private String readLine() throws IOException {
     ByteArrayOutputStream line = new ByteArrayOutputStream();
     try {
-      for (int next = in.read(); next != '\n' && line.size() < MAX_LINE_BYTES; next = in.read()) {
+      for (int next = in.read(); next != '\n' && line.size() < MAX_TEXT_BYTES; next = in.read()) {
         if (next < 0) {
           throw new EOFException("it closed the connection");
         }

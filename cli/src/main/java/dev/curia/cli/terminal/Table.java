@@ -1,4 +1,4 @@
-package dev.curia.cli.admin;
+package dev.curia.cli.terminal;
 
 import java.util.ArrayList;
 import java.util.List;

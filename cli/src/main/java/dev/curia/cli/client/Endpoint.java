@@ -1,0 +1,103 @@
+package dev.curia.cli.client;
+
+import dev.curia.replication.host.Address;
+import io.netty.channel.Channel;
+import io.netty.handler.ssl.JdkSslContext;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.List;
+import java.util.StringJoiner;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import org.jspecify.annotations.Nullable;
+
+/** One replica's client port, and what it takes to be let in there. */
+public final class Endpoint {
+  static final String HOST_CHECK = "HTTPS";
+
+  private static final int CONNECT_MILLIS = 5_000;
+
+  private final Address address;
+  private final @Nullable JdkSslContext tls;
+  private final @Nullable String password;
+
+  Endpoint(Address address, @Nullable JdkSslContext tls, @Nullable String password) {
+    this.address = address;
+    this.tls = tls;
+    this.password = password;
+  }
+
+  /** Logs in at the first of these that allows it. */
+  public static Session connectToAny(List<Endpoint> endpoints, Duration patience)
+      throws IOException {
+    StringJoiner problems = new StringJoiner("; ");
+    for (Endpoint endpoint : endpoints) {
+      try {
+        return endpoint.connect(patience);
+      } catch (IOException e) {
+        problems.add(e.getMessage());
+      }
+    }
+    throw new IOException(problems.toString());
+  }
+
+  /** Where it is. */
+  public Address address() {
+    return address;
+  }
+
+  /** The first request of a connection, which a replica answers with one line. */
+  public byte[] greeting() {
+    return password == null ? Session.encode("PING") : Session.encode("AUTH", password);
+  }
+
+  /** Connects and logs in. Each later wait for bytes may take this long. */
+  public Session connect(Duration patience) throws IOException {
+    Session session = new Session(address, open());
+    try {
+      session.call(greeting());
+      return session.waiting(patience);
+    } catch (IOException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  /** Puts TLS, if it is used, on a new channel. */
+  public void protect(Channel channel) {
+    if (tls != null) {
+      channel.pipeline().addLast(tls.newHandler(channel.alloc(), address.host(), address.port()));
+    }
+  }
+
+  private Socket open() throws IOException {
+    Socket plain = new Socket();
+    try {
+      plain.connect(new InetSocketAddress(address.host(), address.port()), CONNECT_MILLIS);
+      plain.setSoTimeout(CONNECT_MILLIS);
+      return tls == null ? plain : secured(plain, tls);
+    } catch (IOException e) {
+      plain.close();
+      String reason = e instanceof UnknownHostException ? "unknown host" : e.getMessage();
+      String how = plain.isConnected() ? "cannot use TLS with " : "cannot reach ";
+      throw new IOException(how + address + ": " + reason, e);
+    }
+  }
+
+  private Socket secured(Socket plain, JdkSslContext trust) throws IOException {
+    SSLSocket socket =
+        (SSLSocket)
+            trust
+                .context()
+                .getSocketFactory()
+                .createSocket(plain, address.host(), address.port(), true);
+    SSLParameters parameters = socket.getSSLParameters();
+    parameters.setEndpointIdentificationAlgorithm(HOST_CHECK);
+    socket.setSSLParameters(parameters);
+    socket.startHandshake();
+    return socket;
+  }
+}

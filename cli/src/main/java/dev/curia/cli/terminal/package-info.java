@@ -1,0 +1,5 @@
+/** Tables and progress bars. */
+@NullMarked
+package dev.curia.cli.terminal;
+
+import org.jspecify.annotations.NullMarked;
