@@ -71,7 +71,7 @@ public final class Proposer {
     } else if (synod.phase() == 0) {
       afterDefeat(before.dblock(), nowNanos);
     } else if (synod.phase() == 3) {
-      afterDecision(synod.dblock().inp(), nowNanos);
+      afterDecision(synod.dblock().base(), synod.dblock().inp(), nowNanos);
     } else if (synod.phase() != before.phase()) {
       send(synod.dblock(), nowNanos);
     }
@@ -107,13 +107,19 @@ public final class Proposer {
     }
   }
 
-  private void afterDecision(Value decision, long nowNanos) {
+  private void afterDecision(Value base, Value decision, long nowNanos) {
     boolean ours = decision.equals(wanted);
     Value input = ours ? null : wantedAfter(decision);
-    if (input == null) {
+    // A swap may be long past: the new majority could have gone on without any disk of the old.
+    boolean current = ours || decision.disks().equals(base.disks());
+    if (input == null && current) {
       outcome = new Outcome(decision, ours, true);
+      return;
+    }
+    synod = Synod.knowing(Block.after(decision));
+    if (input == null) {
+      send(null, nowNanos);
     } else {
-      synod = Synod.knowing(Block.after(decision));
       startBallot(input, nowNanos);
     }
   }
