@@ -63,9 +63,15 @@ final class Call {
       return outcome;
     } finally {
       asked.values().forEach(work -> work.cancel(false));
-      if (merged) {
-        lanes.all().forEach(lane -> lane.leaveSoon(register));
-      }
+      leaveSeats();
+    }
+  }
+
+  /** A process that is killed while it holds a seat takes that seat out of use for a while. */
+  private void leaveSeats() {
+    if (merged) {
+      merged = false;
+      lanes.all().forEach(lane -> lane.leaveSoon(register));
     }
   }
 
@@ -74,6 +80,9 @@ final class Call {
       throws NoMajorityException, InterruptedException {
     Request request = proposer.request();
     long pause = request.notBeforeNanos() - System.nanoTime();
+    if (request.merge() == null) {
+      leaveSeats();
+    }
     for (int lane = 0; lane < lanes.size(); lane++) {
       ask(lane, request, pause);
     }

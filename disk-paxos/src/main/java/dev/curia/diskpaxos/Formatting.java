@@ -35,10 +35,15 @@ final class Formatting {
     List<Long> ids = Call.RANDOM.longs(lanes.size()).boxed().toList();
     // Versions are fencing tokens, and starting at the time keeps a rebuilt store's above the old.
     Block first = Block.after(new Value(System.currentTimeMillis() * 1000, ids, Bytes.EMPTY));
-    onAll(
-        lanes,
+    Job<Header> formatting =
         lane ->
-            format(lane, new Header(store, ids.size(), ids.get(lanes.all().indexOf(lane))), first));
+            format(lane, new Header(store, ids.size(), ids.get(lanes.all().indexOf(lane))), first);
+    try {
+      onAll(lanes, formatting);
+    } catch (WrongStoreException e) {
+      throw new WrongStoreException(
+          e.getMessage() + "; no store was made, so delete or zero the disks and try again");
+    }
     List<Header> headers = onAll(lanes, Lane::header);
     if (!headers.stream().map(Header::disk).toList().equals(ids)) {
       throw new WrongStoreException("two of the disks are the same, or another init ran at once");

@@ -18,7 +18,7 @@ public record StoreStatus(
    * One listed disk.
    *
    * @param problem empty if it votes in every register
-   * @param takenSeats of the 64 in its fullest register; crashed writers' are recycled unaided
+   * @param takenSeats in its fullest register; crashed writers' are recycled unaided
    */
   public record Disk(String location, Optional<String> problem, int takenSeats) {}
 }

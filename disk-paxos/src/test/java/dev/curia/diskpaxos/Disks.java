@@ -2,6 +2,7 @@ package dev.curia.diskpaxos;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.curia.diskpaxos.table.Registers;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
@@ -31,7 +32,7 @@ final class Disks {
   }
 
   static long firstCell(int register) {
-    return (1 + register * 192L) * BLOCK;
+    return (long) (Registers.firstBlock(register) + Registers.seats(register).gates()) * BLOCK;
   }
 
   static void overwrite(String disk, long offset, byte[] bytes) throws IOException {
@@ -42,7 +43,7 @@ final class Disks {
   }
 
   static void zero(String disk) throws IOException {
-    overwrite(disk, 0, new byte[(int) firstCell(64)]);
+    overwrite(disk, 0, new byte[Registers.firstBlock(Registers.COUNT) * BLOCK]);
   }
 
   static List<String> problems(List<String> disks) throws Exception {

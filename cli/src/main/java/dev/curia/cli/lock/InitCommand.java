@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
 final class InitCommand extends StoreCommand {
   @Parameters(
       paramLabel = "DISK",
-      description = "A new file, a zeroed block device of 49 MiB or more, or s3://BUCKET/PREFIX.")
+      description = "A new file, a zeroed block device of 128 MiB or more, or s3://BUCKET/PREFIX.")
   private List<String> named = new ArrayList<>();
 
   @Override

@@ -1,6 +1,7 @@
 package dev.curia.diskpaxos.io;
 
 import static dev.curia.diskpaxos.layout.Frames.BLOCK_BYTES;
+import static dev.curia.diskpaxos.table.Registers.firstBlock;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.DSYNC;
 import static java.nio.file.StandardOpenOption.READ;
@@ -9,7 +10,6 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import com.sun.nio.file.ExtendedOpenOption;
 import dev.curia.diskpaxos.layout.Frames;
 import dev.curia.diskpaxos.layout.Header;
-import dev.curia.diskpaxos.layout.SeatRules;
 import dev.curia.diskpaxos.layout.SeatedRegister;
 import dev.curia.diskpaxos.layout.Step;
 import dev.curia.diskpaxos.synod.Block;
@@ -29,16 +29,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A file or block device. All I/O is direct, since a cache would hide other hosts' writes. */
 final class FileDisk implements Disk {
-  private static final SeatRules RULES = SeatRules.STANDARD;
-  private static final int REGISTER_BLOCKS = RULES.blocksPerRegister();
-  private static final int TOTAL_BLOCKS = 1 + Registers.COUNT * REGISTER_BLOCKS;
-  private static final long TOTAL_BYTES = (long) TOTAL_BLOCKS * BLOCK_BYTES;
+  private static final long TOTAL_BYTES = (long) firstBlock(Registers.COUNT) * BLOCK_BYTES;
+  private static final int SCAN_BLOCKS = 256;
+  private static final int MAX_FORMAT_PASSES = 8;
   private static final ByteBuffer ZEROS = ByteBuffer.allocate(BLOCK_BYTES).asReadOnlyBuffer();
   private static final SecureRandom RANDOM = new SecureRandom();
 
   private final Path path;
-  private final ByteBuffer buffer =
-      ByteBuffer.allocateDirect((REGISTER_BLOCKS + 1) * BLOCK_BYTES).alignedSlice(BLOCK_BYTES);
+  private ByteBuffer buffer = ByteBuffer.allocate(0);
   private @Nullable SeatedRegister[] registers = new SeatedRegister[Registers.COUNT];
   private long registersOfDisk;
   private @Nullable FileChannel channel;
@@ -68,7 +66,9 @@ final class FileDisk implements Disk {
     }
     SeatedRegister known = registers[register];
     if (known == null) {
-      known = new SeatedRegister(diskId, RULES, firstBlock(register), Host::now, RANDOM);
+      known =
+          new SeatedRegister(
+              diskId, Registers.seats(register), firstBlock(register), Host::now, RANDOM);
       registers[register] = known;
     }
     return known;
@@ -109,8 +109,8 @@ final class FileDisk implements Disk {
   }
 
   private void checkHoldsNoData(long size, boolean remainsAllowed) throws IOException {
-    for (long start = 0; start < size; start += (long) REGISTER_BLOCKS * BLOCK_BYTES) {
-      ByteBuffer blocks = zeros(REGISTER_BLOCKS);
+    for (long start = 0; start < size; start += (long) SCAN_BLOCKS * BLOCK_BYTES) {
+      ByteBuffer blocks = zeros(SCAN_BLOCKS);
       if (channel().read(blocks, start) < Math.min(size - start, blocks.limit())) {
         throw new IOException("short read");
       }
@@ -127,10 +127,11 @@ final class FileDisk implements Disk {
   public void format(Header header, Block initial) throws IOException {
     reopen(CREATE);
     write(0, zeros(1));
-    for (int register = 0; register < Registers.COUNT; register++) {
-      ByteBuffer blocks = zeros(REGISTER_BLOCKS);
-      register(header.disk(), register).format(initial, blocks);
-      write(firstBlock(register), blocks);
+    // A process that was using the old format writes once more before it notices.
+    for (int pass = 1; !formatRegisters(header.disk(), initial); pass++) {
+      if (pass == MAX_FORMAT_PASSES) {
+        throw new IOException("does not keep what is written to it, or is in other use");
+      }
     }
     write(0, zeros(1).put(header.encode()).rewind());
     if (Files.isRegularFile(path)) {
@@ -138,6 +139,23 @@ final class FileDisk implements Disk {
         directory.force(true);
       }
     }
+  }
+
+  /** Writes the registers that are not in their first state, and returns whether all were. */
+  private boolean formatRegisters(long diskId, Block initial) throws IOException {
+    boolean clean = true;
+    for (int register = 0; register < Registers.COUNT; register++) {
+      int first = firstBlock(register);
+      int count = firstBlock(register + 1) - first;
+      ByteBuffer wanted = ByteBuffer.allocate(count * BLOCK_BYTES);
+      register(diskId, register).format(initial, wanted);
+      boolean exists = channel().size() >= (long) (first + count) * BLOCK_BYTES;
+      if (!exists || !read(first, count).equals(wanted)) {
+        write(first, blocks(count).put(wanted).rewind());
+        clean = false;
+      }
+    }
+    return clean;
   }
 
   @Override
@@ -175,11 +193,11 @@ final class FileDisk implements Disk {
   }
 
   private ByteBuffer read(int position, int count) throws IOException {
-    buffer.clear().limit(count * BLOCK_BYTES);
-    if (channel().read(buffer, (long) position * BLOCK_BYTES) != buffer.limit()) {
+    ByteBuffer blocks = blocks(count);
+    if (channel().read(blocks, (long) position * BLOCK_BYTES) != blocks.limit()) {
       throw new IOException("truncated, or not a Curia disk");
     }
-    return buffer.flip();
+    return blocks.flip();
   }
 
   private void write(int position, ByteBuffer blocks) throws IOException {
@@ -189,14 +207,18 @@ final class FileDisk implements Disk {
   }
 
   private ByteBuffer zeros(int count) {
-    buffer.clear().limit(count * BLOCK_BYTES);
+    ByteBuffer blocks = blocks(count);
     for (int i = 0; i < count; i++) {
-      buffer.put(i * BLOCK_BYTES, ZEROS, 0, BLOCK_BYTES);
+      blocks.put(i * BLOCK_BYTES, ZEROS, 0, BLOCK_BYTES);
     }
-    return buffer;
+    return blocks;
   }
 
-  private static int firstBlock(int register) {
-    return 1 + register * REGISTER_BLOCKS;
+  /** Direct and aligned, or the JDK would copy it through a cached buffer of its own. */
+  private ByteBuffer blocks(int count) {
+    if (buffer.capacity() < count * BLOCK_BYTES) {
+      buffer = ByteBuffer.allocateDirect((count + 1) * BLOCK_BYTES).alignedSlice(BLOCK_BYTES);
+    }
+    return buffer.clear().limit(count * BLOCK_BYTES);
   }
 }

@@ -13,6 +13,9 @@ import java.util.zip.CRC32C;
 record Mark(boolean taken, long claim, long serial, Stamp began) {
   static final Mark UNUSED = new Mark(false, 0, 0, new Stamp(0, 0, 0));
 
+  /** The only thing that is ever written to a gate, so a late write cannot shut one. */
+  static final Mark OPEN_GATE = new Mark(true, 0, 0, UNUSED.began);
+
   /** A damaged door counts as taken, by nobody's clock, and so is recycled after a full watch. */
   static Mark read(Frames frames, int position, ByteBuffer blocks, int offset) {
     ByteBuffer in = frames.open(position, blocks, offset);

@@ -76,7 +76,7 @@ final class SeatChart {
     if (free.size() <= (urgent ? 0 : rules.reserved())) {
       return chooseAbandoned(now);
     }
-    return ownIsUntouched() ? ownSeat : anyOf(free);
+    return ownIsUntouched() ? ownSeat : anyOf(free.stream().limit(rules.choices()).toList());
   }
 
   /** Returns a taken seat that nobody can still write to. */

@@ -9,13 +9,29 @@ package dev.curia.diskpaxos.layout;
  * @param tenureNanos how long after starting a claim its process may start a write
  * @param watchNanos the tenure, plus the longest delay of a write, plus room for clock drift
  */
-public record SeatRules(int seats, int reserved, int spared, long tenureNanos, long watchNanos) {
+public record SeatRules(
+    int rows, int seatsPerRow, int reserved, int spared, long tenureNanos, long watchNanos) {
   /** Allows a write 20 s to land. */
-  public static final SeatRules STANDARD =
-      new SeatRules(64, 20, 24, 2_000_000_000L, 23_000_000_000L);
+  public static SeatRules standard(int rows) {
+    return new SeatRules(rows, 32, 20, 24, 2_000_000_000L, 23_000_000_000L);
+  }
+
+  public int seats() {
+    return rows * seatsPerRow;
+  }
+
+  /** The first row is always open, and each other has a gate. */
+  public int gates() {
+    return rows - 1;
+  }
 
   /** Each seat has a cell, a door and a name plate. */
   public int blocksPerRegister() {
-    return 3 * seats;
+    return gates() + 3 * seats();
+  }
+
+  /** A claim picks among this many free seats: enough to make races rare, yet within a row. */
+  int choices() {
+    return Math.max(2, seatsPerRow * 3 / 4);
   }
 }

@@ -4,6 +4,7 @@ import static dev.curia.diskpaxos.layout.Frames.BLOCK_BYTES;
 
 import dev.curia.diskpaxos.synod.Block;
 import java.nio.ByteBuffer;
+import java.util.BitSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
@@ -16,7 +17,10 @@ import org.jspecify.annotations.Nullable;
  * <em>seat</em>, for the few milliseconds of a call. A cell never goes down because at most one
  * process may write it, and that one writes only joins with what the cell held.
  *
- * <p>The layout is all cells, then all doors, then all name plates. Run one step at a time.
+ * <p>Seats come in rows. A row's <em>gate</em> is opened, for good, before any of its cells is
+ * written, so reads stay short until crashes have filled the first rows.
+ *
+ * <p>The layout is all gates, cells, doors and name plates, in that order. Run one step at a time.
  */
 public final class SeatedRegister implements StoredRegister {
   /** A read can race a write, so one bad checksum does not yet mean damage. */
@@ -33,6 +37,8 @@ public final class SeatedRegister implements StoredRegister {
   private final Supplier<Stamp> clock;
   private final RandomGenerator random;
   private final SeatChart chart;
+  private final BitSet gatesWritten = new BitSet();
+  private int openRows = 1;
   private @Nullable Stamp chartedAt;
   private @Nullable Tenure tenure;
 
@@ -48,6 +54,9 @@ public final class SeatedRegister implements StoredRegister {
 
   /** Fills {@code blocks}, which must hold zeros, with the register's first state. */
   public void format(Block initial, ByteBuffer blocks) {
+    for (int row = 1; row < rules.rows(); row++) {
+      place(blocks, gate(row), Mark.UNUSED.seal(frames, gate(row)));
+    }
     for (int seat = 0; seat < rules.seats(); seat++) {
       place(blocks, cell(seat), Cells.seal(frames, cell(seat), seat == 0 ? initial : Block.NONE));
       place(blocks, door(seat), Mark.UNUSED.seal(frames, door(seat)));
@@ -88,15 +97,7 @@ public final class SeatedRegister implements StoredRegister {
     }
     Supplier<Step> again = () -> tryMerge(block, urgent, roundsLeft - 1);
     if (held != null) {
-      return readCells(
-          cell(held.seat),
-          1,
-          1,
-          MAX_READS,
-          cell -> {
-            tenure = new Tenure(held.seat, held.mark, cell);
-            return again.get();
-          });
+      return readOwnCell(held, again);
     }
     if (!isRecent(chartedAt)) {
       return scan(join -> again.get());
@@ -106,7 +107,21 @@ public final class SeatedRegister implements StoredRegister {
       chartedAt = null;
       return new Step.Refused("no free seat yet");
     }
-    return claim(seat, again);
+    return openGate(seat / rules.seatsPerRow(), () -> claim(seat, again));
+  }
+
+  /** Writes even a gate that was read as open, since that read may have raced a failing write. */
+  private Step openGate(int row, Supplier<Step> then) {
+    if (row == 0 || gatesWritten.get(row)) {
+      return then.get();
+    }
+    return new Step.Write(
+        gate(row),
+        Mark.OPEN_GATE.seal(frames, gate(row)),
+        () -> {
+          gatesWritten.set(row);
+          return then.get();
+        });
   }
 
   private Step writeCell(Tenure held, Block join) {
@@ -117,7 +132,7 @@ public final class SeatedRegister implements StoredRegister {
         Cells.seal(frames, cell(held.seat), join),
         () -> {
           tenure = new Tenure(held.seat, held.mark, join);
-          return readCells(firstBlock, rules.seats(), rules.seats(), MAX_READS, Step.Done::new);
+          return readCells(MAX_READS, Step.Done::new);
         });
   }
 
@@ -198,27 +213,52 @@ public final class SeatedRegister implements StoredRegister {
     return new Step.Read(position, 1, block -> then.apply(Mark.read(frames, position, block, 0)));
   }
 
+  /** Reads the cells of the open rows, and then their doors. */
   private Step scan(Function<Block, Step> then) {
-    return readCells(firstBlock, rules.seats(), 2 * rules.seats(), MAX_READS, then);
+    return readCells(MAX_READS, join -> readDoors(() -> then.apply(join)));
   }
 
-  /** Reads {@code count} blocks: {@code cells} cells and, if there are more, the doors. */
-  private Step readCells(
-      int position, int cells, int count, int readsLeft, Function<Block, Step> then) {
+  private Step readCells(int readsLeft, Function<Block, Step> then) {
+    int seats = openRows * rules.seatsPerRow();
     return new Step.Read(
-        position,
-        count,
+        firstBlock,
+        rules.gates() + seats,
         blocks -> {
-          Block join = Cells.join(frames, position, cells, blocks);
-          if (join == null) {
-            return readsLeft > 1
-                ? readCells(position, cells, count, readsLeft - 1, then)
-                : giveUp();
+          if (findsAnotherRowOpen(blocks)) {
+            return readCells(readsLeft, then);
           }
-          if (count > cells) {
-            chartDoors(blocks);
+          ByteBuffer cells = blocks.position(rules.gates() * BLOCK_BYTES).slice();
+          Block join = Cells.join(frames, cell(0), seats, cells);
+          if (join == null) {
+            return readsLeft > 1 ? readCells(readsLeft - 1, then) : giveUp();
           }
           return then.apply(join);
+        });
+  }
+
+  /** A damaged gate counts as open. */
+  private boolean findsAnotherRowOpen(ByteBuffer gates) {
+    for (int row = rules.rows() - 1; row >= openRows; row--) {
+      if (Mark.read(frames, gate(row), gates, (row - 1) * BLOCK_BYTES).taken()) {
+        openRows = row + 1;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Nobody else writes this cell now, so a bad checksum is damage. */
+  private Step readOwnCell(Tenure held, Supplier<Step> then) {
+    return new Step.Read(
+        cell(held.seat),
+        1,
+        block -> {
+          Block cell = Cells.join(frames, cell(held.seat), 1, block);
+          if (cell == null) {
+            return giveUp();
+          }
+          tenure = new Tenure(held.seat, held.mark, cell);
+          return then.get();
         });
   }
 
@@ -229,24 +269,34 @@ public final class SeatedRegister implements StoredRegister {
     return new Step.Refused(DAMAGED);
   }
 
-  private void chartDoors(ByteBuffer blocks) {
-    Stamp now = clock.get();
-    for (int seat = 0; seat < rules.seats(); seat++) {
-      int offset = (door(seat) - firstBlock) * BLOCK_BYTES;
-      chart.saw(seat, Mark.read(frames, door(seat), blocks, offset), now.nanos());
-    }
-    chartedAt = now;
+  private Step readDoors(Supplier<Step> then) {
+    int seats = openRows * rules.seatsPerRow();
+    return new Step.Read(
+        door(0),
+        seats,
+        blocks -> {
+          Stamp now = clock.get();
+          for (int seat = 0; seat < seats; seat++) {
+            chart.saw(seat, Mark.read(frames, door(seat), blocks, seat * BLOCK_BYTES), now.nanos());
+          }
+          chartedAt = now;
+          return then.get();
+        });
+  }
+
+  private int gate(int row) {
+    return firstBlock + row - 1;
   }
 
   private int cell(int seat) {
-    return firstBlock + seat;
+    return firstBlock + rules.gates() + seat;
   }
 
   private int door(int seat) {
-    return firstBlock + rules.seats() + seat;
+    return cell(seat) + rules.seats();
   }
 
   private int plate(int seat) {
-    return firstBlock + 2 * rules.seats() + seat;
+    return door(seat) + rules.seats();
   }
 }

@@ -1,6 +1,5 @@
 package dev.curia.diskpaxos.table;
 
-import dev.curia.diskpaxos.layout.SeatRules;
 import dev.curia.diskpaxos.layout.Stamp;
 import dev.curia.diskpaxos.synod.Bytes;
 import dev.curia.diskpaxos.synod.Value;
@@ -13,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The held locks that share a register. A free lock has no entry, so names need no set-up. */
 public record LockTable(Value base, List<Grant> grants) {
   /** A holder that dies while renewing costs one seat, so the reserve is enough for them all. */
-  public static final int MAX_GRANTS = SeatRules.STANDARD.reserved();
+  public static final int MAX_GRANTS = Registers.LOCK_SEATS.reserved();
 
   public static LockTable of(Value base) {
     List<Grant> grants = new ArrayList<>();

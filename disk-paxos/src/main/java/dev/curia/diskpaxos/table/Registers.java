@@ -1,5 +1,6 @@
 package dev.curia.diskpaxos.table;
 
+import dev.curia.diskpaxos.layout.SeatRules;
 import dev.curia.diskpaxos.synod.Bytes;
 import java.util.zip.CRC32C;
 
@@ -10,9 +11,25 @@ public final class Registers {
   public static final int FOR_VALUES = 16;
   public static final int COUNT = FOR_LOCKS + FOR_AGREEMENTS + FOR_VALUES;
 
+  /** Lock holders are the processes that get killed, so their registers have the most seats. */
+  static final SeatRules LOCK_SEATS = SeatRules.standard(8);
+
+  private static final SeatRules OTHER_SEATS = SeatRules.standard(2);
   private static final int MAX_NAME_BYTES = 200;
 
   private Registers() {}
+
+  public static SeatRules seats(int register) {
+    return register < FOR_LOCKS ? LOCK_SEATS : OTHER_SEATS;
+  }
+
+  /** Where a register starts on a file or device. Block 0 is the header. */
+  public static int firstBlock(int register) {
+    int locks = Math.min(register, FOR_LOCKS);
+    return 1
+        + locks * LOCK_SEATS.blocksPerRegister()
+        + (register - locks) * OTHER_SEATS.blocksPerRegister();
+  }
 
   public static int ofLock(Bytes name) {
     return hash(name, FOR_LOCKS);
