@@ -25,8 +25,9 @@ final class Guard {
   private static final String EXEC_COMMAND =
       "mapfile -d '' -t words < \"/proc/$1/cmdline\" && exec -- \"${words[@]: -$2}\"";
 
-  /** Acts when the guard dies, in case one command has killed both JVMs. */
-  private static final String LAST_RESORT = "trap '' HUP INT QUIT TERM USR1; read _; kill -KILL 0";
+  /** Runs its arguments when the guard dies, in case one command has killed both JVMs. */
+  private static final String LAST_RESORT =
+      "trap '' HUP INT QUIT TERM USR1; read _; \"$@\"; kill -KILL 0";
 
   /** Timers stop while the host is suspended and the lease does not, so never sleep for long. */
   private static final long MAX_SLEEP_MILLIS = 50;
@@ -65,8 +66,9 @@ final class Guard {
     Link holder = new Link(channel);
     Selector selector = Selector.open();
     channel.register(selector, SelectionKey.OP_READ);
-    Process lastResort = quiet(List.of("sh", "-c", LAST_RESORT)).start();
     long self = ProcessHandle.current().pid();
+    Process lastResort =
+        quiet(Jvm.command(List.of("sh", "-c", LAST_RESORT, "sh"), Session.class, self)).start();
     ProcessBuilder launcher =
         new ProcessBuilder("bash", "--norc", "-c", EXEC_COMMAND, "curia", args[1], args[2])
             .inheritIO();

@@ -12,6 +12,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -38,20 +39,10 @@ final class Guarded implements AutoCloseable {
       Path socket = Files.createTempDirectory("curia-lock").resolve("guard");
       ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
       listener.bind(UnixDomainSocketAddress.of(socket)).configureBlocking(false);
+      long self = ProcessHandle.current().pid();
       ProcessBuilder guard =
           new ProcessBuilder(
-              "setsid",
-              Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-              "-XX:-UsePerfData",
-              "-XX:+UseSerialGC",
-              "-XX:TieredStopAtLevel=1",
-              "-Xmn4m",
-              "-cp",
-              System.getProperty("java.class.path"),
-              Guard.class.getName(),
-              socket.toString(),
-              Long.toString(ProcessHandle.current().pid()),
-              Integer.toString(commandWords));
+              Jvm.command(List.of("setsid"), Guard.class, socket, self, commandWords));
       guard.environment().put("CURIA_LOCK_NAME", lockName);
       Guarded guarded = new Guarded(socket, listener, guard.inheritIO().start());
       Signals.handle(guarded::onSignal);

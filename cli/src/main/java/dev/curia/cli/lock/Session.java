@@ -29,6 +29,11 @@ final class Session {
     this.spared = spared;
   }
 
+  /** Kills the rest of the session that this process is in, given its leader's id. */
+  public static void main(String[] args) throws InterruptedException {
+    new Session(Long.parseLong(args[0]), Set.of(ProcessHandle.current().pid())).kill();
+  }
+
   List<Long> members() {
     List<Stat> others = living();
     Set<Long> members = new HashSet<>();
