@@ -24,8 +24,13 @@ abstract class OnThreeReplicas {
   ProcessCluster cluster;
 
   @BeforeAll
-  void startCluster(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) {
-    cluster = closedAtEnd(new ProcessCluster(directory, 3).start());
+  void startCluster(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) throws Exception {
+    cluster = closedAtEnd(new ProcessCluster(directory, 3));
+    startReplicas();
+  }
+
+  void startReplicas() throws Exception {
+    cluster.start();
   }
 
   @AfterAll

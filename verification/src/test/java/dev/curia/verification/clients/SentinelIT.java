@@ -13,8 +13,6 @@ import org.junit.jupiter.api.Test;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
-import org.redisson.config.ReadMode;
-import org.redisson.config.SubscriptionMode;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.RedisSentinelClient;
@@ -29,6 +27,11 @@ class SentinelIT extends OnThreeReplicas {
 
   @Test
   void everyClientFailsOver() throws Exception {
+    Server master = cluster.server(0);
+    for (Server sentinel : cluster.servers()) {
+      patiently("agreement on the master")
+          .until(() -> masterNamedBy(sentinel), master.address()::equals);
+    }
     programs =
         List.of(
             closedAtEnd(new Program(cluster, "node", "verification/src/test/node/sentinel.mjs")),
@@ -37,18 +40,13 @@ class SentinelIT extends OnThreeReplicas {
     javaClients = List.of(jedis(), lettuce(), redisson());
     awaitWritesFromEveryClient(cluster.server(2));
 
-    Server master = namedMaster().kill();
-    awaitWritesFromEveryClient(
-        cluster.servers().stream().filter(server -> server != master).findAny().orElseThrow());
+    master.kill();
+    awaitWritesFromEveryClient(cluster.server(2));
   }
 
-  private Server namedMaster() {
-    try (Jedis sentinel = cluster.server(2).connect()) {
-      String address = String.join(":", sentinel.sentinelGetMasterAddrByName(MASTER));
-      return cluster.servers().stream()
-          .filter(server -> server.address().equals(address))
-          .findAny()
-          .orElseThrow();
+  private static String masterNamedBy(Server sentinel) {
+    try (Jedis jedis = sentinel.connect()) {
+      return String.join(":", jedis.sentinelGetMasterAddrByName(MASTER));
     }
   }
 
@@ -99,8 +97,6 @@ class SentinelIT extends OnThreeReplicas {
     config
         .useSentinelServers()
         .setMasterName(MASTER)
-        .setReadMode(ReadMode.MASTER)
-        .setSubscriptionMode(SubscriptionMode.MASTER)
         .setSentinelAddresses(atEachReplica(server -> "redis://" + server.address()));
     RedissonClient client = Redisson.create(config);
     closedAtEnd(client::shutdown);
