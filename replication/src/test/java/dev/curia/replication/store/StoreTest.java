@@ -1,0 +1,99 @@
+package dev.curia.replication.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.curia.replication.machine.Key;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class StoreTest {
+  final Random random = new Random(1);
+  final Store<int[]> store = new Store<>();
+  final Map<String, Integer> model = new HashMap<>();
+
+  @Test
+  void itBehavesLikeAMapAsItGrowsAndShrinks() {
+    for (int removals : new int[] {10, 50, 98, 10}) {
+      for (int step = 0; step < 50_000; step++) {
+        change(20_000, removals);
+      }
+      assertThat(store.size()).isEqualTo(model.size());
+      assertThat(scanned(store, () -> {})).isEqualTo(model);
+    }
+  }
+
+  @Test
+  void theOrderDependsOnTheKeysAlone() {
+    for (int step = 0; step < 50_000; step++) {
+      change(5_000, step < 25_000 ? 10 : 80);
+    }
+    Store<int[]> other = new Store<>();
+    model.forEach((name, value) -> other.put(Key.of(name), new int[] {value}));
+    assertThat(List.copyOf(scanned(other, () -> {}).keySet()))
+        .isEqualTo(List.copyOf(scanned(store, () -> {}).keySet()));
+  }
+
+  @Test
+  void aScanMeetsEachLastingKeyOnceWhileTheTableGrows() {
+    List<String> lasting = IntStream.range(0, 1_000).mapToObj(i -> "lasting" + i).toList();
+    lasting.forEach(name -> store.put(Key.of(name), new int[1]));
+    Runnable growth = () -> IntStream.range(0, 5).forEach(i -> change(100_000, 0));
+    assertThat(scanned(store, growth).keySet()).containsAll(lasting);
+  }
+
+  @Test
+  void aSnapshotHoldsTheStateAtItsStartWhateverChanges() {
+    for (int round = 0; round < 20; round++) {
+      IntStream.range(0, 3_000).forEach(i -> change(2_000, 20));
+      Map<String, Integer> expected = new HashMap<>(model);
+      Map<String, Integer> saved = new HashMap<>();
+      Store<int[]>.Snapshot snapshot =
+          store.snapshot(
+              (key, value) -> assertThat(saved.put(new String(key, UTF_8), value[0])).isNull());
+      while (snapshot.advance()) {
+        change(4_000, 30);
+        if (random.nextInt(5_000) == 0) {
+          store.clear();
+          model.clear();
+        }
+      }
+      assertThat(saved).isEqualTo(expected);
+    }
+  }
+
+  private void change(int keys, int removalsInHundred) {
+    String name = "key" + random.nextInt(keys);
+    int value = random.nextInt();
+    int[] old;
+    Integer expected;
+    if (random.nextInt(100) < removalsInHundred) {
+      old = store.remove(Key.of(name));
+      expected = model.remove(name);
+    } else if (model.containsKey(name) && random.nextBoolean()) {
+      int[] inPlace = store.edit(Key.of(name));
+      old = inPlace.clone();
+      inPlace[0] = value;
+      expected = model.put(name, value);
+    } else {
+      old = store.put(Key.of(name), new int[] {value});
+      expected = model.put(name, value);
+    }
+    assertThat(old == null ? null : old[0]).isEqualTo(expected);
+  }
+
+  private static Map<String, Integer> scanned(Store<int[]> source, Runnable betweenCalls) {
+    Map<String, Integer> found = new LinkedHashMap<>();
+    for (long cursor = 0; cursor != Store.END; betweenCalls.run()) {
+      cursor =
+          source.scan(
+              cursor, 10, (key, value) -> assertThat(found.put(key.toString(), value[0])).isNull());
+    }
+    return found;
+  }
+}
