@@ -69,5 +69,10 @@
       <version>8.14.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.knowm.xchart</groupId>
+      <artifactId>xchart</artifactId>
+      <version>3.8.8</version>
+    </dependency>
   </dependencies>
 </project>

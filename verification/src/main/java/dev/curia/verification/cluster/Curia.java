@@ -43,13 +43,8 @@ public final class Curia implements AutoCloseable {
    */
   public record Result(int status, String output) {}
 
-  Curia(
-      List<String> jvmOptions, Map<String, String> environment, List<String> arguments, Path log) {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-XX:-UsePerfData", "-XX:+ExitOnOutOfMemoryError"));
-    command.addAll(jvmOptions);
-    command.add("dev.curia.cli.Main");
+  Curia(List<String> program, Map<String, String> environment, List<String> arguments, Path log) {
+    List<String> command = new ArrayList<>(program);
     command.addAll(arguments);
     var builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().putAll(environment);
@@ -64,9 +59,29 @@ public final class Curia implements AutoCloseable {
     RUNNING.add(process);
   }
 
+  /** The command in a JVM with these options. */
+  static List<String> inJvm(List<String> jvmOptions) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-XX:-UsePerfData", "-XX:+ExitOnOutOfMemoryError"));
+    command.addAll(jvmOptions);
+    command.add("dev.curia.cli.Main");
+    return command;
+  }
+
+  /** The command as users run it, with the launcher's own JVM options. */
+  static List<String> launcher() {
+    return List.of(Path.of(System.getProperty("curia.root"), "curia").toString());
+  }
+
+  /** Like {@link #start}, through the launcher. */
+  public static Curia launch(Path log, List<String> arguments) {
+    return new Curia(launcher(), Map.of(), arguments, log);
+  }
+
   /** Starts the command, with its output added to the file. */
   public static Curia start(Path log, String... arguments) {
-    return new Curia(LIGHT_JVM, Map.of(), List.of(arguments), log);
+    return new Curia(inJvm(LIGHT_JVM), Map.of(), List.of(arguments), log);
   }
 
   /** Waits for a condition, with {@link #PATIENCE}. */

@@ -30,7 +30,7 @@ public final class ProcessCluster implements AutoCloseable {
   private final List<Server> everyServer = new ArrayList<>();
   private final Map<Route, Link> links = new HashMap<>();
   private List<String> flags = List.of();
-  private List<String> jvmOptions = Curia.LIGHT_JVM;
+  private List<String> program = Curia.inJvm(Curia.LIGHT_JVM);
   private boolean proxied;
 
   /** Plans a cluster, with its data and logs in an existing directory. */
@@ -59,12 +59,18 @@ public final class ProcessCluster implements AutoCloseable {
 
   /** Replaces the replicas' JVM options, which by default favour a quick start over speed. */
   public ProcessCluster jvmOptions(String... options) {
-    jvmOptions = List.of(options);
+    program = Curia.inJvm(List.of(options));
     return this;
   }
 
-  List<String> jvmOptions() {
-    return jvmOptions;
+  /** Runs the replicas through the launcher, on its default settings. */
+  public ProcessCluster launched() {
+    program = Curia.launcher();
+    return this;
+  }
+
+  List<String> program() {
+    return program;
   }
 
   /**

@@ -98,7 +98,7 @@ public final class Server {
     arguments.addAll(List.of("--cluster", cluster.membersSeenBy(this)));
     arguments.addAll(cluster.flags());
     arguments.addAll(flags);
-    process = new Curia(cluster.jvmOptions(), environment, arguments, logFile());
+    process = new Curia(cluster.program(), environment, arguments, logFile());
     meantToRun = true;
     return this;
   }

@@ -1,19 +1,22 @@
 /*
  * Preloaded into a replica, this makes its disk slow or full while a file of that name exists.
- * The variables SLOW_DISK and FULL_DISK hold the names.
+ * The variables SLOW_DISK and FULL_DISK hold the names. The size of the first file is the delay in
+ * microseconds.
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static int is_on(const char *variable) { return access(getenv(variable), F_OK) == 0; }
 
 int fdatasync(int fd) {
   int (*real)(int) = dlsym(RTLD_NEXT, "fdatasync");
-  if (is_on("SLOW_DISK")) {
-    sleep(3);
+  struct stat slow;
+  if (stat(getenv("SLOW_DISK"), &slow) == 0) {
+    usleep(slow.st_size);
   }
   return real(fd);
 }
