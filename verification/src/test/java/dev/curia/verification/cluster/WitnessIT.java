@@ -51,7 +51,7 @@ class WitnessIT extends ClusterFixture {
 
   @Test
   void twoReplicasWithNoWitnessAreWarned() throws IOException {
-    Server server = cluster(2).server(0).start();
+    Server server = cluster(2).start().server(0);
     patiently("a warning").until(() -> server.process().output().contains("witness"));
     assertThat(server.process().output()).containsPattern("(?i)warn.*witness");
   }
