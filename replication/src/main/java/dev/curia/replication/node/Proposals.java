@@ -122,16 +122,22 @@ final class Proposals<R> {
         long spacing = timing.fastQuorumMicros() / BATCHES_PER_TRIP;
         nextSealMicros = timing.isWide() ? context.nowMicros() + spacing : 0;
       }
-      if (waiting.isEmpty() || (barriersOnly && waiting.element().ending == null)) {
+      Proposal<R> next = barriersOnly ? firstBarrier() : waiting.peek();
+      if (next == null) {
         return;
       }
-      Proposal<R> next = waiting.remove();
+      waiting.remove(next);
       next.decided = false;
       undecided++;
       undecidedBytes += next.bytes.length;
       Batch batch = new Batch(next.bytes, 0, next.bytes.length);
       proposed.put(run.caesar.propose(next.footprint, batch), next);
     }
+  }
+
+  /** A batch that is proposed again goes to the front, so a barrier may be anywhere. */
+  private @Nullable Proposal<R> firstBarrier() {
+    return waiting.stream().filter(proposal -> proposal.ending != null).findFirst().orElse(null);
   }
 
   long nextWakeMicros() {
