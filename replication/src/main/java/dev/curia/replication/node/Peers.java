@@ -12,9 +12,17 @@ final class Peers {
   /** The cluster clock before a majority's clocks have been read. */
   static final long NO_TIME = -1;
 
+  private static final long MAX_DOUBT_MICROS = 1_000_000;
+
+  /** How long after meeting a peer to wait for the readings that would settle a doubt. */
+  private static final long PATIENCE_MICROS = 2_000_000;
+
   private final Context context;
   private final Map<String, Peer> byName = new HashMap<>();
   private final Map<String, Peer> inOrder = new TreeMap<>();
+  private long patienceEndMicros;
+  private boolean wasSure;
+  private long sureOffsetMicros;
 
   Peers(Context context) {
     this.context = context;
@@ -27,6 +35,7 @@ final class Peers {
       peer = new Peer(name, frame.identity());
       byName.put(name, peer);
       inOrder.put(name, peer);
+      patienceEndMicros = context.nowMicros() + PATIENCE_MICROS;
     }
     if (frame.cluster() != 0) {
       peer.cluster = frame.cluster();
@@ -64,6 +73,29 @@ final class Peers {
       }
     }
     Arrays.sort(readings);
-    return readings[(size - 1) / 2];
+    int middle = (size - 1) / 2;
+    if (readings[middle] == NO_TIME) {
+      return NO_TIME;
+    }
+    int missing = 0;
+    while (readings[missing] == NO_TIME) {
+      missing++;
+    }
+    return choose(readings[middle], readings[middle + missing], now);
+  }
+
+  /**
+   * The missing readings could put the time anywhere between these two. If they are far apart, one
+   * is wrong, and a time that is too early would cut short every lock granted at it.
+   */
+  private long choose(long earliest, long latest, long now) {
+    if (latest - earliest <= MAX_DOUBT_MICROS) {
+      sureOffsetMicros = earliest - now;
+      wasSure = true;
+      return earliest;
+    } else if (wasSure) {
+      return Math.max(earliest, Math.min(latest, now + sureOffsetMicros));
+    }
+    return now < patienceEndMicros ? NO_TIME : earliest;
   }
 }
