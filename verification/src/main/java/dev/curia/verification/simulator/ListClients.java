@@ -34,7 +34,7 @@ final class ListClients implements Workload {
   private final Map<Life, Node<Order, List<Long>, List<List<Long>>>> nodes = new HashMap<>();
   private final List<Call> waiting = new ArrayList<>();
   private final Queue<String> idleSessions = new ArrayDeque<>();
-  private final List<Call> lastCalls = new ArrayList<>();
+
   private final int keys;
   private final int readPercent;
   private final int sessionPercent;
@@ -147,11 +147,13 @@ final class ListClients implements Workload {
   }
 
   private void send(Call call, Life life) {
-    Request request =
-        call.session == null
-            ? Request.of(machine.program, call.order)
-            : Request.inSession(machine.program, call.session, call.order.number(), call.order);
-    ask(call, life, answer -> node(life).submit(request, answer));
+    if (call.session == null) {
+      ask(call, life, answer -> node(life).submit(call.order, answer));
+    } else {
+      Request request =
+          Request.inSession(machine.program, call.session, call.order.number(), call.order);
+      ask(call, life, answer -> node(life).submit(request, answer));
+    }
   }
 
   private void ask(Call call, Life life, Consumer<Completion<List<List<Long>>>> how) {
@@ -238,13 +240,15 @@ final class ListClients implements Workload {
 
   @Override
   public byte[] state(Life life) {
-    return States.encode(node(life), ListMachine.LIST);
+    return node(life).peek(state -> States.encode(state, ListMachine.LIST));
   }
 
   @Override
   public void conclude(List<Life> lives) {
-    lastCalls.add(submit(dice.oneOf(lives), (1 << keys) - 1, 1));
-    lastCalls.add(read(dice.oneOf(lives), dice.below(keys)));
+    Call last = new Call((1 << keys) - 1, 1, false);
+    last.session = "last";
+    send(last, dice.oneOf(lives));
+    read(dice.oneOf(lives), dice.below(keys));
   }
 
   @Override
@@ -255,11 +259,6 @@ final class ListClients implements Workload {
             anomaly -> {
               throw new Violation("StrictSerializability", anomaly.toString());
             });
-    for (Call call : lastCalls) {
-      if (call.outcome != Outcome.OK) {
-        throw new Violation("Liveness", "a settled cluster failed " + call.order);
-      }
-    }
   }
 
   private Node<Order, List<Long>, List<List<Long>>> node(Life life) {

@@ -23,10 +23,18 @@ public enum Profile {
           + "failed snapshot sync, failed snapshot rename, failed snapshot directory sync"),
 
   /** Two replicas and a witness, to begin with. */
-  WITNESS("SETTLED, TAKEOVER_WON, TAKEOVER_LOST, CLOSE_WITNESSED");
+  WITNESS("SETTLED, TAKEOVER_WON, TAKEOVER_LOST, CLOSE_WITNESSED"),
+
+  /** Random Redis commands, with checkpoints, wipes and changes of members. */
+  REDIS(
+      "redis string, redis bitmap, redis generic, redis hash, redis list, redis set, "
+          + "redis sorted-set, redis scripting, redis pubsub, redis server, redis transactions"),
+
+  /** One Redis lock, while one replica's clock is an hour off. */
+  LOCK("lock granted on a wrong clock");
 
   private static final List<Profile> MIX =
-      List.of(ORDERING, CHECKPOINTS, ORDERING, MEMBERS, ORDERING, WITNESS, ORDERING);
+      List.of(ORDERING, CHECKPOINTS, ORDERING, MEMBERS, ORDERING, WITNESS, ORDERING, REDIS, LOCK);
 
   private final String required;
 
@@ -45,6 +53,6 @@ public enum Profile {
   }
 
   boolean changesMembers() {
-    return this == MEMBERS || this == WITNESS;
+    return this != ORDERING && this != CHECKPOINTS;
   }
 }

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 
 /** Strikes machines: at random, and in ambush just after they have chosen something. */
 final class Saboteur implements Watcher {
-  private static final long HOUR_MICROS = 3_600_000_000L;
+  static final long HOUR_MICROS = 3_600_000_000L;
 
   private final Cluster cluster;
   private final Dice dice;
@@ -24,7 +24,7 @@ final class Saboteur implements Watcher {
   private long longestMicros;
   private long endMicros;
 
-  Saboteur(Cluster cluster, Storm storm) {
+  Saboteur(Cluster cluster, Storm storm, boolean movesClocks) {
     this.cluster = cluster;
     this.dice = cluster.dice;
     this.storm = storm;
@@ -32,16 +32,19 @@ final class Saboteur implements Watcher {
     ambushesLeft = dice.oneOf(1, 2, 4, 8);
     crashPercent = dice.oneOf(0, 30, 70);
     List<Consumer<Machine>> all =
-        List.of(
-            this::crash,
-            this::failDisk,
-            this::stallDisk,
-            this::pause,
-            this::isolate,
-            this::cutOneWay,
-            this::partition,
-            this::slander,
-            this::moveClock);
+        new ArrayList<>(
+            List.of(
+                this::crash,
+                this::failDisk,
+                this::stallDisk,
+                this::pause,
+                this::isolate,
+                this::cutOneWay,
+                this::partition,
+                this::slander));
+    if (movesClocks) {
+      all.add(this::moveClock);
+    }
     all.stream().filter(fault -> dice.percent(50)).forEach(faults::add);
   }
 
@@ -193,6 +196,7 @@ final class Saboteur implements Watcher {
             if (isActive() && dice.percent(percent)) {
               life.machine.volume.failAfter(dice.below(12), "checkpoint");
             }
+            ambush(life, ambushPercent / 2);
           }
           case SNAPSHOT_INSTALLED, EPOCH_ENTERED, TAKEOVER_WON, TAKEOVER_LOST, CLOSE_WITNESSED ->
               ambush(life, ambushPercent);

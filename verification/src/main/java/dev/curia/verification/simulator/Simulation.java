@@ -1,5 +1,6 @@
 package dev.curia.verification.simulator;
 
+import dev.curia.replication.caesar.Ids;
 import dev.curia.replication.node.Limits;
 import dev.curia.replication.node.Observer;
 import java.util.ArrayList;
@@ -10,6 +11,9 @@ import java.util.function.Function;
 public final class Simulation {
   /** The most that leaves a node's timers working as usual. */
   private static final int TIMER_LAG_MICROS = 19_000;
+
+  /** With less than this for each replica, barriers alone would call for more checkpoints. */
+  private static final long BARRIER_WEIGHT = 1_300;
 
   private final Profile profile;
   private final int size;
@@ -40,7 +44,7 @@ public final class Simulation {
       cluster.witness = new SimulatedWitness(cluster.timeline, dice);
     }
     storm = new Storm(dice, cluster.timeline, calm, size);
-    saboteur = new Saboteur(cluster, storm);
+    saboteur = new Saboteur(cluster, storm, profile != Profile.LOCK);
     operator = new Operator(cluster);
     watch(new Referee(profile != Profile.ORDERING));
     watch(saboteur);
@@ -52,13 +56,15 @@ public final class Simulation {
   private static int drawSize(Dice dice, Profile profile) {
     if (profile == Profile.WITNESS) {
       return 2;
+    } else if (profile == Profile.LOCK) {
+      return dice.oneOf(3, 3, 3, 4, 5);
     }
     return dice.percent(90) ? dice.oneOf(2, 3, 3, 3, 3, 3, 3, 4, 5, 5) : dice.oneOf(1, 1, 4, 6, 7);
   }
 
   private Calm drawCalm() {
     int linkMicros = dice.percent(80) ? 100 : dice.oneOf(6_000, 6_000, 6_000, 30_000);
-    long[] spokes = new long[7];
+    long[] spokes = new long[Ids.MAX_REPLICAS];
     for (int i = 0; i < spokes.length; i++) {
       spokes[i] = dice.between(linkMicros / 3, linkMicros);
     }
@@ -77,7 +83,7 @@ public final class Simulation {
         dice.oneOf(0, 1 << 20),
         dice.oneOf(1, 2, 4, 4, 8),
         dice.oneOf(128, 512, 2048),
-        profile == Profile.ORDERING ? 1L << 40 : dice.oneOf(1_500, 4_000, 10_000),
+        profile == Profile.ORDERING ? 1L << 40 : BARRIER_WEIGHT * (size + dice.oneOf(0, 2, 8)),
         dice.oneOf(24, 100, 4096));
   }
 
@@ -96,7 +102,11 @@ public final class Simulation {
     if (dice.percent(30)) {
       cluster.machines.forEach(machine -> machine.clockErrorMicros = dice.between(-5_000, 5_000));
     }
-    cluster.launch(size, new ListClients(cluster, profile != Profile.ORDERING));
+    if (profile == Profile.LOCK) {
+      cluster.machines.get(dice.below(size)).clockErrorMicros =
+          dice.oneOf(-1, 1) * Saboteur.HOUR_MICROS;
+    }
+    cluster.launch(size, workload());
     if (dice.percent(92)) {
       cluster.await("the cluster forms", cluster::isServing);
     }
@@ -118,11 +128,19 @@ public final class Simulation {
     cluster.workload().check();
   }
 
+  private Workload workload() {
+    return switch (profile) {
+      case REDIS -> new RedisClients(cluster);
+      case LOCK -> new LockClients(cluster);
+      default -> new ListClients(cluster, profile != Profile.ORDERING);
+    };
+  }
+
   private void rage() {
     long micros =
         switch (profile) {
           case ORDERING -> (long) storm.unitMicros() * dice.oneOf(40, 100, 200, 400);
-          case CHECKPOINTS, MEMBERS -> dice.oneOf(100_000, 400_000, 900_000);
+          case CHECKPOINTS, MEMBERS, REDIS, LOCK -> dice.oneOf(100_000, 400_000, 900_000);
           case WITNESS -> dice.oneOf(600_000, 1_200_000, 2_500_000);
         };
     micros += 8 * calm.delayMicros(cluster.machine("a"), cluster.machine("b"), null);
@@ -135,9 +153,11 @@ public final class Simulation {
       cluster.timeline.after(start, () -> schedule(requests, span, this::request));
     }
     if (profile.changesMembers()) {
-      boolean eager = profile == Profile.MEMBERS;
-      schedule(eager ? dice.below(3) : dice.oneOf(0, 0, 1), micros, operator::wipeOne);
-      schedule(eager ? dice.below(4) : dice.oneOf(0, 1, 2), micros, operator::changeMembers);
+      schedule(dice.below(profile == Profile.MEMBERS ? 3 : 2), micros, operator::wipeOne);
+    }
+    // With fewer than three members, no majority of good clocks would be left.
+    if (profile.changesMembers() && profile != Profile.LOCK) {
+      schedule(dice.below(profile == Profile.MEMBERS ? 4 : 3), micros, operator::changeMembers);
     }
     if (cluster.witness != null) {
       cluster.witness.behave(dice.oneOf(0, 0, 30), dice.oneOf(1_000, 30_000, 300_000));

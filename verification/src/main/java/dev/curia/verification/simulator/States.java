@@ -2,20 +2,15 @@ package dev.curia.verification.simulator;
 
 import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Encoder;
-import dev.curia.replication.machine.ReplicaLoop;
+import dev.curia.replication.machine.StateView;
 
 /** Whole states as bytes, for comparing. */
 final class States {
   private States() {}
 
-  static <V> byte[] encode(ReplicaLoop<?, V, ?> replica, Codec<V> codec) {
+  static <V> byte[] encode(StateView<V> state, Codec<V> codec) {
     Encoder out = new Encoder();
-    replica.peek(
-        state ->
-            state.scan(
-                0,
-                Integer.MAX_VALUE,
-                (key, value) -> codec.encode(value, out.bytes(key.toBytes()))));
+    state.scan(0, Integer.MAX_VALUE, (key, value) -> codec.encode(value, out.bytes(key.toBytes())));
     return out.toBytes();
   }
 }

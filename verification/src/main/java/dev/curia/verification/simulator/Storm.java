@@ -126,23 +126,23 @@ final class Storm implements Weather {
   }
 
   private long favour(Machine from, Machine to, Round round) {
-    Machine far = round.kind == Round.Kind.ANSWER ? from : to;
+    Machine far = round.kind() == Round.Kind.ANSWER ? from : to;
     long period = timeline.nowMicros() / (4L * spellMicros);
-    int rank = fixed(6, round.id * 64 + round.ballot, far.index, period);
+    int rank = fixed(6, round.id() * 64 + round.ballot(), far.index, period);
     return rank < 3 ? 0 : (long) unitMicros * (8 << (2 * (rank - 3)));
   }
 
   private boolean isInQuorum(Machine from, Machine to, Round round) {
-    if (round.kind == Round.Kind.ANSWER || size == 1) {
+    if (round.kind() == Round.Kind.ANSWER || size == 1) {
       return !dice.percent(10);
     }
-    int phase = round.kind.name().hashCode();
-    int draw = fixed(10, round.id, round.ballot, phase);
+    int phase = round.kind().name().hashCode();
+    int draw = fixed(10, round.id(), round.ballot(), phase);
     int reached = draw % size;
-    if (round.kind != Round.Kind.DECISION && draw < 8) {
+    if (round.kind() != Round.Kind.DECISION && draw < 8) {
       reached = draw < 6 ? size / 2 : Math.max(size / 2, size - 2);
     }
-    int turn = fixed(size - 1, ~round.id, round.ballot, phase);
+    int turn = fixed(size - 1, ~round.id(), round.ballot(), phase);
     return (Math.floorMod(to.index - from.index, size) + turn) % (size - 1) < reached;
   }
 
@@ -186,36 +186,5 @@ final class Storm implements Weather {
   public String toString() {
     return "aim %s, unit %d us, %d%% lost, %d%% repeated"
         .formatted(aim, unitMicros, lossPercent, repeatPercent);
-  }
-
-  /** What the aimed schedulers tell messages apart by. */
-  private record Round(Kind kind, long id, long ballot) {
-    enum Kind {
-      OPENING,
-      OFFER,
-      DECISION,
-      ANSWER
-    }
-
-    static Round of(Message message) {
-      if (message instanceof Message.Propose m) {
-        return new Round(Kind.OPENING, m.id(), 0);
-      } else if (message instanceof Message.Prepare m) {
-        return new Round(Kind.OPENING, m.id(), m.ballot());
-      } else if (message instanceof Message.Read m) {
-        return new Round(Kind.OPENING, m.number(), 0);
-      } else if (message instanceof Message.Accept m) {
-        return new Round(Kind.OFFER, m.id(), m.ballot());
-      } else if (message instanceof Message.Stable m) {
-        return new Round(Kind.DECISION, m.id(), m.decision().ballot());
-      } else if (message instanceof Message.Vote m) {
-        return new Round(Kind.ANSWER, m.id(), 0);
-      } else if (message instanceof Message.Accepted m) {
-        return new Round(Kind.ANSWER, m.id(), m.ballot());
-      } else if (message instanceof Message.Promise m) {
-        return new Round(Kind.ANSWER, m.id(), m.ballot());
-      }
-      return new Round(Kind.ANSWER, Ids.NONE, 0);
-    }
   }
 }

@@ -38,6 +38,12 @@ final class Trace implements Watcher {
     this.timeline = timeline;
   }
 
+  /** Forgets the steps so far. */
+  void clear() {
+    lines.clear();
+    times.clear();
+  }
+
   /** Every step, and last a checksum of every frame. */
   String text() {
     StringBuilder out = new StringBuilder();

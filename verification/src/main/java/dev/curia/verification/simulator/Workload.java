@@ -23,6 +23,6 @@ interface Workload {
   /** Makes the last requests, which must succeed, once the cluster has settled. */
   void conclude(List<Life> lives);
 
-  /** Throws if the clients saw anything wrong. */
-  void check();
+  /** Throws if the clients saw anything wrong that shows only at the end. */
+  default void check() {}
 }

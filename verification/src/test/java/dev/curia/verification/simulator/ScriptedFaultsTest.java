@@ -1,0 +1,148 @@
+package dev.curia.verification.simulator;
+
+import static dev.curia.verification.simulator.ScriptedCluster.any;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.curia.replication.caesar.Ids;
+import dev.curia.replication.caesar.Message;
+import dev.curia.replication.machine.StateView;
+import dev.curia.replication.node.Signal;
+import dev.curia.verification.history.Outcome;
+import dev.curia.verification.simulator.ListClients.Call;
+import java.util.List;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.Test;
+
+/** Schedules of whole nodes: those in which the simulator found a bug, and some it seldom draws. */
+class ScriptedFaultsTest {
+  private static final int KEY_0 = 1;
+  private static final int KEY_1 = 2;
+
+  final ScriptedCluster script = new ScriptedCluster();
+  final Cluster cluster = script.cluster;
+  final ListClients clients = script.clients;
+  final Machine a = script.a;
+  final Machine b = script.b;
+  final Machine c = script.c;
+
+  @Test
+  void aTakeoverThatWonUnheardDoesNotLeaveThePeerHelpless() {
+    SimulatedWitness witness = script.addWitness();
+    script.launch(2);
+    long epoch = a.life.node().status().epoch();
+    script.lose("b", "a", signal -> true);
+    while (!witness.hasEnded(epoch)) {
+      cluster.timeline.runFor(50);
+    }
+    script.heal();
+    script.restart(a);
+    script.pass(1_000);
+
+    cluster.retire(a);
+    Call write = clients.submit(b.life, 0, KEY_0);
+    script.finish();
+    assertThat(write.outcome()).isEqualTo(Outcome.OK);
+  }
+
+  @Test
+  void aReplicaRemovedWhileItWaitedToRejoinIsToldToStop() {
+    script.addWitness();
+    script.launch(2);
+    cluster.crash(b, false);
+    script.pass(1_000);
+    script.restart(a);
+    script.operator.remove(b);
+    cluster.await("b is removed", () -> !cluster.listed.containsKey("b"));
+
+    cluster.start(b);
+    script.pass(1_000);
+    assertThat(b.inService).isFalse();
+  }
+
+  @Test
+  void aBatchProposedAgainDoesNotHoldUpTheArrivalOfTheWitness() {
+    SimulatedWitness witness = script.addWitness();
+    witness.behave(100, 1_000);
+    script.launch(2);
+    script.lose("a", "b", any(Message.Propose.class));
+    script.lose("ab", "ab", any(Message.Prepare.class));
+    List<Call> writes = List.of(clients.submit(a.life, 0, KEY_0), clients.submit(a.life, 0, KEY_1));
+    witness.behave(0, 1_000);
+    script.pass(400);
+
+    script.finish();
+    assertThat(writes).allMatch(write -> write.outcome() == Outcome.OK);
+    assertThat(a.life.node().status().witnessed()).isTrue();
+  }
+
+  @Test
+  void aRestartedReplicaDoesNotTakeTheTimeFromASlowClockThatAnswersFirst() {
+    a.clockErrorMicros = -Saboteur.HOUR_MICROS;
+    script.launch(3);
+    script.delay("c", "b", signal -> true, 200);
+    script.restart(b);
+
+    cluster.await("b serves", cluster::isServing);
+    long now = b.life.node().peek(StateView::nowMicros);
+    assertThat(now).isBetween(b.life.wallMicros() - 1_000_000, b.life.wallMicros() + 1_000_000);
+  }
+
+  /** By quorum reads, each reader would see the write of its own replica and not the other. */
+  @Test
+  void readsOfSeveralKeysAreOrdered() {
+    script.launch(3);
+    script.lose("ac", "ac", signal -> signal instanceof Signal.Ordering);
+    script.lose("abc", "abc", any(Message.Stable.class));
+    script.delay("b", "ac", any(Message.ReadOk.class), 10);
+    Call first = clients.submit(a.life, KEY_0 | KEY_1, 0);
+    Call second = clients.submit(c.life, KEY_0 | KEY_1, 0);
+    script.pass(1);
+    clients.submit(a.life, 0, KEY_0);
+    clients.submit(c.life, 0, KEY_1);
+    script.pass(20);
+
+    script.finish();
+    assertThat(List.of(first, second)).allMatch(read -> read.outcome() == Outcome.OK);
+  }
+
+  /** The last write goes below the first, and so below the second, which is decided by then. */
+  @Test
+  void aWriteIsAnsweredOnlyOnceItHasRun() {
+    b.clockErrorMicros = -500_000;
+    script.launch(3);
+    script.lose("a", "c", any(Message.Vote.class).negate());
+    script.delay("a", "b", proposalOf(Ids.of(0, 0)), 2);
+    clients.submit(a.life, 0, KEY_0 | KEY_1);
+    Call second = clients.submit(a.life, 0, KEY_0);
+    script.pass(1);
+    c.clockErrorMicros = -500_000;
+    Call last = clients.submit(c.life, 0, KEY_1);
+    script.pass(5);
+
+    script.finish();
+    assertThat(List.of(second, last)).allMatch(write -> write.outcome() == Outcome.OK);
+  }
+
+  private static Predicate<Signal> proposalOf(long id) {
+    return signal ->
+        signal instanceof Signal.Ordering ordering
+            && ordering.message() instanceof Message.Propose propose
+            && propose.id() == id;
+  }
+
+  @Test
+  void aReplicaThatSleptThroughATakeoverReadsNothingStale() {
+    script.addWitness();
+    script.launch(2);
+    b.life.pause(1_000_000);
+    script.lose("a", "b", any(Message.ReadOk.class).negate());
+    Call write = clients.submit(a.life, 0, KEY_0);
+    script.pass(999);
+    assertThat(write.outcome()).isEqualTo(Outcome.OK);
+
+    Call read = clients.read(b.life, 0);
+    script.pass(100);
+    script.finish();
+    assertThat(read.lists()).containsExactly(List.of(1L));
+  }
+}
