@@ -1,5 +1,7 @@
 package dev.curia.redis.client;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.curia.redis.command.Block;
 import dev.curia.redis.data.CollectionValue;
 import dev.curia.redis.data.Value;
@@ -80,7 +82,17 @@ final class Waiters {
     byKey.getOrDefault(key, Set.of()).stream()
         .filter(waiter -> waiter.waitsFor(collection))
         .limit(collection.size())
-        .forEach(Pipeline::wake);
+        .forEach(this::wakeChain);
+  }
+
+  /** Wakes those who wait for a moved element too, so that all its moves go into one batch. */
+  private void wakeChain(Pipeline first) {
+    for (Pipeline waiter = first; waiter != null && !waiter.isInFlight(); ) {
+      waiter.wake();
+      Key target = requireNonNull(blocks.get(waiter)).target();
+      Set<Pipeline> next = target == null ? null : byKey.get(target);
+      waiter = next == null ? null : next.iterator().next();
+    }
   }
 
   void wakeAll() {

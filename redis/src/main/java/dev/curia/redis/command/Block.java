@@ -3,10 +3,16 @@ package dev.curia.redis.command;
 import dev.curia.redis.data.CollectionValue;
 import dev.curia.replication.machine.Key;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a blocking command waits for: one of these keys to hold this type.
  *
  * @param timeoutMillis how long to wait, or 0 for no limit
+ * @param target where the element then goes, if it is moved
  */
-public record Block(List<Key> keys, Class<? extends CollectionValue> type, long timeoutMillis) {}
+public record Block(
+    List<Key> keys,
+    Class<? extends CollectionValue> type,
+    long timeoutMillis,
+    @Nullable Key target) {}

@@ -2,6 +2,7 @@ package dev.curia.redis.command;
 
 import dev.curia.redis.data.CollectionValue;
 import dev.curia.redis.data.Keyspace;
+import dev.curia.redis.data.ListValue;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
@@ -99,7 +100,12 @@ public final class Call {
     for (int i = firstKey; i <= lastKey; i++) {
       keys.add(key(i).copy());
     }
-    block = new Block(keys, type, timeoutMillis);
+    block = new Block(keys, type, timeoutMillis, null);
+  }
+
+  /** Waits for a list at the first key, to move an element of it to the second. */
+  void blockMove(long timeoutMillis) {
+    block = new Block(List.of(key(1).copy()), ListValue.class, timeoutMillis, key(2).copy());
   }
 
   /** Replies with an argument. */

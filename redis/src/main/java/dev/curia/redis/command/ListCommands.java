@@ -144,7 +144,7 @@ final class ListCommands {
   private static void awaitMove(Call call, boolean fromLeft, boolean toLeft) {
     long timeoutMillis = call.timeoutMillis(call.args.count() - 1);
     if (call.origin == Call.Origin.CLIENT && find(call) == null) {
-      call.block(1, 1, ListValue.class, timeoutMillis);
+      call.blockMove(timeoutMillis);
     } else {
       move(call, fromLeft, toLeft);
     }

@@ -53,6 +53,16 @@ class BlockingTest {
   }
 
   @Test
+  void aChainOfMovesRunsBeforeThePushersNextRequest() {
+    FakeClient second = cluster.a.connect();
+    client.send("brpoplpush first second 0");
+    second.send("brpoplpush second third 0");
+    assertThat(
+            cluster.a.connect().call("rpush first job", "client id", "llen third", "llen second"))
+        .endsWith(":1 :0");
+  }
+
+  @Test
   void aPopGivesUpAtItsTimeout() {
     client.send("blpop queue 0.5", "ping");
     cluster.advance(499);
