@@ -108,6 +108,12 @@ final class FakeCluster implements Scheduler {
     release();
   }
 
+  /** Runs a stored unit, for which nobody waits. */
+  void replay(String hex) {
+    byte[] bytes = HexFormat.of().parseHex(hex);
+    order(new Submission(null, new Encoder().raw(bytes, 0, bytes.length), null));
+  }
+
   private void order(Submission submission) {
     long nonce = ++orderedUnits * 0x9E3779B97F4A7C15L;
     for (Node node : List.of(a, b)) {
@@ -153,7 +159,10 @@ final class FakeCluster implements Scheduler {
     }
 
     void installSnapshotOf(Node source) {
-      Map<Key, String> dump = source.dump();
+      install(source.dump());
+    }
+
+    void install(Map<Key, String> dump) {
       store = new Store<>();
       dump.forEach(
           (key, hex) ->

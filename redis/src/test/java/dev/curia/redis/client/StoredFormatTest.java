@@ -1,0 +1,68 @@
+package dev.curia.redis.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.curia.redis.machine.RedisMachine;
+import dev.curia.redis.machine.Unit;
+import dev.curia.replication.machine.Decoder;
+import dev.curia.replication.machine.Key;
+import java.io.IOException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+/** Every later release must read the files of version 1, so never write them anew. */
+class StoredFormatTest {
+  private final FakeCluster cluster = new FakeCluster();
+
+  private static List<String> golden(String name) throws IOException {
+    try (var in = StoredFormatTest.class.getResourceAsStream(name)) {
+      return new String(in.readAllBytes(), UTF_8)
+          .lines()
+          .filter(line -> !line.startsWith("#"))
+          .toList();
+    }
+  }
+
+  private static Map<Key, String> goldenValues() throws IOException {
+    return golden("values-1.txt").stream()
+        .map(line -> line.split(" ", 2))
+        .collect(
+            Collectors.toMap(pair -> Key.wrap(HexFormat.of().parseHex(pair[0])), pair -> pair[1]));
+  }
+
+  @Test
+  void aLogOfEveryKindOfStepLeadsToTheSameValues() throws IOException {
+    golden("units-1.txt").forEach(cluster::replay);
+    cluster.b.install(goldenValues());
+    assertThat(cluster.a.dump()).hasSize(9).isEqualTo(cluster.b.dump());
+  }
+
+  @Test
+  void everyKindOfValueIsRead() throws IOException {
+    cluster.a.install(goldenValues());
+    cluster.b.install(goldenValues());
+    FakeClient client = cluster.a.connect();
+    assertThat(client.call("get string", "expiretime string")).isEqualTo("$4 text :4000000000");
+    assertThat(client.call("lrange list 0 -1")).isEqualTo("*2 $1 a $1 b");
+    assertThat(client.call("hgetall hash")).isEqualTo("*2 $5 field $5 value");
+    assertThat(client.call("smembers set")).isEqualTo("*2 $1 y $1 x");
+    assertThat(client.call("zrange zset 0 -1 withscores")).isEqualTo("*4 $1 n $4 -inf $1 m $3 1.5");
+    assertThat(client.callWords("get", "\u00FFescaped")).isEqualTo("$1 1");
+    assertThat(client.call("evalsha e0e1f9fabfc9d4800c877a703b823ac0578ff8db 0")).isEqualTo(":1");
+    assertThat(client.call("config get notify*", "dbsize")).endsWith("$2 xE :6");
+  }
+
+  @Test
+  void aLaterVersionIsRefusedByName() {
+    byte[] later = {2, 1, 0};
+    assertThatThrownBy(() -> Unit.CODEC.decode(new Decoder(later)))
+        .hasMessageContaining("version 2");
+    assertThatThrownBy(() -> RedisMachine.VALUE_CODEC.decode(new Decoder(later)))
+        .hasMessageContaining("version 2");
+  }
+}
