@@ -65,6 +65,16 @@
 
   <build>
     <finalName>curia</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- target/ then has the layout of the release archive, which the launcher expects. -->
+      <resource>
+        <directory>src/main/bin</directory>
+        <targetPath>${project.build.directory}/bin</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

@@ -9,9 +9,6 @@ import dev.curia.cli.lock.LockCommand;
 import dev.curia.cli.options.Defaults;
 import dev.curia.cli.server.DevCommand;
 import dev.curia.cli.server.ServerCommand;
-import dev.curia.replication.host.FileVolume;
-import java.io.IOException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -20,10 +17,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The entry point of the {@code curia} command. */
 @Command(
@@ -56,6 +50,8 @@ public final class Main {
 
   /** Runs one subcommand and exits with its status. */
   public static void main(String[] args) {
+    // picocli would load these packages for converters that no option needs.
+    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
     System.exit(commandLine(System.getenv(), args).execute(args));
   }
 
@@ -69,8 +65,8 @@ public final class Main {
             new Defaults(environment, () -> main.config, () -> assemble(new Main(), COMMANDS)))
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
-        .setParameterExceptionHandler(Main::explainUsage)
-        .setExecutionExceptionHandler(Main::explainFailure);
+        .setParameterExceptionHandler(new Mistakes())
+        .setExecutionExceptionHandler(new Mistakes());
   }
 
   private static boolean isNamed(Class<?> type, String name) {
@@ -80,31 +76,10 @@ public final class Main {
   private static CommandLine assemble(Main main, List<Class<?>> commands) {
     CommandLine line = new CommandLine(main);
     commands.forEach(line::addSubcommand);
+    if (commands.size() > 1) {
+      line.addSubcommand(CommandLine.HelpCommand.class);
+    }
     return line;
-  }
-
-  private static int explainUsage(ParameterException mistake, String[] args) {
-    CommandLine command = mistake.getCommandLine();
-    command.getErr().println("curia: " + mistake.getMessage());
-    if (!UnmatchedArgumentException.printSuggestions(mistake, command.getErr())) {
-      command.getErr().println("Try '" + command.getCommandSpec().qualifiedName() + " --help'.");
-    }
-    return command.getCommandSpec().exitCodeOnInvalidInput();
-  }
-
-  /** A mistake or a refusal gets one line. Only a fault of Curia's own gets a stack trace. */
-  private static int explainFailure(Exception failure, CommandLine command, ParseResult parsed)
-      throws Exception {
-    if (failure instanceof FileSystemException file) {
-      command
-          .getErr()
-          .println("curia: cannot use " + file.getFile() + ": " + FileVolume.reason(file));
-    } else if (failure instanceof IOException || failure instanceof IllegalArgumentException) {
-      command.getErr().println("curia: " + failure.getMessage());
-    } else {
-      throw failure;
-    }
-    return command.getCommandSpec().exitCodeOnExecutionException();
   }
 
   static final class Version implements IVersionProvider {

@@ -1,6 +1,7 @@
 package dev.curia.cli.admin;
 
 import dev.curia.cli.client.ClientOptions;
+import dev.curia.cli.client.Endpoint;
 import dev.curia.cli.client.Session;
 import dev.curia.cli.options.Sizes;
 import dev.curia.cli.terminal.Json;
@@ -8,6 +9,7 @@ import dev.curia.cli.terminal.Table;
 import dev.curia.replication.machine.Status;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
@@ -40,9 +42,10 @@ public final class StatusCommand implements Callable<Integer> {
   record Report(Verdict verdict, @Nullable Status status) {}
 
   @Override
-  public Integer call() {
+  public Integer call() throws IOException {
+    List<Endpoint> servers = client.endpoints();
     Report report;
-    try (Session session = client.connect(PATIENCE)) {
+    try (Session session = Endpoint.connectToAny(servers, PATIENCE)) {
       Status status = session.status("CURIA", "MEMBERS");
       report = new Report(Verdict.of(status), status);
     } catch (IOException e) {

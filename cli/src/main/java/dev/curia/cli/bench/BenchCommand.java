@@ -43,7 +43,9 @@ public final class BenchCommand implements Callable<Integer> {
           "--fill does not suit the " + load.workload() + " workload");
     }
     for (Endpoint server : servers) {
-      server.connect(PATIENCE).close();
+      try (Session session = server.connect(PATIENCE)) {
+        session.call("PING");
+      }
     }
     Keys keys = new Keys(load);
     try (Interruption interruption = new Interruption()) {

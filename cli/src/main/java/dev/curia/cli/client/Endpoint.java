@@ -58,7 +58,9 @@ public final class Endpoint {
   public Session connect(Duration patience) throws IOException {
     Session session = new Session(address, open());
     try {
-      session.call(greeting());
+      if (password != null) {
+        session.call(greeting());
+      }
       return session.waiting(patience);
     } catch (IOException e) {
       session.close();

@@ -2,7 +2,6 @@ package dev.curia.cli.options;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -10,8 +9,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.IDefaultValueProvider;
@@ -30,9 +30,6 @@ public final class Defaults implements IDefaultValueProvider {
   /** Variables that are no options. */
   private static final Set<String> OTHERS =
       Set.of("password", "java-opts", "lock-name", "lock-token");
-
-  /** Other programs set variables with our prefix too, so only a near miss counts as a slip. */
-  private static final int MAX_SLIP = 2;
 
   private final Map<String, String> variables = new HashMap<>();
   private final Supplier<@Nullable Path> configOption;
@@ -69,11 +66,12 @@ public final class Defaults implements IDefaultValueProvider {
     return variables.getOrDefault(name, file.get(name));
   }
 
+  /** Other programs set variables with our prefix too, so only a near miss is refused. */
   private void checkVariables(CommandSpec command) {
     for (String name : variables.keySet()) {
       if (!OTHERS.contains(name) && !isOption(name, command)) {
-        String meant = nearest(name, OTHERS);
-        if (distance(name, meant) <= Math.min(MAX_SLIP, meant.length() / 2)) {
+        String meant = Spelling.meant(name, Stream.concat(allNames().stream(), OTHERS.stream()));
+        if (meant != null) {
           throw mistake(
               command, variable(name) + " is not an option. Did you mean " + variable(meant) + "?");
         }
@@ -110,14 +108,28 @@ public final class Defaults implements IDefaultValueProvider {
     String[] parts = line.split("\\s*[=:]\\s*|\\s+", 2);
     String name = normal(parts[0]);
     if (!isOption(name, command)) {
-      return "'%s' is not an option. Did you mean '%s'?"
-          .formatted(parts[0], nearest(name, Set.of()));
+      String meant = Spelling.meant(name, allNames().stream());
+      return "'%s' is not an option.%s"
+          .formatted(parts[0], meant == null ? "" : " Did you mean '" + meant + "'?");
     }
-    String value = parts.length == 1 ? "true" : parts[1].replaceFirst("^([\"'])(.*)\\1$", "$2");
+    boolean bare = parts.length == 1 || (parts[1].startsWith("#") && !line.contains("="));
+    String value = bare ? bareValue(name, command) : valueOf(parts[1]);
     if (value.isEmpty()) {
       return "'" + parts[0] + "' has no value";
     }
     return options.put(name, value) == null ? null : "'" + parts[0] + "' is set twice";
+  }
+
+  /** A name alone turns a switch on. */
+  private static String bareValue(String name, CommandSpec command) {
+    OptionSpec option = command.optionsMap().get("--" + name);
+    return option == null || option.typeInfo().isBoolean() ? "true" : "";
+  }
+
+  /** Drops quotes, and a comment that follows the value. */
+  private static String valueOf(String text) {
+    Matcher quoted = Pattern.compile("([\"'])(.*?)\\1(\\s+#.*)?").matcher(text);
+    return quoted.matches() ? quoted.group(2) : text.replaceFirst("(^|\\s+)#.*", "");
   }
 
   private boolean isOption(String name, CommandSpec command) {
@@ -135,16 +147,6 @@ public final class Defaults implements IDefaultValueProvider {
   private static void collect(CommandLine command, Set<String> names) {
     command.getCommandSpec().options().forEach(option -> names.add(normal(option.longestName())));
     command.getSubcommands().values().forEach(subcommand -> collect(subcommand, names));
-  }
-
-  private String nearest(String name, Set<String> others) {
-    return Stream.concat(allNames().stream(), others.stream())
-        .min(Comparator.comparingInt(known -> distance(name, known)))
-        .orElseThrow();
-  }
-
-  private static int distance(String first, String second) {
-    return LevenshteinDistance.getDefaultInstance().apply(first, second);
   }
 
   private static String normal(String name) {

@@ -7,6 +7,7 @@ import dev.curia.replication.host.MemberList;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,9 @@ import picocli.CommandLine.Option;
 @Command(name = "server", description = "Run one replica of a cluster.", sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the required options.
 public final class ServerCommand implements Callable<Integer> {
+  /** Two states, and room for the collector and for clients' buffers. */
+  private static final int HEAP_PER_DATA = 3;
+
   @Option(names = "--name", required = true, paramLabel = "NAME", description = "This replica.")
   private String name;
 
@@ -60,13 +64,17 @@ public final class ServerCommand implements Callable<Integer> {
       names = "--max-memory",
       paramLabel = "SIZE",
       converter = Sizes.class,
-      description = "Past this much data, writes that add more get OOM. Default: from the heap.")
+      description = "Past this much data, writes that add more get OOM. Default: heap / 4.")
   private @Nullable Long maxMemory;
 
   @Mixin private SecurityOptions security;
 
   @Override
   public Integer call() throws IOException {
+    // The JDK would otherwise keep a peer's old address for 30 s after it has moved. It reads these
+    // at its first lookup.
+    Security.setProperty("networkaddress.cache.ttl", "0");
+    Security.setProperty("networkaddress.cache.negative.ttl", "0");
     Address clients = Address.parse(listen);
     Map<String, String> members = MemberList.parse(cluster);
     List<Address> addresses = new ArrayList<>(List.of(clients));
@@ -78,7 +86,7 @@ public final class ServerCommand implements Callable<Integer> {
       builder.advertise(Address.parse(advertise).toString());
     }
     if (maxMemory != null) {
-      builder.maxMemory(maxMemory);
+      builder.maxMemory(fitting(maxMemory));
     }
     try (Servers servers = new Servers()) {
       servers.add(
@@ -91,5 +99,16 @@ public final class ServerCommand implements Callable<Integer> {
           .info("{}: listening for clients on {}", name.strip(), clients);
       return servers.await();
     }
+  }
+
+  /** A replica that installs a snapshot holds two states, so the data may take half the heap. */
+  private static long fitting(long maxMemory) {
+    long heap = Runtime.getRuntime().maxMemory();
+    if (maxMemory > heap / 2) {
+      throw new IllegalArgumentException(
+          "--max-memory is over half of the Java heap of %s; set CURIA_JAVA_OPTS=-Xmx%sm"
+              .formatted(Sizes.format(heap), HEAP_PER_DATA * (1 + ((maxMemory - 1) >> 20))));
+    }
+    return maxMemory;
   }
 }

@@ -2,7 +2,6 @@ package dev.curia.cli.server;
 
 import dev.curia.redis.RedisServer;
 import dev.curia.replication.machine.RemovedException;
-import java.security.Security;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -13,9 +12,6 @@ final class Servers implements AutoCloseable {
   private final Thread onSignal = new Thread(this::stopAndExit, "curia-shutdown");
 
   Servers() {
-    // The JDK would otherwise keep a peer's old address for 30 s after it has moved.
-    Security.setProperty("networkaddress.cache.ttl", "0");
-    Security.setProperty("networkaddress.cache.negative.ttl", "0");
     Runtime.getRuntime().addShutdownHook(onSignal);
   }
 
