@@ -64,9 +64,10 @@ final class Peers {
     int size = epoch.members().size();
     long[] readings = new long[size];
     for (int index = 0; index < size; index++) {
-      Member member = epoch.members().get(index);
-      Peer peer = of(member);
-      if (member.identity() == context.identity()) {
+      // A replica that is being rebuilt has no vote, but its clock is as good as ever.
+      String name = epoch.members().get(index).name();
+      Peer peer = named(name);
+      if (name.equals(context.name())) {
         readings[index] = Math.max(0, context.platform().clock().wallMicros());
       } else {
         readings[index] = peer != null && peer.hasReading() ? peer.wallMicros(now) : NO_TIME;
@@ -81,14 +82,15 @@ final class Peers {
     while (readings[missing] == NO_TIME) {
       missing++;
     }
-    return choose(readings[middle], readings[middle + missing], now);
+    long median = readings[(missing + size - 1) / 2];
+    return choose(readings[middle], median, readings[middle + missing], now);
   }
 
   /**
-   * The missing readings could put the time anywhere between these two. If they are far apart, one
-   * is wrong, and a time that is too early would cut short every lock granted at it.
+   * The missing readings could put the time anywhere from the earliest to the latest. If those are
+   * far apart, one is wrong, and a time that is too early would cut short every lock granted at it.
    */
-  private long choose(long earliest, long latest, long now) {
+  private long choose(long earliest, long median, long latest, long now) {
     if (latest - earliest <= MAX_DOUBT_MICROS) {
       sureOffsetMicros = earliest - now;
       wasSure = true;
@@ -96,6 +98,6 @@ final class Peers {
     } else if (wasSure) {
       return Math.max(earliest, Math.min(latest, now + sureOffsetMicros));
     }
-    return now < patienceEndMicros ? NO_TIME : earliest;
+    return now < patienceEndMicros ? NO_TIME : median;
   }
 }

@@ -2,6 +2,7 @@ package dev.curia.verification.simulator;
 
 import static dev.curia.verification.simulator.ScriptedCluster.any;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.curia.replication.caesar.Ids;
 import dev.curia.replication.caesar.Message;
@@ -83,8 +84,25 @@ class ScriptedFaultsTest {
     script.restart(b);
 
     cluster.await("b serves", cluster::isServing);
-    long now = b.life.node().peek(StateView::nowMicros);
-    assertThat(now).isBetween(b.life.wallMicros() - 1_000_000, b.life.wallMicros() + 1_000_000);
+    requireRightTime(b);
+  }
+
+  @Test
+  void theClockOfAWipedReplicaOutvotesASlowOne() {
+    a.clockErrorMicros = -Saboteur.HOUR_MICROS;
+    script.launch(3);
+    cluster.wipe(c);
+    script.lose("c", "ab", signal -> signal instanceof Signal.Join);
+    cluster.start(c);
+    script.restart(b);
+
+    cluster.await("b serves", () -> b.life.node().serving());
+    requireRightTime(b);
+  }
+
+  private static void requireRightTime(Machine machine) {
+    long now = machine.life.node().peek(StateView::nowMicros);
+    assertThat(now).isCloseTo(machine.life.wallMicros(), within(1_000_000L));
   }
 
   /** By quorum reads, each reader would see the write of its own replica and not the other. */
