@@ -19,4 +19,7 @@ public interface Conditions {
 
   /** How long a sync takes here. */
   long syncMicros();
+
+  /** The longest that a vote may be put off, by a hold or by a wait. */
+  long voteDelayMicros();
 }

@@ -7,7 +7,7 @@ public final class Timing {
   /** The shortest silence after which a replica is suspected. */
   public static final long MIN_SUSPICION_MICROS = 50_000;
 
-  static final long MAX_HOLD_MICROS = 100_000;
+  private static final long MAX_HOLD_MICROS = 100_000;
 
   private static final long LONG_LINK_MICROS = 10_000;
   private static final long MIN_RECOVERY_MICROS = 20_000;
@@ -59,12 +59,17 @@ public final class Timing {
 
   /** How far ahead of the clock to set t0, so that it is still to come when voters see it. */
   long leadMicros(boolean contended) {
-    return Math.min(MAX_HOLD_MICROS, (contended ? longestLink : fastQuorumLink) / 2 + 1_000);
+    return Math.min(maxHoldMicros(), (contended ? longestLink : fastQuorumLink) / 2 + 1_000);
+  }
+
+  /** The longest that a voter holds its vote until t0. */
+  long maxHoldMicros() {
+    return isWide() ? Math.min(MAX_HOLD_MICROS, conditions.voteDelayMicros()) : 0;
   }
 
   /** How long a voter hopes for a permit before it rejects. */
   long waitMicros() {
-    return isWide() ? 2 * longestLink : 0;
+    return isWide() ? Math.min(2 * longestLink, conditions.voteDelayMicros()) : 0;
   }
 
   /** How long a decided command keeps its own footprint in the index. */

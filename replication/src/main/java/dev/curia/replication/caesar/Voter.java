@@ -42,9 +42,10 @@ final class Voter {
     ledger.see(command, propose.body());
     command.permit = command.permit.union(propose.deps());
     long early = timing.isWide() ? propose.body().t0() - conditions.clusterMicros() : 0;
-    if (early > 0 || !started) {
+    long holdMicros = Math.min(early, timing.maxHoldMicros());
+    if (holdMicros > 0 || !started) {
       effects.reached(Branch.VOTE_HELD);
-      long holdMicros = Math.min(early, Timing.MAX_HOLD_MICROS);
+
       held.add(new Deferred(command, conditions.nowMicros() + holdMicros));
     } else {
       voteOrWait(command);
@@ -68,7 +69,7 @@ final class Voter {
   }
 
   private void voteOrWait(Command command) {
-    if (!tryVote(command, timing.isWide())) {
+    if (!tryVote(command, timing.waitMicros() > 0)) {
       effects.reached(Branch.VOTE_WAITED);
       waiting.add(new Deferred(command, conditions.nowMicros() + timing.waitMicros()));
     }

@@ -189,4 +189,9 @@ final class EpochRun implements Effects, Conditions {
   public long syncMicros() {
     return journal.syncMicros();
   }
+
+  @Override
+  public long voteDelayMicros() {
+    return context.limits().voteDelayMicros();
+  }
 }

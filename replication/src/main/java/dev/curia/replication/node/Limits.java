@@ -13,6 +13,7 @@ package dev.curia.replication.node;
  * @param segmentBytes a file of the log is ended once it is this large
  * @param checkpointBytes the least log between two checkpoints; it is also at least half the state
  * @param chunkBytes how much of a checkpoint is encoded, written or sent at a time
+ * @param voteDelayMicros on long links, the longest that a vote is put off to avoid a reject
  */
 public record Limits(
     int batchBytes,
@@ -23,7 +24,8 @@ public record Limits(
     int reservation,
     int segmentBytes,
     long checkpointBytes,
-    int chunkBytes) {
+    int chunkBytes,
+    long voteDelayMicros) {
 
   /** The largest encoded command. A larger one is refused. */
   public static final int MAX_COMMAND_BYTES = 64 << 20;
@@ -33,5 +35,22 @@ public record Limits(
 
   /** What a real replica uses. */
   public static final Limits DEFAULT =
-      new Limits(1 << 20, 64, 512 << 20, 128 << 20, 64 << 20, 1024, 16 << 20, 96 << 20, 256 << 10);
+      new Limits(
+          1 << 20, 64, 512 << 20, 128 << 20, 64 << 20, 1024, 16 << 20, 96 << 20, 256 << 10,
+          1_000_000);
+
+  /** These limits, with another on the delay of votes. */
+  public Limits withVoteDelayMicros(long micros) {
+    return new Limits(
+        batchBytes,
+        batchSlots,
+        queuedBytes,
+        unsyncedBytes,
+        residentBytes,
+        reservation,
+        segmentBytes,
+        checkpointBytes,
+        chunkBytes,
+        micros);
+  }
 }

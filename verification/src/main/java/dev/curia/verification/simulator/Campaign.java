@@ -50,6 +50,9 @@ public final class Campaign implements Callable<Integer> {
   @Option(names = "--diagram", description = "Print the replay as a Mermaid sequence diagram.")
   private boolean diagram;
 
+  @Option(names = "--latency", description = "Print tables of latency on long links instead.")
+  private boolean latency;
+
   @Option(
       names = {"-h", "--help"},
       usageHelp = true,
@@ -73,6 +76,11 @@ public final class Campaign implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    if (latency) {
+      out.print(LatencyTables.all());
+      out.flush();
+      return 0;
+    }
     return replay == null ? search() : replay(replay);
   }
 

@@ -84,7 +84,8 @@ public final class Simulation {
         dice.oneOf(1, 2, 4, 4, 8),
         dice.oneOf(128, 512, 2048),
         profile == Profile.ORDERING ? 1L << 40 : BARRIER_WEIGHT * (size + dice.oneOf(0, 2, 8)),
-        dice.oneOf(24, 100, 4096));
+        dice.oneOf(24, 100, 4096),
+        Limits.DEFAULT.voteDelayMicros());
   }
 
   /** Gives each process one more observer, made from its replica's name before it starts. */

@@ -20,8 +20,8 @@ interface Workload {
   /** The replica's keys and values, which are equal on replicas that have run the same. */
   byte[] state(Life life);
 
-  /** Makes the last requests, which must succeed, once the cluster has settled. */
-  void conclude(List<Life> lives);
+  /** Makes the last requests, once the cluster has settled. */
+  default void conclude(List<Life> lives) {}
 
   /** Throws if the clients saw anything wrong that shows only at the end. */
   default void check() {}

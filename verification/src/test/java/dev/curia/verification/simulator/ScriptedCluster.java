@@ -11,7 +11,7 @@ import java.util.function.Predicate;
 final class ScriptedCluster implements Weather {
   /** Every request is a batch of its own. */
   private static final Limits LIMITS =
-      new Limits(1, 64, 1 << 20, 1 << 20, 1 << 20, 4, 4096, 1 << 20, 4096);
+      new Limits(1, 64, 1 << 20, 1 << 20, 1 << 20, 4, 4096, 1 << 20, 4096, 0);
 
   final Cluster cluster = new Cluster(new Dice(1), this);
   final Machine a = cluster.machine("a");

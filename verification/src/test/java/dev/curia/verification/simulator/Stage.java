@@ -294,5 +294,10 @@ final class Stage {
     public long syncMicros() {
       return 0;
     }
+
+    @Override
+    public long voteDelayMicros() {
+      return Long.MAX_VALUE;
+    }
   }
 }

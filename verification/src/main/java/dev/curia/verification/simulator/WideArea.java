@@ -1,0 +1,126 @@
+package dev.curia.verification.simulator;
+
+import dev.curia.replication.machine.Codec;
+import dev.curia.replication.machine.Keys;
+import dev.curia.replication.machine.State;
+import dev.curia.replication.machine.StateMachine;
+import dev.curia.replication.node.Limits;
+import dev.curia.replication.node.Node;
+import dev.curia.replication.node.Program;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Measures writes from every site of a cluster on long links, with no faults. */
+final class WideArea implements Workload, StateMachine<Long, Long, Long> {
+  private static final int MEAN_GAP_MICROS = 20_000;
+  private static final long SYNC_MICROS = 500;
+  private static final long WARM_UP_MICROS = 3_000_000;
+  private static final long HOT_KEY = 0;
+
+  private final Cluster cluster;
+  private final int size;
+  private final int conflictPercent;
+  private final Map<Life, Node<Long, Long, Long>> nodes = new HashMap<>();
+  private final List<LongSummaryStatistics> latencies;
+  private long writes;
+  private int waiting;
+
+  /** The mean time from request to reply at each site, and the share of fast decisions. */
+  record Result(List<Double> meanMillis, double fastPercent) {}
+
+  /** With the delays off, voters neither hold nor wait, and proposers take no lead. */
+  WideArea(int[][] roundTripMillis, int conflictPercent, boolean delaysVotes) {
+    this.size = roundTripMillis.length;
+    this.conflictPercent = conflictPercent;
+    Calm links =
+        new Calm((from, to) -> roundTripMillis[from.index][to.index] * 500L, SYNC_MICROS, 0);
+    cluster = new Cluster(new Dice(1), links);
+    cluster.limits = delaysVotes ? Limits.DEFAULT : Limits.DEFAULT.withVoteDelayMicros(0);
+    latencies = Stream.generate(LongSummaryStatistics::new).limit(size).toList();
+  }
+
+  Result measure(int seconds) {
+    cluster.launch(size, this);
+    cluster.await("the cluster forms", cluster::isServing);
+    cluster.timeline.runFor(WARM_UP_MICROS);
+    long micros = seconds * 1_000_000L;
+    for (long left = size * micros / MEAN_GAP_MICROS; left > 0; left--) {
+      Life life = cluster.dice.oneOf(cluster.lives());
+      cluster.timeline.after(cluster.dice.between(0, micros), () -> request(life));
+    }
+    cluster.timeline.runFor(micros);
+    cluster.await("all writes have run everywhere", cluster::isSettled);
+    long fast = 0;
+    for (Life life : cluster.lives()) {
+      fast += life.node().status().decisions().fast();
+    }
+    List<Double> means = new ArrayList<>();
+    latencies.forEach(site -> means.add(site.getAverage() / 1_000));
+    return new Result(means, 100.0 * fast / writes);
+  }
+
+  @Override
+  public void open(Life life) throws IOException {
+    nodes.put(life, life.open(new Program<>(this, Codec.LONG, Codec.LONG, Codec.LONG)));
+  }
+
+  @Override
+  public void request(Life life) {
+    writes++;
+    waiting++;
+    long key = cluster.dice.percent(conflictPercent) ? HOT_KEY : writes;
+    long start = cluster.timeline.nowMicros();
+    life.handle(
+        () ->
+            node(life)
+                .submit(
+                    key,
+                    Completions.of(
+                        count -> {
+                          waiting--;
+                          latencies
+                              .get(life.machine.index)
+                              .accept(cluster.timeline.nowMicros() - start);
+                        },
+                        failure -> {
+                          throw new Violation("a write failed", failure);
+                        })));
+  }
+
+  @Override
+  public void ended(Life life) {
+    throw new Violation("Liveness", life.machine + " stopped");
+  }
+
+  @Override
+  public boolean isIdle() {
+    return waiting == 0;
+  }
+
+  @Override
+  public byte[] state(Life life) {
+    return node(life).peek(state -> States.encode(state, Codec.LONG));
+  }
+
+  @Override
+  public Keys keys(Long key) {
+    return Keys.writing(key.toString());
+  }
+
+  @Override
+  public Long apply(Long key, State<Long> state) {
+    long count = state.getOrDefault(key.toString(), 0L) + 1;
+    state.put(key.toString(), count);
+    return count;
+  }
+
+  private Node<Long, Long, Long> node(Life life) {
+    return Objects.requireNonNull(nodes.get(life));
+  }
+}
