@@ -26,8 +26,8 @@ import redis.clients.jedis.exceptions.JedisConnectionException;
  * lock is held throughout, and another keeps changing hands.
  */
 class FencedLockFailoverIT extends OnThreeReplicas {
-  /** The holder renews three times in each lease. */
-  private static final Duration LEASE = Duration.ofSeconds(9);
+  /** Renewals come every third of this. One that a kill loses times out in 3 s, before the next. */
+  private static final Duration LEASE = Duration.ofSeconds(12);
 
   private static final int HANDOVERS = 10;
 
