@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.curia.diskpaxos.layout.StoredBlocks;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class InitTest {
@@ -77,6 +81,25 @@ class InitTest {
       }
       Files.delete(Path.of(disks.get(0)));
     }
+  }
+
+  @Test
+  @EnabledOnOs(value = OS.LINUX, architectures = "amd64")
+  void disksAreOpenedPastTheCacheAndSynchronously() throws Exception {
+    int directAndDsync = 040000 | 010000;
+    List<String> disks = Disks.paths(directory.toRealPath(), "a");
+    DiskStore.init(disks);
+    List<Integer> flags = new ArrayList<>();
+    try (DiskStore unused = DiskStore.open(disks)) {
+      for (File descriptor : new File("/proc/self/fd").listFiles()) {
+        if (descriptor.getCanonicalPath().equals(disks.get(0))) {
+          String line =
+              Files.readAllLines(Path.of("/proc/self/fdinfo", descriptor.getName())).get(1);
+          flags.add(Integer.parseInt(line.replace("flags:", "").strip(), 8) & directAndDsync);
+        }
+      }
+    }
+    assertThat(flags).containsOnly(directAndDsync);
   }
 
   private static void assertRefused(List<String> disks, String reason) {

@@ -32,7 +32,9 @@ class LayeringTest {
     "..redis.command..",
     "..redis.data..",
     "..redis.lua..",
-    "..diskpaxos.synod.."
+    "..diskpaxos.synod..",
+    "..diskpaxos.layout..",
+    "..diskpaxos.table.."
   };
 
   @Test
