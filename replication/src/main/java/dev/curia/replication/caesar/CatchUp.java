@@ -96,6 +96,9 @@ final class CatchUp {
   private void ask() {
     asked = NOBODY;
     retryAtMicros = 0;
+    if (ledger.commands.settled.toDeps().covers(overdue)) {
+      return;
+    }
     for (int tried = 0; tried < decidedAt.length; tried++, source++) {
       source %= decidedAt.length;
       List<Long> ids = missingFrom(source);

@@ -13,7 +13,7 @@ record Calm(ToLongBiFunction<Machine, Machine> oneWayMicros, long syncMicros, lo
   }
 
   @Override
-  public long diskMicros(Machine machine) {
+  public long diskMicros(Machine machine, boolean ofLog) {
     return syncMicros;
   }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -38,8 +39,9 @@ public final class Campaign implements Callable<Integer> {
   @Option(
       names = "--profile",
       paramLabel = "NAME",
-      description = "One of ${COMPLETION-CANDIDATES}. Default: each in turn.")
-  private @Nullable Profile only;
+      split = ",",
+      description = "Any of ${COMPLETION-CANDIDATES}, taken in turn. Default: all.")
+  private List<Profile> profiles = new ArrayList<>(Profile.MIX);
 
   @Option(names = "--any-coverage", description = "Pass even if a rare branch was not reached.")
   private boolean anyCoverage;
@@ -119,7 +121,7 @@ public final class Campaign implements Callable<Integer> {
         done);
     reached.forEach((name, times) -> out.printf("%12d %s%n", times, name));
     List<String> missed = new ArrayList<>();
-    for (Profile profile : only == null ? List.of(Profile.values()) : List.of(only)) {
+    for (Profile profile : EnumSet.copyOf(profiles)) {
       profile.required().stream().filter(name -> !reached.containsKey(name)).forEach(missed::add);
     }
     if (missed.isEmpty() || anyCoverage) {
@@ -155,6 +157,6 @@ public final class Campaign implements Callable<Integer> {
   }
 
   private Profile profileOf(long seed) {
-    return only == null ? Profile.of(seed) : only;
+    return profiles.get(Math.floorMod(seed, profiles.size()));
   }
 }

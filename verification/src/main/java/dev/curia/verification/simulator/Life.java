@@ -63,8 +63,8 @@ final class Life implements Platform.Clock, Platform.Network, Observer {
             new SplittableRandom(cluster.dice.seed()),
             this,
             machine.volume,
-            new Worker(),
-            new Worker(),
+            new Worker(true),
+            new Worker(false),
             cluster.witness == null ? null : cluster.witness.reachedFrom(this),
             new Observers(observers));
     Node<C, V, R> opened = new Node<>(settings, program, platform);
@@ -218,7 +218,13 @@ final class Life implements Platform.Clock, Platform.Network, Observer {
   private final class Worker implements Platform.Worker {
     private final Queue<Task> tasks = new ArrayDeque<>();
 
+    private final boolean ofLog;
+
     private record Task(Platform.Job job, Runnable done) {}
+
+    Worker(boolean ofLog) {
+      this.ofLog = ofLog;
+    }
 
     @Override
     public void run(Platform.Job job, Runnable done) {
@@ -229,7 +235,7 @@ final class Life implements Platform.Clock, Platform.Network, Observer {
     }
 
     private void begin() {
-      long micros = cluster.weather.diskMicros(machine);
+      long micros = cluster.weather.diskMicros(machine, ofLog);
       timeline.after(
           micros - micros / 4,
           () -> {

@@ -33,18 +33,14 @@ public enum Profile {
   /** One Redis lock, while one replica's clock is an hour off. */
   LOCK("lock granted on a wrong clock");
 
-  private static final List<Profile> MIX =
+  /** The usual campaign. Runs of the ordering alone are the shortest. */
+  static final List<Profile> MIX =
       List.of(ORDERING, CHECKPOINTS, ORDERING, MEMBERS, ORDERING, WITNESS, ORDERING, REDIS, LOCK);
 
   private final String required;
 
   Profile(String required) {
     this.required = required;
-  }
-
-  /** The profile of a seed in a campaign of all of them. */
-  public static Profile of(long seed) {
-    return MIX.get(Math.floorMod(seed, MIX.size()));
   }
 
   /** What a campaign of this profile must reach at least once. */

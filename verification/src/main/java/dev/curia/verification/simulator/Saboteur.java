@@ -17,6 +17,8 @@ final class Saboteur implements Watcher {
   private final Cluster cluster;
   private final Dice dice;
   private final Storm storm;
+  private final Runnable request;
+  private int rushesLeft;
   private final List<Consumer<Machine>> faults = new ArrayList<>();
   private final int ambushPercent;
   private final int crashPercent;
@@ -24,12 +26,14 @@ final class Saboteur implements Watcher {
   private long longestMicros;
   private long endMicros;
 
-  Saboteur(Cluster cluster, Storm storm, boolean movesClocks) {
+  Saboteur(Cluster cluster, Storm storm, boolean movesClocks, Runnable request) {
+    this.request = request;
     this.cluster = cluster;
     this.dice = cluster.dice;
     this.storm = storm;
     ambushPercent = dice.oneOf(0, 10, 30, 60);
     ambushesLeft = dice.oneOf(1, 2, 4, 8);
+    rushesLeft = dice.oneOf(0, 2, 5);
     crashPercent = dice.oneOf(0, 30, 70);
     List<Consumer<Machine>> all =
         new ArrayList<>(
@@ -190,6 +194,9 @@ final class Saboteur implements Watcher {
 
       @Override
       public void report(Event event, String text) {
+        if (event != Event.WARNING && event != Event.CHECKPOINTED) {
+          rush();
+        }
         switch (event) {
           case SNAPSHOT_STARTED, CHECKPOINTED -> {
             int percent = event == Event.CHECKPOINTED ? crashPercent / 10 : crashPercent;
@@ -204,6 +211,24 @@ final class Saboteur implements Watcher {
         }
       }
     };
+  }
+
+  @Override
+  public void happened(Machine machine, String what) {
+    switch (what) {
+      case "addition", "removal", "move", "wipe", "kill", "power cut" -> rush();
+      default -> {}
+    }
+  }
+
+  /** Has requests in flight while something big is going on. */
+  private void rush() {
+    if (isActive() && rushesLeft > 0 && dice.percent(50)) {
+      rushesLeft--;
+      for (int left = 1 + dice.below(3); left > 0; left--) {
+        later(dice.below(10 * storm.unitMicros()), request);
+      }
+    }
   }
 
   /** Keeps a choice from spreading, and has the others make their own. */

@@ -44,7 +44,7 @@ public final class Simulation {
       cluster.witness = new SimulatedWitness(cluster.timeline, dice);
     }
     storm = new Storm(dice, cluster.timeline, calm, size);
-    saboteur = new Saboteur(cluster, storm, profile != Profile.LOCK);
+    saboteur = new Saboteur(cluster, storm, profile != Profile.LOCK, this::request);
     operator = new Operator(cluster);
     watch(new Referee(profile != Profile.ORDERING));
     watch(saboteur);
@@ -81,7 +81,8 @@ public final class Simulation {
         dice.percent(5) ? 600 : 1 << 20,
         dice.percent(5) ? 100 : 1 << 20,
         dice.oneOf(0, 1 << 20),
-        dice.oneOf(1, 2, 4, 4, 8),
+        // Only long runs of ids fill a page of records, and only a checkpoint drops one.
+        profile != Profile.ORDERING && dice.percent(1) ? 100 : dice.oneOf(1, 2, 4, 4, 8),
         dice.oneOf(128, 512, 2048),
         profile == Profile.ORDERING ? 1L << 40 : BARRIER_WEIGHT * (size + dice.oneOf(0, 2, 8)),
         dice.oneOf(24, 100, 4096),
@@ -147,7 +148,7 @@ public final class Simulation {
     micros += 8 * calm.delayMicros(cluster.machine("a"), cluster.machine("b"), null);
     cluster.weather = storm;
     saboteur.begin(micros);
-    for (int bursts = profile == Profile.ORDERING ? 1 : dice.oneOf(2, 3, 5); bursts > 0; bursts--) {
+    for (int bursts = profile == Profile.ORDERING ? 1 : dice.oneOf(1, 2, 4); bursts > 0; bursts--) {
       long span = Math.min(micros / 2, (long) storm.unitMicros() * dice.oneOf(5, 25, 80));
       int requests = dice.percent(3) ? 30 : 3 + dice.below(4);
       long start = profile == Profile.ORDERING ? 0 : dice.between(0, micros - span);

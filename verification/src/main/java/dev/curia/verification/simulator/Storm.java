@@ -39,6 +39,7 @@ final class Storm implements Weather {
   private final int lateProposalPercent;
   private final int lateDecisionPercent;
   private final int slowDiskPercent;
+  private final int fileSlowness;
   private final int busyPercent;
   private final int spellMicros;
   private final long[][] cutUntilMicros = new long[Ids.MAX_REPLICAS][Ids.MAX_REPLICAS];
@@ -59,6 +60,7 @@ final class Storm implements Weather {
     lateProposalPercent = dice.oneOf(0, 0, 40);
     lateDecisionPercent = dice.oneOf(0, 0, 50, 90);
     slowDiskPercent = dice.oneOf(0, 15, 50);
+    fileSlowness = slowDiskPercent == 0 ? dice.oneOf(1, 30, 100) : 1;
     busyPercent = dice.oneOf(0, 0, 30);
     spellMicros = unitMicros * dice.oneOf(8, 20, 60);
     cutsLose = dice.percent(50);
@@ -161,10 +163,12 @@ final class Storm implements Weather {
   }
 
   @Override
-  public long diskMicros(Machine machine) {
+  public long diskMicros(Machine machine, boolean ofLog) {
     long stalled = Math.max(0, stalledUntilMicros[machine.index] - timeline.nowMicros());
     int units = dice.percent(slowDiskPercent) ? dice.oneOf(10, 30, 100) : 1;
-    return stalled + calm.syncMicros() + dice.below(units * unitMicros);
+    return stalled
+        + calm.syncMicros()
+        + dice.below(units * unitMicros * (ofLog ? 1 : fileSlowness));
   }
 
   @Override

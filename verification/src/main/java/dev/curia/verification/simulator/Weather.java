@@ -21,8 +21,8 @@ interface Weather {
     return false;
   }
 
-  /** How long a worker's job takes. */
-  long diskMicros(Machine machine);
+  /** How long a job takes: on the log, or on another file. */
+  long diskMicros(Machine machine, boolean ofLog);
 
   /** How long a loop goes on taking input before it ends its turn. */
   default long turnMicros() {

@@ -93,7 +93,7 @@ final class ScriptedCluster implements Weather {
   }
 
   @Override
-  public long diskMicros(Machine machine) {
+  public long diskMicros(Machine machine, boolean ofLog) {
     return 50;
   }
 }
