@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What the commands of one unit share, those that its scripts call included. */
 public final class Execution {
+  static final long UNIT_WORK = 1 << 20;
+
   final Keyspace keyspace;
   final Scripts scripts = new Scripts();
   final long maxMemoryBytes;
@@ -17,7 +19,7 @@ public final class Execution {
   /** Whether the proposer's memory was full, which every replica then acts on alike. */
   boolean memoryFull;
 
-  /** A count of the elements that commands went through, for the limit on scripts. */
+  /** A count of the elements that commands went through, for the limits on scripts and units. */
   long work;
 
   private long seed;
@@ -31,8 +33,14 @@ public final class Execution {
   public void start(Keys keys, boolean full, long nonce) {
     declared = keys;
     memoryFull = full;
+    work = 0;
     seed = nonce;
     random = null;
+  }
+
+  /** Whether the unit has kept the replica busy for long enough to let others have a turn. */
+  public boolean isSpent() {
+    return work >= UNIT_WORK;
   }
 
   /** A number that no other unit has. */

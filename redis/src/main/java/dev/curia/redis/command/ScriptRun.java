@@ -67,6 +67,8 @@ final class ScriptRun implements Commands, KeySpec.Declaration {
             outer.reply.resp3() ? 3 : 2,
             this);
     if (result[0] == '-') {
+      // It may have run to its limit, and a pipeline of such scripts must not stop the replica.
+      outer.spend(Execution.UNIT_WORK);
       outer.reply.error(new String(result, 1, result.length - 3, ISO_8859_1));
     } else {
       outer.reply.encoded(result, 0, result.length);

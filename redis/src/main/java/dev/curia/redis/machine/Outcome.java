@@ -6,8 +6,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What running a unit gave. It stops early after long replies or much new data, or at a blocked
- * pop.
+ * What running a unit gave. It stops early after long replies, much work or much new data, or at a
+ * blocked pop.
  */
 public final class Outcome {
   /** The library stores results only for sessions, which the server does not use. */

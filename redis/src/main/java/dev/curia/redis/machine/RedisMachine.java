@@ -121,10 +121,7 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
     StepReader steps = new StepReader(request, unit.array, unit.offset, unit.length);
     int consumed = 0;
     Block block = null;
-    while (block == null
-        && steps.hasNext()
-        && reply.weight() < UNIT_REPLY_WEIGHT
-        && growthBytes() < UNIT_GROWTH_BYTES) {
+    while (block == null && steps.hasNext() && !hasDoneEnough()) {
       int replyStart = reply.out().size();
       reply.startLimit();
       block = step(steps, Origin.CLIENT);
@@ -134,6 +131,12 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
     return wanted
         ? new Outcome(reply.out().toBytes(), consumed, block, watchMarks)
         : Outcome.UNWANTED;
+  }
+
+  private boolean hasDoneEnough() {
+    return reply.weight() >= UNIT_REPLY_WEIGHT
+        || growthBytes() >= UNIT_GROWTH_BYTES
+        || execution.isSpent();
   }
 
   private long growthBytes() {

@@ -59,6 +59,13 @@ class ScriptingTest {
   }
 
   @Test
+  void aPipelineOfFailingScriptsLetsOthersInBetween() {
+    String script = "eval 'error()' 1 k";
+    assertThat(client.call(script, script, "incr k")).endsWith(":1");
+    assertThat(cluster.orderedUnits).isEqualTo(3);
+  }
+
+  @Test
   void aScriptThatFailsKeepsItsEarlierWrites() {
     assertThat(client.callWords("eval", "redis.call('incr', KEYS[1]) while 1 do end", "1", "k"))
         .startsWith("-ERR");

@@ -54,6 +54,13 @@ class TransactionTest {
   }
 
   @Test
+  void aChangeInsideACollectionAbortsIt() {
+    client.call("hset k f 1", "watch k");
+    other.call("hincrby k f 1");
+    assertThat(commit()).isEqualTo("*-1");
+  }
+
+  @Test
   void expiryAbortsIt() {
     client.call("set k v px 10", "watch k");
     cluster.advance(11);
