@@ -11,6 +11,11 @@
   <artifactId>curia-disk-paxos</artifactId>
   <description>Consensus and locks through shared disks or S3</description>
 
+  <properties>
+    <curia.module>dev.curia.diskpaxos</curia.module>
+    <curia.internal>false</curia.internal>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

@@ -11,6 +11,11 @@
   <artifactId>curia-redis</artifactId>
   <description>A Redis-protocol server on the replication library</description>
 
+  <properties>
+    <curia.module>dev.curia.redis</curia.module>
+    <curia.internal>false</curia.internal>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.curia</groupId>

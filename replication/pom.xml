@@ -11,6 +11,11 @@
   <artifactId>curia-replication</artifactId>
   <description>Replicates a keyed state machine with Caesar</description>
 
+  <properties>
+    <curia.module>dev.curia.replication</curia.module>
+    <curia.internal>false</curia.internal>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.curia</groupId>

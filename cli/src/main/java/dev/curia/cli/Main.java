@@ -5,6 +5,7 @@ import dev.curia.cli.admin.MemberCommand;
 import dev.curia.cli.admin.RestoreCommand;
 import dev.curia.cli.admin.StatusCommand;
 import dev.curia.cli.bench.BenchCommand;
+import dev.curia.cli.certs.CertsCommand;
 import dev.curia.cli.lock.LockCommand;
 import dev.curia.cli.options.Defaults;
 import dev.curia.cli.server.DevCommand;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -32,6 +34,7 @@ public final class Main {
       List.of(
           DevCommand.class,
           ServerCommand.class,
+          CertsCommand.class,
           StatusCommand.class,
           MemberCommand.class,
           BackupCommand.class,
@@ -77,9 +80,18 @@ public final class Main {
     CommandLine line = new CommandLine(main);
     commands.forEach(line::addSubcommand);
     if (commands.size() > 1) {
+      line.addSubcommand(new Completion());
       line.addSubcommand(CommandLine.HelpCommand.class);
     }
     return line;
+  }
+
+  @Command(name = "completion", description = "Print the completion script for bash and zsh.")
+  static final class Completion implements Runnable {
+    @Override
+    public void run() {
+      System.out.print(AutoComplete.bash("curia", assemble(new Main(), COMMANDS)));
+    }
   }
 
   static final class Version implements IVersionProvider {

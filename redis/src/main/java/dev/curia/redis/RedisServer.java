@@ -2,6 +2,7 @@ package dev.curia.redis;
 
 import dev.curia.redis.client.Clients;
 import dev.curia.redis.client.Passwords;
+import dev.curia.redis.client.Usage;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.RedisMachine;
@@ -94,6 +95,11 @@ public final class RedisServer implements AutoCloseable {
   /** The replica, to watch. Close the server, not the replica. */
   public Replica<?, ?, ?> replica() {
     return replica;
+  }
+
+  /** How much it holds and has served. Call it on the replica's event loop. */
+  public Usage usage() {
+    return Usage.of(clients);
   }
 
   /** Takes no more requests, answers those that it has, and closes the replica. */

@@ -12,11 +12,13 @@ import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.CommandFailedException;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.RemovedException;
 import dev.curia.replication.machine.ReplicaLoop;
 import dev.curia.replication.machine.StateMachine;
 import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.UnavailableException;
+import dev.curia.replication.machine.UnknownOutcomeException;
 import dev.curia.replication.node.Backups;
 import dev.curia.replication.node.Limits;
 import dev.curia.replication.node.Node;
@@ -299,6 +301,7 @@ public final class Replica<C, V, R> implements AutoCloseable {
       if (members.isEmpty()) {
         throw new IllegalStateException("call cluster(name, members) before open");
       }
+      security.requireName(name);
       members.values().forEach(address -> security.require(Address.parse(address)));
       long waitMicros = quorumWait.toNanos() / 1_000;
       Settings settings = new Settings(name, members, waitMicros, announcement, Limits.DEFAULT);

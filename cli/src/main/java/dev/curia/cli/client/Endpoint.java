@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.UnknownHostException;
+import java.security.cert.CertPathBuilderException;
+import java.security.cert.CertificateExpiredException;
 import java.time.Duration;
 import java.util.List;
 import java.util.StringJoiner;
@@ -83,10 +85,22 @@ public final class Endpoint {
       return tls == null ? plain : secured(plain, tls);
     } catch (IOException e) {
       plain.close();
-      String reason = e instanceof UnknownHostException ? "unknown host" : e.getMessage();
       String how = plain.isConnected() ? "cannot use TLS with " : "cannot reach ";
-      throw new IOException(how + address + ": " + reason, e);
+      throw new IOException(how + address + ": " + reason(e), e);
     }
+  }
+
+  private static String reason(IOException failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof CertPathBuilderException) {
+        return "its certificate is not from an authority in --tls-ca";
+      } else if (cause instanceof CertificateExpiredException) {
+        return "its certificate has expired";
+      }
+    }
+    return failure instanceof UnknownHostException
+        ? "unknown host"
+        : String.valueOf(failure.getMessage());
   }
 
   private Socket secured(Socket plain, JdkSslContext trust) throws IOException {

@@ -22,7 +22,8 @@ import picocli.CommandLine.ParameterException;
 
 /**
  * Fills in the options that the command line left out: from {@code CURIA_*} variables, or else from
- * the configuration file. Either may hold options of other commands.
+ * the configuration file. Either may hold options of other commands. Paths in the file count from
+ * its own folder.
  */
 public final class Defaults implements IDefaultValueProvider {
   private static final String PREFIX = "CURIA_";
@@ -63,7 +64,12 @@ public final class Defaults implements IDefaultValueProvider {
       file = readFile(option.command());
     }
     String name = normal(option.longestName());
-    return variables.getOrDefault(name, file.get(name));
+    String written = file.get(name);
+    Path path = configFile();
+    if (written != null && path != null && option.type() == Path.class) {
+      written = path.resolveSibling(written).toString();
+    }
+    return variables.getOrDefault(name, written);
   }
 
   /** Other programs set variables with our prefix too, so only a near miss is refused. */
@@ -79,11 +85,15 @@ public final class Defaults implements IDefaultValueProvider {
     }
   }
 
-  private Map<String, String> readFile(CommandSpec command) {
+  private @Nullable Path configFile() {
     Path given = configOption.get();
     String named = variables.get("config");
+    return given != null || named == null ? given : Path.of(named);
+  }
+
+  private Map<String, String> readFile(CommandSpec command) {
     Map<String, String> options = new HashMap<>();
-    Path path = given != null || named == null ? given : Path.of(named);
+    Path path = configFile();
     if (path == null) {
       return options;
     }

@@ -4,17 +4,24 @@ import dev.curia.cli.options.PasswordOption;
 import dev.curia.redis.RedisServer;
 import dev.curia.replication.Replica;
 import dev.curia.replication.host.Address;
+import dev.curia.replication.host.Credentials;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** What protects a server, and the rule that nothing leaves loopback without it. */
 final class SecurityOptions {
+  private static final Duration NOTICE = Duration.ofDays(30);
+
   @Mixin private PasswordOption password = new PasswordOption();
 
   @Option(
@@ -37,6 +44,13 @@ final class SecurityOptions {
       description = "Allow addresses beyond loopback without TLS and a password.")
   private boolean insecure;
 
+  private @Nullable Instant expiry;
+
+  /** When the certificate that the server was given expires. */
+  Optional<Instant> expiry() {
+    return Optional.ofNullable(expiry);
+  }
+
   /** Checks that the addresses may be used, and secures the client port. */
   void secure(RedisServer.Builder server, List<Address> addresses) throws IOException {
     List<String> passwords = password.read();
@@ -53,7 +67,12 @@ final class SecurityOptions {
       }
     }
     server.passwords(passwords);
-    if (certificate != null && key != null) {
+    if (authority != null && certificate != null && key != null) {
+      expiry = new Credentials(authority, certificate, key).read().getNotAfter().toInstant();
+      if (expiry.isBefore(Instant.now().plus(NOTICE))) {
+        LoggerFactory.getLogger("curia")
+            .warn("{} expires at {}; renew it with 'curia certs --renew'", certificate, expiry);
+      }
       server.tls(certificate, key);
     }
   }

@@ -1,5 +1,6 @@
 package dev.curia.cli.server;
 
+import dev.curia.cli.metrics.MetricsServer;
 import dev.curia.cli.options.Sizes;
 import dev.curia.redis.RedisServer;
 import dev.curia.replication.host.Address;
@@ -67,6 +68,12 @@ public final class ServerCommand implements Callable<Integer> {
       description = "Past this much data, writes that add more get OOM. Default: heap / 4.")
   private @Nullable Long maxMemory;
 
+  @Option(
+      names = "--metrics",
+      paramLabel = "HOST:PORT",
+      description = "Serve /metrics, /live and /ready here, over plain HTTP. Default: nowhere.")
+  private @Nullable String metrics;
+
   @Mixin private SecurityOptions security;
 
   @Override
@@ -79,6 +86,10 @@ public final class ServerCommand implements Callable<Integer> {
     Map<String, String> members = MemberList.parse(cluster);
     List<Address> addresses = new ArrayList<>(List.of(clients));
     members.values().forEach(address -> addresses.add(Address.parse(address)));
+    Address watchers = metrics == null ? null : Address.parse(metrics);
+    if (watchers != null) {
+      addresses.add(watchers);
+    }
     RedisServer.Builder builder =
         RedisServer.builder(new InetSocketAddress(clients.host(), clients.port()));
     security.secure(builder, addresses);
@@ -88,13 +99,18 @@ public final class ServerCommand implements Callable<Integer> {
     if (maxMemory != null) {
       builder.maxMemory(fitting(maxMemory));
     }
-    try (Servers servers = new Servers()) {
-      servers.add(
-          builder.start(
-              replica -> {
-                security.secure(replica.cluster(name, members));
-                return (witness == null ? replica : replica.witness(witness)).open(data);
-              }));
+    try (Servers servers = new Servers();
+        MetricsServer http = watchers == null ? null : new MetricsServer(watchers)) {
+      RedisServer server =
+          servers.add(
+              builder.start(
+                  replica -> {
+                    security.secure(replica.cluster(name, members));
+                    return (witness == null ? replica : replica.witness(witness)).open(data);
+                  }));
+      if (http != null) {
+        http.serve(server, data, security.expiry());
+      }
       LoggerFactory.getLogger("curia")
           .info("{}: listening for clients on {}", name.strip(), clients);
       return servers.await();

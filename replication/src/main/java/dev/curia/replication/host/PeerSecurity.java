@@ -7,41 +7,39 @@ import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
-import java.util.List;
-import javax.naming.InvalidNameException;
-import javax.naming.ldap.LdapName;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 
 /** How links are protected: by staying on this machine, by mutual TLS, or by choice not at all. */
 public final class PeerSecurity {
   /** Plain links, on loopback only. */
-  public static final PeerSecurity LOOPBACK = new PeerSecurity(false, null, null);
+  public static final PeerSecurity LOOPBACK = new PeerSecurity(false, null, null, null);
 
   /** Plain links to anywhere. */
-  public static final PeerSecurity NONE = new PeerSecurity(true, null, null);
+  public static final PeerSecurity NONE = new PeerSecurity(true, null, null, null);
 
   private final boolean anywhere;
   private final @Nullable SslContext dialing;
   private final @Nullable SslContext accepting;
+  private final @Nullable String certifiedName;
 
   private PeerSecurity(
-      boolean anywhere, @Nullable SslContext dialing, @Nullable SslContext accepting) {
+      boolean anywhere,
+      @Nullable SslContext dialing,
+      @Nullable SslContext accepting,
+      @Nullable String certifiedName) {
     this.anywhere = anywhere;
     this.dialing = dialing;
     this.accepting = accepting;
+    this.certifiedName = certifiedName;
   }
 
   /** Mutual TLS from PEM files. */
   public static PeerSecurity tls(Path authority, Path certificate, Path key) throws IOException {
-    for (Path file : List.of(authority, certificate, key)) {
-      if (!Files.isReadable(file)) {
-        throw new IOException("cannot read " + file + ": it is missing, or permission is denied");
-      }
-    }
+    Credentials files = new Credentials(authority, certificate, key);
+    String name = Credentials.commonName(files.read());
     try {
       // A peer proves its name, not its address, which may differ from each replica's view.
       SslContextBuilder dialing =
@@ -51,12 +49,22 @@ public final class PeerSecurity {
       SslContextBuilder accepting =
           SslContextBuilder.forServer(certificate.toFile(), key.toFile())
               .clientAuth(ClientAuth.REQUIRE);
-      return new PeerSecurity(
-          true,
-          dialing.trustManager(authority.toFile()).protocols("TLSv1.3").build(),
-          accepting.trustManager(authority.toFile()).protocols("TLSv1.3").build());
+      SslContext dials = dialing.trustManager(authority.toFile()).protocols("TLSv1.3").build();
+      SslContext accepts = accepting.trustManager(authority.toFile()).protocols("TLSv1.3").build();
+      files.tryOut(dials, accepts);
+      return new PeerSecurity(true, dials, accepts, name);
     } catch (IllegalArgumentException e) {
-      throw new IOException(e.getMessage(), e);
+      throw new IOException(
+          e.getMessage() + " (PEM is expected, and a key in PKCS #8 with no passphrase)", e);
+    }
+  }
+
+  /** Throws unless peers would believe this replica to have this name. */
+  public void requireName(String name) {
+    if (dialing != null && !name.equals(certifiedName)) {
+      throw new IllegalArgumentException(
+          "this replica is '%s', but its certificate's common name is '%s'"
+              .formatted(name, certifiedName));
     }
   }
 
@@ -87,10 +95,8 @@ public final class PeerSecurity {
     }
     try {
       X509Certificate theirs = (X509Certificate) tls.engine().getSession().getPeerCertificates()[0];
-      return new LdapName(theirs.getSubjectX500Principal().getName())
-          .getRdns().stream()
-              .anyMatch(part -> part.getType().equals("CN") && name.equals(part.getValue()));
-    } catch (SSLPeerUnverifiedException | InvalidNameException e) {
+      return name.equals(Credentials.commonName(theirs));
+    } catch (SSLPeerUnverifiedException e) {
       return false;
     }
   }

@@ -1,0 +1,5 @@
+/** A certificate authority for one cluster. */
+@NullMarked
+package dev.curia.cli.certs;
+
+import org.jspecify.annotations.NullMarked;
