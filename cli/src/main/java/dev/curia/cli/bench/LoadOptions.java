@@ -34,7 +34,7 @@ final class LoadOptions {
   @Option(
       names = "--connections",
       paramLabel = "N",
-      description = "Up to 1,000, shared among the servers. Default: one for each.")
+      description = "Up to 10,000, shared among the servers. Default: one for each.")
   private @Nullable Integer connections;
 
   @Option(
@@ -108,7 +108,7 @@ final class LoadOptions {
             hotPercent,
             warmUpSeconds,
             seconds);
-    check("--connections", sockets, 1, 1000);
+    check("--connections", sockets, 1, 10_000);
     check("--in-flight", load.inFlight(), sockets, Math.max(sockets, fitting));
     check("--rate", rate == null ? 1 : rate, 1, 100_000_000);
     check("--keys", load.keys(), 1, 100_000_000);

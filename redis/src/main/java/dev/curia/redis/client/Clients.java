@@ -37,7 +37,7 @@ public final class Clients {
   private static final Logger LOG = LoggerFactory.getLogger(Clients.class);
 
   // Saying "all keys" saves CPU, but on a long link its conflicts would cost a round trip.
-  private static final int UNIT_KEYS_NEARBY = 64;
+  private static final int UNIT_KEYS_NEARBY = 12;
   private static final int UNIT_KEYS_FAR_APART = 4096;
   private static final long FAR_APART_MICROS = 5000;
 

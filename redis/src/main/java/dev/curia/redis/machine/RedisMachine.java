@@ -50,6 +50,7 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
   private final Keyspace keyspace = new Keyspace();
   private final Request request = new Request();
   private final Reply reply = new Reply(error -> keyspace.listener().failed(error));
+  private final Lookahead lookahead = new Lookahead();
   private final Execution execution;
   private final Call call;
   private List<Long> watchMarks = List.of();
@@ -97,7 +98,7 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
   public Outcome apply(Unit unit, State<Value> state) {
     keyspace.open(state);
     execution.start(unit.keys(), unit.memoryFull(), state.nonce());
-    return run(unit, state.resultWanted());
+    return run(unit, state, state.resultWanted());
   }
 
   /** Runs a unit of reads outside the order. It gets nowhere if it has to be ordered after all. */
@@ -105,13 +106,13 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
     keyspace.openForReading(state);
     execution.start(Keys.none(), false, state.nowMicros() * 31 + unorderedReads++);
     try {
-      return run(unit, true);
+      return run(unit, state, true);
     } catch (Keyspace.NeedsOrdering expiredKey) {
       return Outcome.UNWANTED;
     }
   }
 
-  private Outcome run(Unit unit, boolean wanted) {
+  private Outcome run(Unit unit, StateView<Value> state, boolean wanted) {
     reply.reset(2 * UNIT_REPLY_WEIGHT);
     reply.mute(!wanted);
     reply.resp3(unit.resp3());
@@ -120,8 +121,13 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
     usedBytesAtStart = census().usedBytes();
     StepReader steps = new StepReader(request, unit.array, unit.offset, unit.length);
     int consumed = 0;
+    int prefetched = 0;
     Block block = null;
     while (block == null && steps.hasNext() && !hasDoneEnough()) {
+      // The first step goes without, since most units have no other.
+      if (consumed > 0 && consumed >= prefetched) {
+        prefetched = lookahead.prefetch(unit, consumed, state);
+      }
       int replyStart = reply.out().size();
       reply.startLimit();
       block = step(steps, Origin.CLIENT);

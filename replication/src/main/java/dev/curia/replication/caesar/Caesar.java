@@ -192,11 +192,12 @@ public final class Caesar {
     }
     ledger.index.fold(conditions.nowMicros() - timing.foldMicros());
     voter.tick();
+    proposer.tick();
   }
 
-  /** When {@link #endTurn} next has a vote to cast. */
+  /** When {@link #endTurn} next has a vote to cast, or a decision to sync. */
   public long nextWakeMicros() {
-    return voter.nextWakeMicros();
+    return Math.min(voter.nextWakeMicros(), proposer.nextWakeMicros());
   }
 
   /** The next command to run, which the caller must run before it asks anything else. */

@@ -1,5 +1,8 @@
 package dev.curia.replication.caesar;
 
+import java.util.ArrayDeque;
+import java.util.Queue;
+
 /**
  * Runs ballot 0 of this replica's own commands.
  *
@@ -7,6 +10,8 @@ package dev.curia.replication.caesar;
  * on disk beforehand, and never used again.
  */
 final class Proposer {
+  private static final long DISAPPOINTMENT_MICROS = 20_000;
+
   private final Quorums quorums;
   private final Ledger ledger;
   private final AcceptRounds rounds;
@@ -18,6 +23,12 @@ final class Proposer {
   private long firstSeq;
   private long nextSeq;
   private long syncedReservation;
+
+  private final Queue<Hope> hopes = new ArrayDeque<>();
+  private long hopeAgainMicros;
+
+  /** A held decision that waits for the last vote before it spends a sync. */
+  private record Hope(Command command, long untilMicros) {}
 
   Proposer(
       Quorums quorums,
@@ -115,7 +126,7 @@ final class Proposer {
         command.held = true;
         ledger.write(new Entry.Learned(command.id, new Decision(0, t0, ballot.deps)));
         if (!unanimous) {
-          effects.afterSync(() -> release(command, Branch.RELEASED_BY_SYNC));
+          awaitLastVote(command, ballot);
         }
       }
       if (unanimous) {
@@ -127,6 +138,44 @@ final class Proposer {
   }
 
   /** Action Release, or the sync that DecideFast waits for. */
+  /**
+   * The last vote usually comes sooner than a sync would end, and that sync would hold up the next
+   * command's. When it comes late, the next decisions do not wait for it.
+   */
+  private void awaitLastVote(Command command, Ballot ballot) {
+    long now = conditions.nowMicros();
+    if (now >= hopeAgainMicros && timing.hopeMicros() > 0 && ballot.voters == ballot.pendingVoters) {
+      hopes.add(new Hope(command, now + timing.hopeMicros()));
+    } else {
+      releaseBySync(command);
+    }
+  }
+
+  /** Starts the sync for each held decision whose last vote is a reject, or is late. */
+  void tick() {
+    long now = conditions.nowMicros();
+    for (Hope hope = hopes.peek(); hope != null; hope = hopes.peek()) {
+      Ballot ballot = hope.command().ballot;
+      if (now >= hope.untilMicros()) {
+        hopeAgainMicros = now + DISAPPOINTMENT_MICROS;
+      } else if (ballot != null && ballot.voters == ballot.pendingVoters) {
+        return;
+      }
+      hopes.remove();
+      if (hope.command().held) {
+        releaseBySync(hope.command());
+      }
+    }
+  }
+
+  long nextWakeMicros() {
+    return hopes.isEmpty() ? Long.MAX_VALUE : hopes.element().untilMicros();
+  }
+
+  private void releaseBySync(Command command) {
+    effects.afterSync(() -> release(command, Branch.RELEASED_BY_SYNC));
+  }
+
   private void release(Command command, Branch cause) {
     if (command.held) {
       effects.reached(cause);

@@ -11,6 +11,7 @@ public final class Timing {
 
   private static final long LONG_LINK_MICROS = 10_000;
   private static final long MIN_RECOVERY_MICROS = 20_000;
+  private static final long MIN_HOPE_MICROS = 500;
   private static final long MIN_FOLD_MICROS = 2_000;
 
   private final Quorums quorums;
@@ -70,6 +71,11 @@ public final class Timing {
   /** How long a voter hopes for a permit before it rejects. */
   long waitMicros() {
     return isWide() ? Math.min(2 * longestLink, conditions.voteDelayMicros()) : 0;
+  }
+
+  /** How long a held decision waits for the last vote before it is synced. */
+  long hopeMicros() {
+    return isWide() || live < quorums.size() ? 0 : MIN_HOPE_MICROS + conditions.syncMicros();
   }
 
   /** How long a decided command keeps its own footprint in the index. */

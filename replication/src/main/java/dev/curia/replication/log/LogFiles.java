@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class LogFiles implements Closeable {
   private static final String SPARE = "spare-";
   private static final int MAX_SPARES = 8;
+  private static final int PAGE_BYTES = 4096;
 
   private final Volume volume;
   private final int salt;
@@ -76,11 +77,17 @@ public final class LogFiles implements Closeable {
     group.finish(salt);
     Volume.File target = fileOf(Positions.segment(group.position));
     long offset = Positions.offset(group.position);
+    int size = group.bytes.size();
+    // To change a part of a page that is not in memory, the kernel would first read it from disk.
+    int padding = (int) (-(offset + size) & (PAGE_BYTES - 1));
+    boolean entersPage = offset % PAGE_BYTES == 0 || size + padding > PAGE_BYTES;
+    group.bytes.raw(zeros, 0, entersPage && padding <= zeros.length ? padding : 0);
     long end = offset + group.bytes.size();
     target.write(offset, group.bytes.array(), 0, group.bytes.size());
+    group.bytes.truncate(size);
     if (end > fileBytes) {
       // Large groups would use up the zeros too soon for them to pay.
-      int ahead = group.bytes.size() < zeros.length / 4 ? zeros.length : 0;
+      int ahead = size < zeros.length / 4 ? zeros.length : 0;
       target.write(end, zeros, 0, ahead);
       fileBytes = end + ahead;
     }

@@ -1,6 +1,7 @@
 package dev.curia.replication.machine;
 
 import java.util.function.BiConsumer;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,14 @@ public interface StateView<V> {
    * replicas agreed on, which never falls from one command to the next that conflicts with it.
    */
   long nowMicros();
+
+  /**
+   * Hints that the keys with the first {@code count} of these {@link Key#hashCode}s are about to be
+   * used. It has no effect but speed: a few dozen are fetched from memory in the time of a few.
+   *
+   * @param probe reads the part of a value that will be needed, and does nothing else
+   */
+  default void prefetch(int[] hashCodes, int count, ToIntFunction<V> probe) {}
 
   /** The number of keys. Needs {@link Keys#all}. */
   long size();

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,6 +87,11 @@ public final class Access<V> implements State<V> {
     requireAll("scan");
     long next = cursor < 0 ? Store.END : store.scan(cursor, count, visitor);
     return next == Store.END ? 0 : next;
+  }
+
+  @Override
+  public void prefetch(int[] hashCodes, int count, ToIntFunction<V> probe) {
+    store.prefetch(hashCodes, count, probe);
   }
 
   @Override

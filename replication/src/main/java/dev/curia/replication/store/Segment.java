@@ -10,6 +10,10 @@ final class Segment<V> {
   private final int sharedBits;
   private @Nullable Entry<V>[] chains = noChains(MIN_CHAINS);
   private int shift;
+
+  /** The length of the chains, less one, without the cache miss of reading it. */
+  private int mask = MIN_CHAINS - 1;
+
   private int size;
 
   Segment(int sharedBits) {
@@ -77,6 +81,7 @@ final class Segment<V> {
     @Nullable Entry<V>[] old = chains;
     chains = noChains(length);
     shift = shiftFor(length);
+    mask = length - 1;
     Entry<V> last = null;
     for (Entry<V> first : old) {
       for (Entry<V> entry = first; entry != null; ) {
@@ -90,7 +95,7 @@ final class Segment<V> {
   }
 
   private int indexOf(int hash) {
-    return (hash >>> shift) & (chains.length - 1);
+    return (hash >>> shift) & mask;
   }
 
   private int shiftFor(int length) {
@@ -98,7 +103,7 @@ final class Segment<V> {
   }
 
   @SuppressWarnings("unchecked")
-  private static <V> @Nullable Entry<V>[] noChains(int length) {
+  static <V> @Nullable Entry<V>[] noChains(int length) {
     return (Entry<V>[]) new Entry<?>[length];
   }
 }

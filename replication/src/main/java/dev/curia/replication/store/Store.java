@@ -3,6 +3,7 @@ package dev.curia.replication.store;
 import dev.curia.replication.machine.Key;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,10 +18,16 @@ public final class Store<V> {
   public static final long END = 1L << Integer.SIZE;
 
   private static final int SEGMENT_BITS = 8;
+  private static final int PREFETCH_WINDOW = 64;
 
   private @Nullable Segment<V>[] segments = noSegments();
   private long size;
   private int generation;
+
+  /** Keeps the compiler from dropping the loads of a prefetch. */
+  @SuppressWarnings("UnusedVariable")
+  private int prefetchSink;
+
   private @Nullable Snapshot snapshot;
 
   /** The number of keys. */
@@ -42,6 +49,43 @@ public final class Store<V> {
     }
     saveBeforeChange(entry);
     return entry.value;
+  }
+
+  /**
+   * Draws the entries with these hashes into the processor's cache. Each pass makes loads that do
+   * not depend on each other, so their misses overlap, where one lookup after another's would not.
+   */
+  public void prefetch(int[] hashes, int count, ToIntFunction<V> probe) {
+    @Nullable Entry<V>[] prefetched = Segment.noChains(Math.min(count, PREFETCH_WINDOW));
+    for (int from = 0; from < count; from += prefetched.length) {
+      int length = Math.min(prefetched.length, count - from);
+      for (int i = 0; i < length; i++) {
+        Segment<V> segment = segments[segmentOf(hashes[from + i])];
+        prefetched[i] = segment == null ? null : segment.chain(hashes[from + i]);
+      }
+      int touched = 0;
+      for (int i = 0; i < length; i++) {
+        Entry<V> entry = prefetched[i];
+        touched += entry == null ? 0 : entry.hash;
+      }
+      for (int i = 0; i < length; i++) {
+        Entry<V> entry = prefetched[i];
+        prefetched[i] = entry == null || entry.hash == hashes[from + i] ? entry : entry.next;
+      }
+      for (int i = 0; i < length; i++) {
+        Entry<V> entry = prefetched[i];
+        touched += entry == null ? 0 : lastByte(entry.key) + (entry.value instanceof Key ? 1 : 0);
+      }
+      for (int i = 0; i < length; i++) {
+        Entry<V> entry = prefetched[i];
+        touched += entry == null ? 0 : probe.applyAsInt(entry.value);
+      }
+      prefetchSink = touched;
+    }
+  }
+
+  private static int lastByte(byte[] key) {
+    return key.length == 0 ? 0 : key[key.length - 1];
   }
 
   /** Stores the value and returns the one that it replaces. */
