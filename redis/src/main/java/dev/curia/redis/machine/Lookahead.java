@@ -18,7 +18,8 @@ final class Lookahead {
    * commands name their key first; for the others the hint is merely wasted.
    */
   int prefetch(Unit unit, int position, StateView<Value> state) {
-    StepReader steps = new StepReader(request, unit.array, unit.offset + position, unit.length - position);
+    StepReader steps =
+        new StepReader(request, unit.array, unit.offset + position, unit.length - position);
     int count = 0;
     while (count < STEPS && steps.hasNext()) {
       if (steps.next() == Steps.REQUEST && request.count() > 1) {

@@ -144,7 +144,9 @@ final class Proposer {
    */
   private void awaitLastVote(Command command, Ballot ballot) {
     long now = conditions.nowMicros();
-    if (now >= hopeAgainMicros && timing.hopeMicros() > 0 && ballot.voters == ballot.pendingVoters) {
+    if (now >= hopeAgainMicros
+        && timing.hopeMicros() > 0
+        && ballot.voters == ballot.pendingVoters) {
       hopes.add(new Hope(command, now + timing.hopeMicros()));
     } else {
       releaseBySync(command);

@@ -19,7 +19,7 @@ final class Callbacks {
   /** With this many callbacks blocked, further ones wait for one of them to return. */
   private static final int MAX_THREADS = 256;
 
-  private static final long BLOCKED_MICROS = 10_000;
+  static final long BLOCKED_MICROS = 10_000;
 
   private final Queue<Runnable> queue = new ConcurrentLinkedQueue<>();
   private final AtomicReference<@Nullable Drainer> current = new AtomicReference<>();
@@ -38,7 +38,11 @@ final class Callbacks {
     queue.add(callback);
   }
 
-  /** Sees that the queue is being drained. One thread calls it, at least every few milliseconds. */
+  boolean isEmpty() {
+    return queue.isEmpty();
+  }
+
+  /** Sees that the queue is being drained. One thread calls it, often while it is not empty. */
   void dispatch() {
     Runnable head = queue.peek();
     long now = SystemClock.INSTANCE.monotonicMicros();

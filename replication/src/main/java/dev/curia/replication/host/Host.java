@@ -37,6 +37,9 @@ public final class Host<C, V, R> {
   /** How long a close waits for the requests in flight. */
   private static final long DRAIN_MICROS = 3_000_000;
 
+  /** The host's own timers run this often, even if the node has stopped. */
+  private static final long IDLE_WATCH_MICROS = 100_000;
+
   private static final Logger LOG = LoggerFactory.getLogger("curia");
 
   private final String name;
@@ -166,7 +169,8 @@ public final class Host<C, V, R> {
     }
     callbacks.dispatch();
     long wakeMicros = hasMore ? 0 : node.nextWakeMicros();
-    return Math.min(wakeMicros, SystemClock.INSTANCE.monotonicMicros() + 10_000);
+    long watchMicros = callbacks.isEmpty() ? IDLE_WATCH_MICROS : Callbacks.BLOCKED_MICROS;
+    return Math.min(wakeMicros, SystemClock.INSTANCE.monotonicMicros() + watchMicros);
   }
 
   /** Peers are left with nothing to recover, and the log has all that this replica has learned. */

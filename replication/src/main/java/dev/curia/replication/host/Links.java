@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** The connections to the other replicas: one for each, which either end may have dialed. */
 @SuppressWarnings("FutureReturnValueIgnored")
 final class Links implements Platform.Network {
-  /** Heartbeats come every 10 ms, so a link that is silent this long is dead. */
+  /** Heartbeats come many times a second, so a link that is silent this long is dead. */
   private static final long SILENCE_MICROS = 4_000_000;
 
   private static final long RIVAL_MICROS = 500_000;

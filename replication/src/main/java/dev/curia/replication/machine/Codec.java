@@ -22,7 +22,10 @@ public interface Codec<T> {
   /** Writes the value. */
   void encode(T value, Encoder out);
 
-  /** Reads one value. The decoder ends where the value's bytes end. */
+  /**
+   * Reads one value, which later calls must not change. The decoder ends where the value's bytes
+   * end.
+   */
   T decode(Decoder in);
 
   /** The codec made of these two functions. */

@@ -12,6 +12,7 @@ import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.UnknownOutcomeException;
 import dev.curia.replication.store.Access;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class Applier<C, V, R> {
   private final Program<C, V, R> program;
   private final Answers answers;
+  private final int[] slotsAhead = new int[64];
   private Image<V> image = new Image<>();
 
   Applier(Program<C, V, R> program, Answers answers) {
@@ -53,31 +55,57 @@ final class Applier<C, V, R> {
   /** Runs the items, and answers each if this replica has their completions. */
   void run(Command command, Decoder items, @Nullable List<Completion<R>> completions) {
     SplittableRandom nonces = new SplittableRandom(command.time() ^ Long.reverse(command.id()));
-    for (int index = 0; items.remaining() > 0; index++) {
-      Completion<R> completion = completions == null ? null : completions.get(index);
-      int kind = items.int8();
-      try {
-        if (kind == Batch.END_SESSION) {
-          image.sessions().remove(Key.of(items.string()));
-          answer(completion, null);
-        } else if (kind == Batch.SESSION_COMMAND) {
-          answer(completion, runInSession(items, command.time(), nonces.nextLong()));
-        } else {
-          Decoder bytes = items.slice(items.int32());
-          answer(
-              completion,
-              apply(bytes, command.time(), nonces.nextLong(), completion != null, null));
+    int index = 0;
+    try {
+      while (items.remaining() > 0) {
+        for (Item<C> item : readAhead(items)) {
+          Completion<R> completion = completions == null ? null : completions.get(index);
+          run(item, command.time(), nonces.nextLong(), completion);
+          index++;
         }
-      } catch (CommandFailedException e) {
-        if (completion != null) {
-          answers.fail(completion, e);
-        }
-      } catch (Error fatal) {
-        if (completions != null) {
-          RuntimeException unknown = new UnknownOutcomeException("this replica met " + fatal);
-          completions.listIterator(index).forEachRemaining(left -> answers.fail(left, unknown));
-        }
-        throw fatal;
+      }
+    } catch (Error fatal) {
+      if (completions != null) {
+        RuntimeException unknown = new UnknownOutcomeException("this replica met " + fatal);
+        completions.listIterator(index).forEachRemaining(left -> answers.fail(left, unknown));
+      }
+      throw fatal;
+    }
+  }
+
+  /** Decodes a few items, so that the store can fetch their keys from memory together. */
+  private List<Item<C>> readAhead(Decoder items) {
+    List<Item<C>> ahead = new ArrayList<>();
+    int hinted = 0;
+    while (items.remaining() > 0 && ahead.size() < slotsAhead.length) {
+      Item<C> item = Item.decode(items, program);
+      ahead.add(item);
+      // The slot of a key without a tag is its hash.
+      int[] slots = item.keys().writtenSlots();
+      if (slots.length > 0) {
+        slotsAhead[hinted++] = slots[0];
+      }
+    }
+    if (hinted > 1) {
+      image.values().prefetch(slotsAhead, hinted, value -> 0);
+    }
+    return ahead;
+  }
+
+  private void run(Item<C> item, long time, long nonce, @Nullable Completion<R> completion) {
+    try {
+      Key session = item.session();
+      if (session == null) {
+        answer(completion, apply(item, time, nonce, completion != null, null));
+      } else if (item.kind() == Batch.END_SESSION) {
+        image.sessions().remove(session);
+        answer(completion, null);
+      } else {
+        answer(completion, runInSession(session, item, time, nonce));
+      }
+    } catch (CommandFailedException e) {
+      if (completion != null) {
+        answers.fail(completion, e);
       }
     }
   }
@@ -90,17 +118,15 @@ final class Applier<C, V, R> {
     }
   }
 
-  private R runInSession(Decoder item, long time, long nonce) {
-    Key key = Key.of(item.string());
-    long sequence = item.int64();
-    Decoder bytes = item.slice(item.int32());
+  private R runInSession(Key key, Item<C> item, long time, long nonce) {
+    long sequence = item.sequence();
     Session last = image.sessions().get(key);
     if (last != null && sequence <= last.sequence()) {
       return repeat(last, sequence);
     }
     try {
       Encoder encoded = new Encoder();
-      R result = apply(bytes, time, nonce, true, encoded);
+      R result = apply(item, time, nonce, true, encoded);
       image.sessions().put(key, new Session(sequence, false, encoded.toBytes()));
       return result;
     } catch (CommandFailedException e) {
@@ -126,20 +152,17 @@ final class Applier<C, V, R> {
     }
   }
 
-  private R apply(Decoder bytes, long time, long nonce, boolean wanted, @Nullable Encoder encoded) {
-    Access<V> access = null;
+  private R apply(Item<C> item, long time, long nonce, boolean wanted, @Nullable Encoder encoded) {
+    C command = item.commandOrFail();
+    Access<V> access = new Access<>(image.values(), item.keys(), time, nonce, wanted);
     try {
-      C command = program.commands().decode(bytes);
-      access = new Access<>(image.values(), program.machine().keys(command), time, nonce, wanted);
       R result = program.machine().apply(command, access);
       if (encoded != null) {
         program.results().encode(result, encoded);
       }
       return result;
     } catch (Exception e) {
-      if (access != null) {
-        access.undo();
-      }
+      access.undo();
       throw new CommandFailedException(e);
     }
   }

@@ -73,7 +73,7 @@ public record Frame(long cluster, long identity, List<Signal> signals) {
       out.int64(s.echoedLife()).int64(s.echoedMicros()).int64(s.heldMicros());
       Signal.Standing standing = s.standing();
       out.int64(standing.epoch()).int64(standing.openedBy()).int64(standing.checkpointEpoch());
-      out.bool(standing.stopped()).bool(standing.durable());
+      out.bool(standing.stopped()).bool(standing.durable()).bool(standing.resting());
     } else if (signal instanceof Signal.Greeting s) {
       Lists.encode(s.listed(), out.int8(GREETING), out::string);
       Member.encode(s.roster(), out);
@@ -102,7 +102,8 @@ public record Frame(long cluster, long identity, List<Signal> signals) {
               in.int64(),
               in.int64(),
               in.int64(),
-              new Signal.Standing(in.int64(), in.int64(), in.int64(), in.bool(), in.bool()));
+              new Signal.Standing(
+                  in.int64(), in.int64(), in.int64(), in.bool(), in.bool(), in.bool()));
       case GREETING ->
           new Signal.Greeting(
               Lists.decode(in, in::string),

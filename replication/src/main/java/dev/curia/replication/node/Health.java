@@ -16,6 +16,9 @@ final class Health {
   private static final long INSPECTION_MICROS = 1_000_000;
   private static final long MAX_CLOCK_ERROR_MICROS = 1_000_000;
 
+  private static final String NO_WITNESS =
+      "two replicas with no common witness stop when either does; give both a witness, or add a third";
+
   private final Context context;
   private final Parts<?, ?, ?> parts;
   private final Epochs<?, ?> epochs;
@@ -61,6 +64,9 @@ final class Health {
     if (now >= nextInspectionMicros) {
       boolean isFirst = nextInspectionMicros == 0;
       nextInspectionMicros = now + INSPECTION_MICROS;
+      if (isFirst && context.listed().size() == 2 && context.platform().witness() == null) {
+        context.warn(NO_WITNESS);
+      }
       if (run != null) {
         inspect(run);
       } else if (!isFirst && founding.obstacle() != null) {
@@ -104,8 +110,7 @@ final class Health {
     if (epoch.witness() != 0 && arbiter.storeId() >= 0 && arbiter.storeId() != epoch.witness()) {
       context.warn("this replica does not reach the cluster's witness, so it cannot go on alone");
     } else if (epoch.members().size() == 2 && !membership.isArming(run) && epoch.witness() == 0) {
-      context.warn(
-          "two replicas with no common witness stop when either does; give both a witness, or add a third");
+      context.warn(NO_WITNESS);
     }
   }
 

@@ -31,6 +31,7 @@ final class Heartbeats {
   private long contactsEpoch = Long.MIN_VALUE;
   private long nextGreetingMicros;
   private long greetedWitness;
+  private boolean resting;
 
   Heartbeats(Parts<?, ?, ?> parts, Epochs<?, ?> epochs, Founding<?> founding, Arbiter arbiter) {
     this.context = parts.context;
@@ -47,7 +48,8 @@ final class Heartbeats {
     return contactsEpoch != (run == null ? -1 : run.number());
   }
 
-  void beat() {
+  void beat(boolean atRest) {
+    resting = atRest;
     EpochRun run = epochs.run();
     long now = context.nowMicros();
     boolean greet =
@@ -121,7 +123,8 @@ final class Heartbeats {
             run.epoch.openedBy(),
             parts.checkpoints.durableEpoch(),
             run.isStopped(),
-            run.isDurable());
+            run.isDurable(),
+            resting);
   }
 
   void onHeartbeat(Peer peer, Signal.Heartbeat beat) {

@@ -26,8 +26,6 @@ import org.jspecify.annotations.Nullable;
  * that the replica must stop.
  */
 public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
-  private static final long TICK_MICROS = 10_000;
-
   /** How long a turn may run batches before the sockets are read again. */
   private static final long EXECUTION_MICROS = 2_000;
 
@@ -45,9 +43,8 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
   private final SnapshotReceiver<V> receiver;
   private final Health health;
   private final Inbox inbox;
+  private final Pace pace;
 
-  private long lastTickMicros;
-  private long nextTickMicros;
   private boolean wasPaused;
   private boolean hasMoreWork;
   private @Nullable String refusal;
@@ -76,7 +73,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
     }
     epochs.start();
     arbiter.start();
-    lastTickMicros = context.nowMicros();
+    pace = new Pace(context.nowMicros());
   }
 
   /** Handles a frame, whose array it keeps. A {@link MalformedException} costs only the link. */
@@ -109,7 +106,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
     Peer peer = parts.peers.named(from);
     if (peer != null) {
       peer.disconnected();
-      nextTickMicros = 0;
+      pace.hurry();
     }
   }
 
@@ -120,7 +117,10 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
       return;
     }
     long now = context.nowMicros();
-    if (now >= nextTickMicros || heartbeats.isOutdated()) {
+    if (hasWork()) {
+      pace.busy(now);
+    }
+    if (now >= pace.nextTickMicros() || heartbeats.isOutdated()) {
       tick(now);
     }
     EpochRun run = epochs.run();
@@ -136,6 +136,11 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
     receiver.endTurn();
     offerAndFlush();
     hasMoreWork |= answerReads();
+  }
+
+  private boolean hasWork() {
+    EpochRun run = epochs.run();
+    return !isIdle() || run == null || !run.caesar.isReady() || run.caesar.backlog() > 0;
   }
 
   private void offerAndFlush() {
@@ -158,14 +163,12 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
   }
 
   private void tick(long now) {
-    long lateMicros = Math.max(0, now - lastTickMicros - TICK_MICROS);
-    lastTickMicros = now;
-    nextTickMicros = now + TICK_MICROS;
+    long lateMicros = pace.tick(now);
     for (Peer peer : parts.peers.all()) {
       peer.tick(now, lateMicros);
     }
     // After a pause of our own the answers are in the sockets, so nothing is overdue just yet.
-    wasPaused = !wasPaused && lateMicros > 2 * TICK_MICROS;
+    wasPaused = !wasPaused && lateMicros > 2 * Pace.BUSY_MICROS;
     EpochRun run = epochs.run();
     if (run != null && !run.isStopped()) {
       if (!wasPaused) {
@@ -180,7 +183,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
     source.tick();
     epochs.tick();
     health.tick();
-    heartbeats.beat();
+    heartbeats.beat(pace.isResting());
     if (!wasPaused) {
       expireRequests(now);
     }
@@ -210,7 +213,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
     }
     EpochRun run = epochs.run();
     long vote = run == null || run.isStopped() ? Long.MAX_VALUE : run.caesar.nextWakeMicros();
-    return Math.min(nextTickMicros, Math.min(vote, parts.proposals.nextWakeMicros()));
+    return Math.min(pace.nextTickMicros(), Math.min(vote, parts.proposals.nextWakeMicros()));
   }
 
   @Override

@@ -108,7 +108,8 @@ final class Peer {
   /** Judges the silence. A pause of our own does not count against the peer. */
   void tick(long now, long ownPauseMicros) {
     heardMicros = Math.min(now, heardMicros + ownPauseMicros);
-    silent = now - heardMicros > suspicionMicros();
+    long restMicros = standing.resting() ? Pace.RESTING_MICROS : 0;
+    silent = now - heardMicros > suspicionMicros() + restMicros;
     leniencyMicros -= leniencyMicros / 512;
   }
 

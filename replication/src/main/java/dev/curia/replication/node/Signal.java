@@ -39,10 +39,16 @@ public sealed interface Signal {
    * @param checkpointEpoch the epoch of its durable checkpoint, or -1
    * @param stopped whether it has ceased to take part in its epoch
    * @param durable whether it holds its epoch's start durably
+   * @param resting whether it has had nothing to do for a while, and so beats slowly
    */
   record Standing(
-      long epoch, long openedBy, long checkpointEpoch, boolean stopped, boolean durable) {
-    static final Standing BLANK = new Standing(-1, -1, -1, false, false);
+      long epoch,
+      long openedBy,
+      long checkpointEpoch,
+      boolean stopped,
+      boolean durable,
+      boolean resting) {
+    static final Standing BLANK = new Standing(-1, -1, -1, false, false, false);
 
     /** Whether it came to its epoch by running the CLOSE of the given one. */
     boolean follows(long earlier) {

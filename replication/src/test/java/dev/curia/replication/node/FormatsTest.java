@@ -53,7 +53,7 @@ class FormatsTest {
 
   private static final List<Signal> OTHER_SIGNALS =
       List.of(
-          new Signal.Heartbeat(1, 2, 3, 4, 5, 6, new Signal.Standing(2, 17, 1, false, true)),
+          new Signal.Heartbeat(1, 2, 3, 4, 5, 6, new Signal.Standing(2, 17, 1, false, true, false)),
           new Signal.Greeting(
               List.of("a", "b"),
               List.of(new Member("a", 5, "h:1")),

@@ -20,7 +20,7 @@ final class Sites {
       cluster.delay(cluster.server(1), cluster.server(2), Duration.ofMillis(65));
       cluster.start();
       measure(
-          figures, cluster, "load", "--rate 20000 --connections 3000 --keys 1000000 --warm-up 10");
+          figures, cluster, "load", "--rate 20000 --connections 3000 --keys 1000000 --warm-up 25");
       measure(figures, cluster, "write", "--in-flight 3 --warm-up 1");
       measure(figures, cluster, "read", "--workload get --in-flight 3 --keys 1000 --warm-up 1");
       measure(figures, cluster, "hot", "--in-flight 12 --connections 12 --hot 30 --warm-up 1");
