@@ -116,7 +116,7 @@ class OptionsTest {
           status --tls-ca absent.pem         | absent.pem: no such file
           restore --data d absent.backup     | absent.backup: no such file
           dev --port 70000                   | --port must be from 1
-          bench --connections 1001           | --connections must be from 1 to 1,000
+          bench --connections 10001          | --connections must be from 1 to 10,000
           bench --connections 8 --in-flight 2| --in-flight must be from 8
           bench --value-size 2mib            | --value-size must be from 1 to 1,048,576
           bench --seconds NaN                | --seconds must be from 0

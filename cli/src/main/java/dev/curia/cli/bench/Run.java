@@ -109,8 +109,7 @@ final class Run implements AutoCloseable {
 
   /** Runs the load to its end, or until it is stopped, and waits for what is then in flight. */
   Report measure(BooleanSupplier stopped) {
-    Schedule schedule = new Schedule(load);
-    loop.execute(() -> clients.forEach(client -> client.start(schedule)));
+    Schedule schedule = onLoop(this::start);
     CompletableFuture<?> drained =
         CompletableFuture.allOf(
             clients.stream().map(client -> client.drained).toArray(CompletableFuture[]::new));
@@ -132,6 +131,12 @@ final class Run implements AutoCloseable {
                 tallies,
                 clients.stream().mapToLong(Client::neverStarted).sum(),
                 cores));
+  }
+
+  private Schedule start() {
+    Schedule schedule = new Schedule(load);
+    clients.forEach(client -> client.start(schedule));
+    return schedule;
   }
 
   /** The loop's own timer counts in whole milliseconds, which would add to every latency. */
