@@ -12,7 +12,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Random;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
+import redis.clients.jedis.Pipeline;
+import redis.clients.jedis.Response;
 
 /** What a replica costs to start, to keep, and to fill with data. */
 final class Footprint {
@@ -81,6 +85,29 @@ final class Footprint {
     }
   }
 
+  /** One sorted set, which a checkpoint must encode in one step. */
+  static void measureCollection(Figures figures) throws IOException {
+    try (Scratch scratch = new Scratch();
+        ProcessCluster cluster = scratch.cluster(3).start()) {
+      for (int size : new int[] {100_000, 1_000_000}) {
+        score(cluster.server(0), Math.max(size, 500_000), size);
+        long start = System.nanoTime();
+        score(cluster.server(0), 300_000, size);
+        figures.put("set." + size, 300_000 / secondsSince(start));
+        figures.put(
+            "set." + size + ".pause", worstMillisDuringCheckpoint(cluster, cluster.server(2)));
+      }
+    }
+  }
+
+  private static void score(Server server, int count, int members) {
+    Random random = new Random(count);
+    pipeline(
+        server,
+        count,
+        (pipeline, index) -> pipeline.zadd("set", random.nextDouble(), "member" + index % members));
+  }
+
   /** A backup makes its replica write a checkpoint, while one client writes there without pause. */
   private static double worstMillisDuringCheckpoint(ProcessCluster cluster, Server server) {
     String file = cluster.directory().resolve("backup").toString();
@@ -103,10 +130,18 @@ final class Footprint {
 
   private static void write(Server server, int count, int keys, int valueBytes) {
     byte[] value = new byte[valueBytes];
+    pipeline(
+        server,
+        count,
+        (pipeline, index) -> pipeline.set(("key" + index % keys).getBytes(UTF_8), value));
+  }
+
+  private static void pipeline(
+      Server server, int count, BiFunction<Pipeline, Integer, Response<?>> command) {
     try (var client = server.connect()) {
-      var pipeline = client.pipelined();
+      Pipeline pipeline = client.pipelined();
       for (int index = 0; index < count; index++) {
-        var reply = pipeline.set(("key" + index % keys).getBytes(UTF_8), value);
+        Response<?> reply = command.apply(pipeline, index);
         if (index % PIPELINE == PIPELINE - 1 || index == count - 1) {
           pipeline.sync();
           Objects.requireNonNull(reply.get());

@@ -20,7 +20,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Three processes that embed the library, with 1,024 writes in flight among them. */
+/**
+ * Three processes that embed the library, with 1,024 writes in flight among them. They get the
+ * server's JVM options.
+ */
 public final class LibraryLoad implements StateMachine<LibraryLoad.Put, byte[], Long> {
   private static final List<String> NAMES = List.of("a", "b", "c");
   private static final int KEYS = 100_000;
@@ -60,7 +63,10 @@ public final class LibraryLoad implements StateMachine<LibraryLoad.Put, byte[], 
         processes.add(
             new ProcessBuilder(
                     Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                    "-XX:+UseParallelGC",
+                    "-XX:MaxNewSize=32m",
+                    "-XX:FreqInlineSize=100",
+                    "-XX:InlineSmallCode=1000",
+                    "-XX:+UseTransparentHugePages",
                     "-cp",
                     System.getProperty("java.class.path"),
                     LibraryLoad.class.getName(),

@@ -123,7 +123,15 @@ final class Page {
             "data.100.pause",
             "data.1024.pause"),
         pair("Restart with that data, s", "data.100.restart", "data.1024.restart"),
-        pair("Rebuilding a blank replica, s", "data.100.rebuild", "data.1024.rebuild"));
+        pair("Rebuilding a blank replica, s", "data.100.rebuild", "data.1024.rebuild"),
+        pair(
+            "ZADD a second, on one sorted set of 100,000 and a million",
+            "set.100000",
+            "set.1000000"),
+        pair(
+            "Worst write during a checkpoint of that set, ms",
+            "set.100000.pause",
+            "set.1000000.pause"));
   }
 
   private String pair(String measure, String small, String large) {

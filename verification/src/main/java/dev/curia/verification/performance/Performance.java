@@ -58,6 +58,7 @@ public final class Performance implements Callable<Integer> {
         case SURVEY -> new Survey(figures).measure();
         case DATA -> {
           Footprint.measureGrowth(figures);
+          Footprint.measureCollection(figures);
           Footprint.measureData(figures, 100);
           Footprint.measureData(figures, 1024);
         }
