@@ -98,7 +98,8 @@ final class Survey {
       String authority = certs + "/ca.pem";
       for (Server server : cluster.servers()) {
         String own = certs + "/" + server.name();
-        server.flags("--tls-ca", authority, "--tls-cert", own + ".pem", "--tls-key", own + ".key");
+        server.flags(
+            "--tls-ca", authority, "--tls-cert", own + "/cert.pem", "--tls-key", own + "/key.pem");
         server.start();
       }
       String first = cluster.server(0).address();
