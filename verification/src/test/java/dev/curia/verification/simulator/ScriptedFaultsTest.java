@@ -154,8 +154,9 @@ class ScriptedFaultsTest {
     script.launch(2);
     b.life.pause(1_000_000);
     script.lose("a", "b", any(Message.ReadOk.class).negate());
+    script.pass(900);
     Call write = clients.submit(a.life, 0, KEY_0);
-    script.pass(999);
+    script.pass(99);
     assertThat(write.outcome()).isEqualTo(Outcome.OK);
 
     Call read = clients.read(b.life, 0);
