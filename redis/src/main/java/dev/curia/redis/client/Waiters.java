@@ -7,6 +7,8 @@ import dev.curia.redis.data.CollectionValue;
 import dev.curia.redis.data.Value;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.ReplicaLoop;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -72,27 +74,29 @@ final class Waiters {
     }
     List<Key> keys = List.copyOf(signalled);
     signalled.clear();
-    keys.forEach(this::wake);
+    Deque<Pipeline> due = new ArrayDeque<>();
+    keys.forEach(key -> due.addAll(servable(key)));
+    while (!due.isEmpty()) {
+      Pipeline waiter = due.remove();
+      if (!waiter.isInFlight()) {
+        waiter.wake();
+        // Whoever waits for a moved element follows, so that all its moves go into one batch.
+        Key target = requireNonNull(blocks.get(waiter)).target();
+        if (target != null && byKey.containsKey(target)) {
+          due.add(byKey.get(target).iterator().next());
+        }
+      }
+    }
   }
 
-  private void wake(Key key) {
+  private List<Pipeline> servable(Key key) {
     if (!(loop.peek(state -> state.get(key)) instanceof CollectionValue collection)) {
-      return;
+      return List.of();
     }
-    byKey.getOrDefault(key, Set.of()).stream()
+    return byKey.getOrDefault(key, Set.of()).stream()
         .filter(waiter -> waiter.waitsFor(collection))
         .limit(collection.size())
-        .forEach(this::wakeChain);
-  }
-
-  /** Wakes those who wait for a moved element too, so that all its moves go into one batch. */
-  private void wakeChain(Pipeline first) {
-    for (Pipeline waiter = first; waiter != null && !waiter.isInFlight(); ) {
-      waiter.wake();
-      Key target = requireNonNull(blocks.get(waiter)).target();
-      Set<Pipeline> next = target == null ? null : byKey.get(target);
-      waiter = next == null ? null : next.iterator().next();
-    }
+        .toList();
   }
 
   void wakeAll() {

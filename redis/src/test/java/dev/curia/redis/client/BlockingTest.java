@@ -63,6 +63,18 @@ class BlockingTest {
   }
 
   @Test
+  void theEndOfAChainDoesNotTakeAnEarlierWaitersElement() {
+    FakeClient earlier = cluster.a.connect();
+    FakeClient last = cluster.a.connect();
+    client.send("brpoplpush first third 0");
+    earlier.send("blpop second 0");
+    last.send("blpop second third 0");
+    other.call("multi", "rpush first 1", "rpush second 2", "exec");
+    assertThat(earlier.read()).isEqualTo("*2 $6 second $1 2");
+    assertThat(last.read()).isEqualTo("*2 $5 third $1 1");
+  }
+
+  @Test
   void aPopGivesUpAtItsTimeout() {
     client.send("blpop queue 0.5", "ping");
     cluster.advance(499);
