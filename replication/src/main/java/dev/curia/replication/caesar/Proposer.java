@@ -137,7 +137,6 @@ final class Proposer {
     }
   }
 
-  /** Action Release, or the sync that DecideFast waits for. */
   /**
    * The last vote usually comes sooner than a sync would end, and that sync would hold up the next
    * command's. When it comes late, the next decisions do not wait for it.
@@ -178,6 +177,7 @@ final class Proposer {
     effects.afterSync(() -> release(command, Branch.RELEASED_BY_SYNC));
   }
 
+  /** Action Release, or the sync that DecideFast waits for. */
   private void release(Command command, Branch cause) {
     if (command.held) {
       effects.reached(cause);

@@ -152,7 +152,7 @@ final class Arbiter {
       context.report(
           Event.TAKEOVER_LOST, other + " went on alone; this replica rejoins when it reaches it");
       epochs.standDown();
-    } else if (verdict == closed(epochs.pendingClose())) {
+    } else {
       context.report(Event.CLOSE_WITNESSED, "the witness recorded a change of members");
       epochs.confirmClose();
     }

@@ -142,9 +142,7 @@ final class Epochs<V, R> implements Journal.Replay {
     Completion<Boolean> ending = own == null ? null : own.ending;
     if (Batch.isClose(items)) {
       pending = new Close(Batch.closeOf(items).after(command.id()), command.time(), ending);
-      if (settling) {
-        failPending(new UnavailableException("a replica was lost during the change; try again"));
-      } else if (current.epoch.witness() == 0) {
+      if (current.epoch.witness() == 0) {
         close();
       }
       return;
@@ -158,20 +156,39 @@ final class Epochs<V, R> implements Journal.Replay {
     }
   }
 
-  /** The witness has recorded the pending CLOSE as the end of the epoch. */
+  /** The witness has recorded the first CLOSE as the end of the epoch. */
   void confirmClose() {
     parts.journal.mark(Objects.requireNonNull(run).number(), EntryCodec.CLOSED);
     close();
   }
 
   private void close() {
+    // Records that were settled alone have no deps, so they must not be told to anyone.
+    previous = pending == null ? null : run;
+    if (pending == null) {
+      settleUpToClose(Objects.requireNonNull(run));
+    }
     Close close = Objects.requireNonNull(pending);
     pending = null;
-    previous = run;
     succeed(close.next(), close.time());
     if (close.ending() != null) {
       parts.answers.succeed(close.ending(), true);
     }
+  }
+
+  /**
+   * The CLOSE has run somewhere, so all below it was decided, each with this replica's vote or
+   * accept. The one that ran it may be dead, or may have forgotten.
+   */
+  private void settleUpToClose(EpochRun ended) {
+    ended.stop();
+    settling = true;
+    for (Command command : ended.caesar.settleAlone()) {
+      if (pending == null) {
+        execute(ended, command);
+      }
+    }
+    settling = false;
   }
 
   /** The witness has given the epoch to this replica. The stop is on disk before anything runs. */
@@ -185,9 +202,11 @@ final class Epochs<V, R> implements Journal.Replay {
 
   private void settleAlone(EpochRun ended) {
     settling = true;
-    failPending(new UnavailableException("a replica was lost during the change; try again"));
+    String why = "a replica was lost during the change; try again";
+    failPending(new UnavailableException(why));
     for (Command command : ended.caesar.settleAlone()) {
       execute(ended, command);
+      failPending(new UnavailableException(why));
     }
     settling = false;
     previous = null;

@@ -46,6 +46,25 @@ class ScriptedFaultsTest {
   }
 
   @Test
+  void aSurvivorFinishesAChangeWhoseDecisionItNeverHeard() {
+    SimulatedWitness witness = script.addWitness();
+    script.launch(2);
+    long epoch = a.life.node().status().epoch();
+    script.lose("a", "b", any(Message.Stable.class).or(Signal.Heartbeat.class::isInstance));
+    Call write = clients.submit(a.life, 0, KEY_0);
+    script.pass(2);
+    a.life.post(0, () -> a.life.node().addMember("a", "a:2", Completions.of(ok -> {}, no -> {})));
+    script.pass(10);
+    assertThat(write.outcome()).isEqualTo(Outcome.OK);
+    assertThat(witness.hasEnded(epoch)).isTrue();
+
+    cluster.retire(a);
+    Call read = clients.read(b.life, 0);
+    script.finish();
+    assertThat(read.lists()).containsExactly(List.of(1L));
+  }
+
+  @Test
   void aReplicaRemovedWhileItWaitedToRejoinIsToldToStop() {
     script.addWitness();
     script.launch(2);
