@@ -15,6 +15,9 @@ public final class Simulation {
   /** With less than this for each replica, barriers alone would call for more checkpoints. */
   private static final long BARRIER_WEIGHT = 1_300;
 
+  /** Long enough for idle replicas to slow their heartbeats. */
+  private static final long REST_MICROS = 1_200_000;
+
   private final Profile profile;
   private final int size;
   private final Dice dice;
@@ -83,7 +86,7 @@ public final class Simulation {
         dice.oneOf(0, 1 << 20),
         // Only long runs of ids fill a page of records, and only a checkpoint drops one.
         profile != Profile.ORDERING && dice.percent(1) ? 100 : dice.oneOf(1, 2, 4, 4, 8),
-        dice.oneOf(128, 512, 2048),
+        dice.percent(3) ? 1 << 17 : dice.oneOf(128, 512, 2048),
         profile == Profile.ORDERING ? 1L << 40 : BARRIER_WEIGHT * (size + dice.oneOf(0, 2, 8)),
         dice.oneOf(24, 100, 4096),
         Limits.DEFAULT.voteDelayMicros());
@@ -111,6 +114,9 @@ public final class Simulation {
     cluster.launch(size, workload());
     if (dice.percent(92)) {
       cluster.await("the cluster forms", cluster::isServing);
+    }
+    if (dice.percent(2)) {
+      cluster.timeline.runFor(REST_MICROS);
     }
     rage();
     calmDown();
