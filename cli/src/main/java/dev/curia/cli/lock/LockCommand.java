@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.Stack;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IParameterPreprocessor;
 import picocli.CommandLine.Model.ArgSpec;
@@ -27,11 +26,10 @@ public final class LockCommand {
       paramLabel = "DISK,...",
       scope = ScopeType.INHERIT,
       description = "All the store's disks: paths or s3://BUCKET/PREFIX. Default: CURIA_DISKS.")
-  private @Nullable String disks;
+  private String disks = "";
 
   List<String> disks() {
-    List<String> list =
-        DiskStore.split(disks != null ? disks : System.getenv().getOrDefault("CURIA_DISKS", ""));
+    List<String> list = DiskStore.split(disks);
     if (list.isEmpty()) {
       throw new IllegalArgumentException("name the disks with --disks or CURIA_DISKS");
     }
@@ -46,8 +44,8 @@ public final class LockCommand {
     public boolean preprocess(
         Stack<String> args, CommandSpec lock, ArgSpec unused, Map<String, Object> info) {
       int next = args.size() - 1;
-      if (next >= 0 && args.get(next).startsWith("--disks")) {
-        next -= args.get(next).equals("--disks") ? 2 : 1;
+      while (next >= 0 && args.get(next).matches("--(disks|config)(=.*)?")) {
+        next -= args.get(next).contains("=") ? 1 : 2;
       }
       if (next >= 0
           && !HELP.contains(args.get(next))

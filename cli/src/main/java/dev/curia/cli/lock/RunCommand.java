@@ -123,12 +123,8 @@ final class RunCommand extends StoreCommand {
       String lock =
           holder.lock().equals(name) ? name : "room for " + name + " beside " + holder.lock();
       say(
-          "waiting for "
-              + lock
-              + ", held by "
-              + holder.process()
-              + " with token "
-              + holder.token());
+          "waiting for %s, held by %s with token %s"
+              .formatted(lock, holder.process(), holder.token()));
     }
   }
 

@@ -1,7 +1,6 @@
 package dev.curia.cli.lock;
 
-import static java.util.stream.Collectors.joining;
-
+import dev.curia.cli.terminal.Json;
 import dev.curia.diskpaxos.DiskStore;
 import dev.curia.diskpaxos.Holder;
 import dev.curia.diskpaxos.StoreStatus;
@@ -27,7 +26,7 @@ final class StatusCommand extends StoreCommand {
     List<Holder> holders =
         status.holders().stream().filter(it -> name == null || it.lock().equals(name)).toList();
     if (json) {
-      printJson(status, holders);
+      System.out.print(Json.of(report(status, holders)));
     } else {
       printText(status, holders);
     }
@@ -51,44 +50,35 @@ final class StatusCommand extends StoreCommand {
     }
   }
 
-  private static void printJson(StoreStatus status, List<Holder> holders) {
-    System.out.printf(
-        "{\"store\":%s,\"available\":%s,\"disks\":[%s],\"locks\":[%s]}%n",
-        status.id().map(id -> quote(id.toString())).orElse("null"),
+  private static Report report(StoreStatus status, List<Holder> holders) {
+    return new Report(
+        status.id().orElse(null),
         status.available(),
-        status.disks().stream().map(StatusCommand::json).collect(joining(",")),
-        holders.stream().map(StatusCommand::json).collect(joining(",")));
-  }
-
-  private static String json(StoreStatus.Disk disk) {
-    return "{\"location\":%s,\"problem\":%s,\"takenSeats\":%s}"
-        .formatted(
-            quote(disk.location()),
-            disk.problem().map(StatusCommand::quote).orElse("null"),
-            disk.takenSeats());
-  }
-
-  private static String json(Holder holder) {
-    return "{\"name\":%s,\"holder\":%s,\"token\":%s,\"ttlSeconds\":%s,\"renewed\":\"%s\"}"
-        .formatted(
-            quote(holder.lock()),
-            quote(holder.process()),
-            holder.token(),
-            seconds(holder),
-            holder.renewed());
+        status.disks().stream().map(DiskRow::new).toList(),
+        holders.stream().map(LockRow::new).toList());
   }
 
   private static double seconds(Holder holder) {
     return holder.ttl().toMillis() / 1000.0;
   }
 
-  private static String quote(String text) {
-    StringBuilder quoted = new StringBuilder("\"");
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      boolean plain = c >= ' ' && c <= '~' && c != '"' && c != '\\';
-      quoted.append(plain ? String.valueOf(c) : "\\u%04x".formatted((int) c));
+  record Report(
+      @Nullable UUID store, boolean available, List<DiskRow> disks, List<LockRow> locks) {}
+
+  record DiskRow(String location, String state, int takenSeats) {
+    DiskRow(StoreStatus.Disk disk) {
+      this(disk.location(), disk.problem().orElse("ok"), disk.takenSeats());
     }
-    return quoted.append('"').toString();
+  }
+
+  record LockRow(String name, String holder, long token, double ttlSeconds, String renewed) {
+    LockRow(Holder holder) {
+      this(
+          holder.lock(),
+          holder.process(),
+          holder.token(),
+          seconds(holder),
+          holder.renewed().toString());
+    }
   }
 }

@@ -37,9 +37,10 @@ class StoreCommandTest {
     assertThat(shell.lock(List.of(), "status", "--disks", "a, b b ,c").expect(0))
         .contains("disk b b: ok", "disk c: missing", "lock say \"hi\": held by");
     assertThat(shell.lock(disks, "repair", "c", "d").expect(0)).endsWith("a,b b,d\n");
-    assertThat(shell.lock(List.of(), "--disks=a,b b,d", "status", "--json").expect(0))
-        .contains("\"available\":true", "{\"location\":\"d\",\"problem\":null")
-        .contains("\"name\":\"say \\u0022hi\\u0022\"");
+    assertThat(shell.lock(disks, "--disks=a,b b,d", "status", "--json").expect(0))
+        .containsIgnoringWhitespaces(
+            "\"available\": true", "\"location\": \"d\", \"state\": \"ok\"")
+        .contains("\"name\": \"say \\\"hi\\\"\"");
 
     assertThat(shell.lock(List.of("a", "x", "y"), "status").expect(69)).contains("no majority");
   }
