@@ -176,7 +176,10 @@ final class Membership {
         run.epoch,
         answers -> {
           if (answers && !run.isStopped()) {
-            Epoch witnessed = next.witnessedBy(Math.max(0, witnessFor(next)));
+            // A pair keeps its witness even if one of them fails to reach it just now.
+            boolean keeps = run.epoch.witness() != 0 && next.members().size() == 2;
+            Epoch witnessed =
+                next.witnessedBy(keeps ? run.epoch.witness() : Math.max(0, witnessFor(next)));
             parts.proposals.submitBarrier(Batch.close(witnessed), completion);
           } else {
             String why =

@@ -53,7 +53,7 @@ class ScriptedFaultsTest {
     script.lose("a", "b", any(Message.Stable.class).or(Signal.Heartbeat.class::isInstance));
     Call write = clients.submit(a.life, 0, KEY_0);
     script.pass(2);
-    a.life.post(0, () -> a.life.node().addMember("a", "a:2", Completions.of(ok -> {}, no -> {})));
+    moveA();
     script.pass(10);
     assertThat(write.outcome()).isEqualTo(Outcome.OK);
     assertThat(witness.hasEnded(epoch)).isTrue();
@@ -62,6 +62,26 @@ class ScriptedFaultsTest {
     Call read = clients.read(b.life, 0);
     script.finish();
     assertThat(read.lists()).containsExactly(List.of(1L));
+  }
+
+  @Test
+  void aChangeKeepsTheWitnessThatOneReplicaHasYetToReach() {
+    SimulatedWitness witness = script.addWitness();
+    script.launch(2);
+    long epoch = a.life.node().status().epoch();
+    witness.behave(100, 1_000);
+    script.restart(b);
+    script.pass(100);
+    witness.behave(0, 1_000);
+    moveA();
+    script.pass(20);
+
+    assertThat(a.life.node().status().epoch()).isEqualTo(epoch + 1);
+    assertThat(a.life.node().status().witnessed()).isTrue();
+  }
+
+  private void moveA() {
+    a.life.post(0, () -> a.life.node().addMember("a", "a:2", Completions.of(ok -> {}, no -> {})));
   }
 
   @Test
