@@ -38,7 +38,7 @@ public final class Soak implements Callable<Integer> {
   /** Use rises and falls with each checkpoint, so only the peaks of long stretches compare. */
   private static final double ALLOWED_GROWTH = 1.5;
 
-  @Option(names = "--minutes", description = "How long to run.")
+  @Option(names = "--minutes", description = "How long to run. Disk use needs a few to level off.")
   private int minutes = 30;
 
   @Option(names = "--seed", description = "Chooses the faults.")

@@ -31,6 +31,7 @@ class BackupIT extends ClusterFixture {
     Path file = directory.resolve("live.backup");
     succeeds(old.curia("backup", "--server", old.server(1).address(), "" + file));
     assertThat(writer).as("writes go on").isNotDone();
+    String oldId = clusterId(old);
     old.close();
 
     ProcessCluster fresh = cluster(3);
@@ -40,6 +41,7 @@ class BackupIT extends ClusterFixture {
     List<String> values = fresh.start().server(2).eventually(j -> j.mget("left", "right"));
     assertThat(values.get(0)).isEqualTo(values.get(1));
     assertThat(Long.parseLong(values.get(0))).isGreaterThanOrEqualTo(before);
+    assertThat(clusterId(fresh)).isNotEqualTo(oldId);
 
     assertThat(fails(restore(fresh, fresh.server(0).kill(), file)))
         .contains("" + fresh.server(0).data());
@@ -74,6 +76,11 @@ class BackupIT extends ClusterFixture {
 
     succeeds(restore(fresh, odd.wipe(), last));
     assertThat(get(odd.start(), "k")).isEqualTo("last");
+  }
+
+  private static String clusterId(ProcessCluster cluster) {
+    String info = cluster.server(0).call(Jedis::info);
+    return info.lines().filter(line -> line.startsWith("cluster_id:")).findAny().orElseThrow();
   }
 
   private static Curia.Result restore(ProcessCluster cluster, Server server, Path file) {
