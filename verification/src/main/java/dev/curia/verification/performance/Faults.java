@@ -30,6 +30,7 @@ final class Faults {
       figures.put("pause.freeze", pause(cluster, victim::freeze, victim::thaw));
       figures.put(
           "pause.disk", pause(cluster, () -> disk.slowDown(Duration.ofSeconds(3)), disk::mend));
+      figures.put("pause.stop", pause(cluster, victim::stop, () -> {}));
       figures.put("pause.kill", pause(cluster, victim::kill, () -> {}));
       victim.kill();
       figures.put("one.dead", Bench.run(cluster.othersThan(victim), full + 2).total().perSecond());

@@ -54,6 +54,7 @@ final class Page {
         sites("Three sites, 20,000 writes a second", "load", "1.3"),
         pause("Longest pause, a replica killed", "pause.kill", "etcd.KILL", "0.1×, 30 ms"),
         pause("Longest pause, a replica frozen", "pause.freeze", "etcd.STOP", "0.1×"),
+        "Longest pause, a replica stopped by SIGTERM | " + text("pause.stop") + " ms | | | none",
         "Longest pause, one replica's syncs take 3 s | " + text("pause.disk") + " ms | | | 120 ms",
         "Start of three replicas to the first write | " + text("start") + " s | | | 1 s",
         "Idle replica | %s MiB, %s%% of a core | | | 110 MiB, 2%%"

@@ -23,6 +23,7 @@ public final class Performance implements Callable<Integer> {
     SITES,
     IDLE,
     SURVEY,
+    LIBRARY,
     DATA,
     PAGE
   }
@@ -56,6 +57,7 @@ public final class Performance implements Callable<Integer> {
         case SITES -> Sites.measure(figures);
         case IDLE -> Footprint.measureIdle(figures);
         case SURVEY -> new Survey(figures).measure();
+        case LIBRARY -> new Survey(figures).measureLibrary();
         case DATA -> {
           Footprint.measureGrowth(figures);
           Footprint.measureCollection(figures);

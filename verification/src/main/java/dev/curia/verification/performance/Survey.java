@@ -63,6 +63,9 @@ final class Survey {
       run(FIVE, cluster.servers(), FULL, 14);
     }
     measureTls();
+  }
+
+  void measureLibrary() throws IOException {
     figures.put(LIBRARY, LibraryLoad.measure(128));
     figures.put(LIBRARY_SINGLE, LibraryLoad.measure(1));
   }
