@@ -16,7 +16,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -63,16 +62,16 @@ public final class BackupCommand implements Callable<Integer> {
     Path draft = Files.createTempFile(folder, ".curia-backup", ".tmp");
     draft.toFile().deleteOnExit();
     String caveat = "";
-    try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
-      OutputStream out = new NamedOutput(Channels.newOutputStream(channel), file);
-      if (survivor == null) {
-        download(out);
-      } else {
-        caveat = salvage(survivor, out);
-      }
-    }
+    // A force covers only what was written after its channel was opened.
     try (FileChannel written = FileChannel.open(draft);
         FileChannel directory = FileChannel.open(folder)) {
+      try (OutputStream out = new NamedOutput(Files.newOutputStream(draft), file)) {
+        if (survivor == null) {
+          download(out);
+        } else {
+          caveat = salvage(survivor, out);
+        }
+      }
       written.force(true);
       Backup.verify(Channels.newInputStream(written));
       Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);

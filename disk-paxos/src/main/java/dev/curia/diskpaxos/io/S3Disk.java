@@ -157,6 +157,10 @@ final class S3Disk implements Disk {
   private Step.@Nullable Fetched find(String name) throws IOException {
     try (ResponseInputStream<GetObjectResponse> in =
         client().getObject(request -> request.bucket(location.bucket()).key(key(name)))) {
+      if (in.response().eTag() == null) {
+        // The SDK would then send the next write with no condition.
+        throw new IOException("gives no ETag, so it cannot be a disk");
+      }
       return new Step.Fetched(firstBlock(in), in.response().eTag());
     } catch (NoSuchKeyException e) {
       return null;

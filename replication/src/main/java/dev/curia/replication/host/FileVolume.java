@@ -22,6 +22,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A real directory, locked against other replicas. Every failure names its file. */
 public final class FileVolume implements Volume, Closeable {
@@ -42,6 +43,8 @@ public final class FileVolume implements Volume, Closeable {
   private final Path realPath;
   private final Set<FileChannel> open = ConcurrentHashMap.newKeySet();
 
+  private @Nullable FileChannel lock;
+
   private FileVolume(Path directory, Path realPath) {
     this.directory = directory;
     this.realPath = realPath;
@@ -54,7 +57,7 @@ public final class FileVolume implements Volume, Closeable {
       throw inUse(directory);
     }
     try {
-      if (described(directory, () -> volume.channel("lock").tryLock() == null)) {
+      if (described(directory, () -> !volume.tryLock())) {
         throw inUse(directory);
       }
       return volume;
@@ -62,6 +65,11 @@ public final class FileVolume implements Volume, Closeable {
       volume.close();
       throw e;
     }
+  }
+
+  private boolean tryLock() throws IOException {
+    lock = FileChannel.open(realPath.resolve("lock"), MODE, PRIVATE_FILE);
+    return lock.tryLock() != null;
   }
 
   private static Path create(Path directory) throws IOException {
@@ -152,6 +160,10 @@ public final class FileVolume implements Volume, Closeable {
         channel.close();
       }
     } finally {
+      // Last, since closing a file waits for a write that is still on its way.
+      if (lock != null) {
+        lock.close();
+      }
       LOCKED.remove(realPath);
     }
   }

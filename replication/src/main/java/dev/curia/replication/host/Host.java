@@ -269,7 +269,8 @@ public final class Host<C, V, R> {
         });
     released.join();
     loop.submit(turns::wake).awaitUninterruptibly();
-    loop.parent().shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
+    // With no quiet period, Netty may end the loop before the pass that closes its channels.
+    loop.parent().shutdownGracefully(100, 2_000, TimeUnit.MILLISECONDS).awaitUninterruptibly();
     intake.close();
     try {
       callbacks.finish();

@@ -83,7 +83,10 @@ public final class PeerSecurity {
   void protect(Channel channel, boolean dialed) {
     SslContext context = dialed ? dialing : accepting;
     if (context != null) {
-      channel.pipeline().addLast(context.newHandler(channel.alloc()));
+      SslHandler tls = context.newHandler(channel.alloc());
+      // Netty would keep a stuck link for 3 s more, to say goodbye.
+      tls.setCloseNotifyFlushTimeoutMillis(1);
+      channel.pipeline().addLast(tls);
     }
   }
 
