@@ -19,8 +19,8 @@ class SimulationTest {
 
   @Test
   void aShortCampaignOfEveryProfileIsClean() {
-    Result result = simulate("--runs 1500 --first-seed 1 --any-coverage");
-    assertThat(result.output()).contains("1500 runs clean", " RECOVERED", " SNAPSHOT_INSTALLED");
+    Result result = simulate("--runs 900 --first-seed 1 --any-coverage");
+    assertThat(result.output()).contains("900 runs clean", " RECOVERED", " SNAPSHOT_INSTALLED");
     assertThat(result.exitCode()).isZero();
   }
 

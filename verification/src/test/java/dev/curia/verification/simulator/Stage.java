@@ -217,6 +217,11 @@ final class Stage {
 
     private void endTurn() {
       caesar.endTurn();
+      if (caesar.nextWakeMicros() != Long.MAX_VALUE) {
+        // A held decision gives the last vote a moment before it asks for a sync.
+        nowMicros = Math.max(nowMicros, caesar.nextWakeMicros());
+        caesar.endTurn();
+      }
       if (linkMicros == 0 && caesar.nextWakeMicros() != Long.MAX_VALUE) {
         // A held decision waits a moment for the last vote, which no script delivers so soon.
         nowMicros = Math.max(nowMicros, caesar.nextWakeMicros());
