@@ -222,11 +222,6 @@ final class Stage {
         nowMicros = Math.max(nowMicros, caesar.nextWakeMicros());
         caesar.endTurn();
       }
-      if (linkMicros == 0 && caesar.nextWakeMicros() != Long.MAX_VALUE) {
-        // A held decision waits a moment for the last vote, which no script delivers so soon.
-        nowMicros = Math.max(nowMicros, caesar.nextWakeMicros());
-        caesar.endTurn();
-      }
       while (!diskHangs && (synced < log.size() || !afterSync.isEmpty())) {
         synced = log.size();
         List<Runnable> steps = List.copyOf(afterSync);
