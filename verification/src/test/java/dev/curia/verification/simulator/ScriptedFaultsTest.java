@@ -171,7 +171,7 @@ class ScriptedFaultsTest {
     script.delay("a", "b", proposalOf(Ids.of(0, 0)), 2);
     clients.submit(a.life, 0, KEY_0 | KEY_1);
     Call second = clients.submit(a.life, 0, KEY_0);
-    script.pass(1);
+    cluster.timeline.runFor(1_500);
     c.clockErrorMicros = -500_000;
     Call last = clients.submit(c.life, 0, KEY_1);
     script.pass(5);
