@@ -17,6 +17,8 @@ final class FakeS3 implements AutoCloseable {
   /** This many of the next PUTs take effect and then report an error. */
   final AtomicInteger repliesToLose = new AtomicInteger();
 
+  final AtomicInteger conflictsToReport = new AtomicInteger();
+
   volatile boolean ignoresConditions;
   private final HttpServer server;
 
@@ -59,6 +61,10 @@ final class FakeS3 implements AutoCloseable {
     boolean exists = stored != null && exchange.getRequestHeaders().containsKey("If-None-Match");
     if ((stale || exists) && !ignoresConditions) {
       fail(exchange, 412, "PreconditionFailed");
+      return;
+    }
+    if (conflictsToReport.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
+      fail(exchange, 409, "ConditionalRequestConflict");
       return;
     }
     objects.put(key, body);

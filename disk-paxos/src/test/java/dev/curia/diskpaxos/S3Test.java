@@ -27,6 +27,15 @@ class S3Test {
   }
 
   @Test
+  void initOutlastsConflictsAndLostReplies() throws Exception {
+    s3.conflictsToReport.set(2);
+    s3.repliesToLose.set(1);
+
+    assertThat(DiskStore.init(disks)).isNotNull();
+    assertThat(s3.conflictsToReport).hasValue(0);
+  }
+
+  @Test
   void aServiceThatStartsToIgnoreConditionsGetsNoWrite() throws Exception {
     DiskStore.init(disks);
     s3.ignoresConditions = true;

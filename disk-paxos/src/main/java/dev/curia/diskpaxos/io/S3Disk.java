@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
@@ -37,6 +38,8 @@ final class S3Disk implements Disk {
   private static final String PROBE = "probe";
   private static final String STALE_ETAG = "\"00000000000000000000000000000000\"";
   private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(5);
+  private static final int PROBE_ATTEMPTS = 6;
+  private static final Duration PROBE_PAUSE = Duration.ofMillis(200);
 
   private final S3Location location;
   private @Nullable S3Client client;
@@ -104,16 +107,28 @@ final class S3Disk implements Disk {
   private void probe() throws IOException {
     String scratch = PROBE + "-" + UUID.randomUUID();
     try {
-      boolean created = putIf(scratch, unique(), request -> request.ifNoneMatch("*"));
-      String etag = get(scratch, "lost a new object").etag();
-      if (!created || !putIf(scratch, unique(), request -> request.ifMatch(etag))) {
-        throw new IOException("refuses conditional writes that should succeed");
-      }
+      String etag = requireStored(scratch, request -> request.ifNoneMatch("*"));
+      requireStored(scratch, request -> request.ifMatch(etag));
       requireRefused(scratch, request -> request.ifMatch(etag));
       requireRefused(scratch, request -> request.ifNoneMatch("*"));
     } finally {
       client().deleteObject(request -> request.bucket(location.bucket()).key(key(scratch)));
     }
+  }
+
+  /** Gives the new ETag. A busy service may answer 409, or lose its answer, so a read decides. */
+  private String requireStored(String name, Consumer<PutObjectRequest.Builder> condition)
+      throws IOException {
+    ByteBuffer body = unique();
+    for (int attempt = 0; attempt < PROBE_ATTEMPTS; attempt++) {
+      LockSupport.parkNanos(attempt * PROBE_PAUSE.toNanos());
+      putIf(name, body.duplicate(), condition);
+      Step.Fetched found = find(name);
+      if (found != null && found.frame().equals(body)) {
+        return found.etag();
+      }
+    }
+    throw new IOException("refuses conditional writes that should succeed");
   }
 
   private void requireRefused(String name, Consumer<PutObjectRequest.Builder> condition)
