@@ -13,7 +13,6 @@ import java.util.List;
  * @param notes what else needs a person
  */
 public record Verdict(Level level, int failuresTolerated, String summary, List<String> notes) {
-  private static final long MAX_CLOCK_ERROR_MICROS = 1_000_000;
 
   /** The levels, with the exit codes that monitoring plugins use. */
   public enum Level {
@@ -41,7 +40,8 @@ public record Verdict(Level level, int failuresTolerated, String summary, List<S
       if (!member.listIsCurrent()) {
         notes.add(member.name() + " was started with an outdated --cluster.");
       }
-      if (member.reachable() && Math.abs(member.clockErrorMicros()) > MAX_CLOCK_ERROR_MICROS) {
+      if (member.reachable()
+          && Math.abs(member.clockErrorMicros()) > Status.MAX_CLOCK_ERROR_MICROS) {
         notes.add("The clock of " + member.name() + " is over a second off.");
       }
     }

@@ -28,6 +28,9 @@ public record Status(
     boolean witnessed,
     String trouble) {
 
+  /** A clock that is further than this from the cluster's needs a person. */
+  public static final long MAX_CLOCK_ERROR_MICROS = 1_000_000;
+
   /**
    * One replica of the cluster.
    *

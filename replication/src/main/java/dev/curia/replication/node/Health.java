@@ -14,7 +14,6 @@ final class Health {
   private static final long SERVING_GRACE_MICROS = 250_000;
 
   private static final long INSPECTION_MICROS = 1_000_000;
-  private static final long MAX_CLOCK_ERROR_MICROS = 1_000_000;
 
   private static final String NO_WITNESS =
       "two replicas with no common witness stop when either does; give both a witness, or add a third";
@@ -104,7 +103,7 @@ final class Health {
               .formatted(context.listed(), epoch.names()));
     }
     long own = context.platform().clock().wallMicros();
-    if (Math.abs(clockError(run, own)) > MAX_CLOCK_ERROR_MICROS) {
+    if (Math.abs(clockError(run, own)) > Status.MAX_CLOCK_ERROR_MICROS) {
       context.warn("this machine's clock is over a second from the cluster's; set it right");
     }
     if (epoch.witness() != 0 && arbiter.storeId() >= 0 && arbiter.storeId() != epoch.witness()) {
