@@ -40,7 +40,7 @@ final class DiskWitness implements Platform.Witness {
   }
 
   @Override
-  public void check(LongConsumer answer) {
+  public void probe(LongConsumer answer) {
     ask(
         open -> {
           open.agreed("curia-witness");
@@ -50,13 +50,13 @@ final class DiskWitness implements Platform.Witness {
   }
 
   @Override
-  public void agree(long cluster, long epoch, long value, LongConsumer answer) {
+  public void agree(long storeId, long cluster, long epoch, long value, LongConsumer answer) {
     String name = "curia-cluster-" + Long.toHexString(cluster);
     ask(
         open -> {
           Agreement agreed = open.agree(name, epoch, new Encoder().int64(value).toBytes());
           // A later epoch means that the peer has gone on, and this replica will copy its state.
-          return agreed.epoch() == epoch ? new Decoder(agreed.value()).int64() : SILENT;
+          return agreed.epoch() == epoch ? new Decoder(agreed.value()).int64() : OVERTAKEN;
         },
         answer);
   }

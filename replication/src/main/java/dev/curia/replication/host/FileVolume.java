@@ -9,6 +9,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
@@ -133,6 +134,33 @@ public final class FileVolume implements Volume, Closeable {
   @Override
   public void delete(String name) throws IOException {
     described(directory.resolve(name), () -> Files.deleteIfExists(realPath.resolve(name)));
+  }
+
+  @Override
+  public void setAside(String name) throws IOException {
+    described(
+        directory.resolve(name),
+        () -> {
+          Path aside = create(realPath.resolve(ASIDE));
+          Files.move(realPath.resolve(name), aside.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+          sync(aside);
+          return sync(realPath);
+        });
+  }
+
+  @Override
+  public void clearAside() throws IOException {
+    Path aside = realPath.resolve(ASIDE);
+    if (Files.isDirectory(aside, LinkOption.NOFOLLOW_LINKS)) {
+      described(
+          directory.resolve(ASIDE),
+          () -> {
+            for (String name : namesIn(aside)) {
+              Files.delete(aside.resolve(name));
+            }
+            return sync(aside);
+          });
+    }
   }
 
   @Override

@@ -108,7 +108,20 @@ final class Links implements Platform.Network {
   }
 
   @Override
-  public void send(String to, byte[] frame, int length) {
+  public long queuedMicros(String to) {
+    return 0;
+  }
+
+  @Override
+  public int version(String peer) {
+    return 1;
+  }
+
+  @Override
+  public void require(int version) {}
+
+  @Override
+  public void send(String to, byte[] frame, int length, boolean urgent) {
     Link link = byPeer.get(to);
     if (link != null) {
       link.send(frame, length);

@@ -26,7 +26,20 @@ public final class Salvage {
     Platform.Network alone =
         new Platform.Network() {
           @Override
-          public void send(String to, byte[] frame, int length) {}
+          public void send(String to, byte[] frame, int length, boolean urgent) {}
+
+          @Override
+          public long queuedMicros(String to) {
+            return 0;
+          }
+
+          @Override
+          public int version(String peer) {
+            return 1;
+          }
+
+          @Override
+          public void require(int version) {}
 
           @Override
           public void locate(Map<String, List<String>> addresses) {}

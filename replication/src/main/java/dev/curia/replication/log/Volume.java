@@ -9,6 +9,9 @@ import java.util.List;
  * renamed or deleted name only after {@link #syncDirectory}.
  */
 public interface Volume {
+  /** The folder, within the directory, of the files that were set aside. */
+  String ASIDE = "set-aside";
+
   /** The names of the files, in any order. */
   List<String> list() throws IOException;
 
@@ -20,6 +23,12 @@ public interface Volume {
 
   /** Deletes the file if it is there. */
   void delete(String name) throws IOException;
+
+  /** Moves the file, durably, into {@link #ASIDE}, where only a person will look at it. */
+  void setAside(String name) throws IOException;
+
+  /** Deletes, durably, all that was set aside. */
+  void clearAside() throws IOException;
 
   /** Makes the present names durable. */
   void syncDirectory() throws IOException;

@@ -67,14 +67,14 @@ final class Arbiter {
     if (epoch.witness() == 0 || witness == null) {
       answer.accept(epoch.witness() == 0);
     } else {
-      witness.check(id -> answer.accept(noted(id) == epoch.witness()));
+      witness.probe(id -> answer.accept(noted(id) == epoch.witness()));
     }
   }
 
   void tick() {
     if (witness != null && storeId <= 0 && mayAsk()) {
       asking = true;
-      witness.check(id -> storeId = answered(id));
+      witness.probe(id -> storeId = answered(id));
     }
     EpochRun run = epochs.run();
     if (run == null || run.epoch.witness() == 0 || !run.quorums.voting() || run.isStopped()) {
@@ -128,11 +128,14 @@ final class Arbiter {
     if (witness != null && storeId == run.epoch.witness() && run.isDurable() && mayAsk()) {
       asking = true;
       witness.agree(
+          storeId,
           run.epoch.cluster(),
           run.number(),
           value,
           agreed -> {
-            if (answered(agreed) != Platform.Witness.SILENT && run.equals(watched)) {
+            if (answered(agreed) != Platform.Witness.SILENT
+                && agreed != Platform.Witness.OVERTAKEN
+                && run.equals(watched)) {
               verdict = agreed;
               tick();
             }

@@ -45,7 +45,7 @@ final class Outbox {
   private void flush(String to, Encoder frame) {
     if (frame.size() > 0) {
       Frame.finish(frame);
-      context.platform().network().send(to, frame.array(), frame.size());
+      context.platform().network().send(to, frame.array(), frame.size(), false);
       frame.truncate(0);
     }
   }

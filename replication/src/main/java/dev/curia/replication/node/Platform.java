@@ -42,8 +42,22 @@ public record Platform(
 
   /** Carries frames, and may lose, delay, repeat or reorder them. */
   public interface Network {
-    /** Sends a copy of the first bytes of the array, without blocking. */
-    void send(String to, byte[] frame, int length);
+    /**
+     * Sends a copy of the first bytes of the array, without blocking. An urgent frame is short, and
+     * passes all that waits for a slow link, even a long frame that has begun to leave.
+     */
+    void send(String to, byte[] frame, int length, boolean urgent);
+
+    /** How long the oldest frame for the peer has waited to leave whole, or 0 if none waits. */
+    long queuedMicros(String to);
+
+    /**
+     * The newest version of the wire format that both ends of the link speak, or 0 with no link.
+     */
+    int version(String peer);
+
+    /** Refuses, from now on, every peer that does not speak this version. */
+    void require(int version);
 
     /** Names the replicas to stay connected to, each with the addresses at which it may be. */
     void locate(Map<String, List<String>> addresses);
@@ -61,15 +75,21 @@ public record Platform(
     void run() throws IOException;
   }
 
-  /** One write-once register for each epoch of each cluster. */
+  /** A store of write-once registers: one for each epoch of each name. */
   public interface Witness {
     /** The answer when the witness cannot be reached. A value offered may still have won. */
     long SILENT = 0;
 
-    /** Answers with the id of the store if it works now. */
-    void check(LongConsumer answer);
+    /** The answer when the name has a later epoch, so that this one's value is forgotten. */
+    long OVERTAKEN = Long.MIN_VALUE;
 
-    /** Offers a value, and answers with the first one that was offered. */
-    void agree(long cluster, long epoch, long value, LongConsumer answer);
+    /** Answers with the id of the store, which is positive, if it can be read and written now. */
+    void probe(LongConsumer answer);
+
+    /**
+     * Offers a value, and answers with the first one that was offered. It is silent if the store
+     * now has another id, since a new store knows nothing of the old one's values.
+     */
+    void agree(long store, long name, long epoch, long value, LongConsumer answer);
   }
 }

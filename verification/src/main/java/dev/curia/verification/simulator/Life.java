@@ -183,7 +183,20 @@ final class Life implements Platform.Clock, Platform.Network, Observer {
   }
 
   @Override
-  public void send(String to, byte[] frame, int length) {
+  public long queuedMicros(String to) {
+    return 0;
+  }
+
+  @Override
+  public int version(String peer) {
+    return 1;
+  }
+
+  @Override
+  public void require(int version) {}
+
+  @Override
+  public void send(String to, byte[] frame, int length, boolean urgent) {
     cluster.links.send(machine, cluster.machine(to), Arrays.copyOf(frame, length), hasSingledOut);
   }
 

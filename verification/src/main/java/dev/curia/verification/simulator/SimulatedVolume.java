@@ -140,6 +140,17 @@ final class SimulatedVolume implements Volume {
   }
 
   @Override
+  public void setAside(String name) throws IOException {
+    delete(name);
+    syncDirectory();
+  }
+
+  @Override
+  public void clearAside() {
+    // Nothing reads those files, so none was kept.
+  }
+
+  @Override
   public void syncDirectory() throws IOException {
     change("directory sync", lastNamed);
     unsyncedNames.forEach(this::persist);

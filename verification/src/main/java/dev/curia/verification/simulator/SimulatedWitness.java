@@ -32,13 +32,13 @@ final class SimulatedWitness {
     SimulatedVolume disk = life.machine.volume;
     return new Platform.Witness() {
       @Override
-      public void check(LongConsumer answer) {
+      public void probe(LongConsumer answer) {
         long id = dice.percent(silencePercent) ? SILENT : STORE_ID;
         life.post(delay(), () -> answer.accept(id));
       }
 
       @Override
-      public void agree(long cluster, long epoch, long value, LongConsumer answer) {
+      public void agree(long store, long cluster, long epoch, long value, LongConsumer answer) {
         boolean silent = dice.percent(silencePercent);
         if (silent) {
           life.post(delay(), () -> answer.accept(SILENT));
@@ -60,7 +60,7 @@ final class SimulatedWitness {
   /** The real store keeps only the latest epoch of a cluster. */
   private long offer(long epoch, long value) {
     return registers.higherKey(epoch) != null
-        ? Platform.Witness.SILENT
+        ? Platform.Witness.OVERTAKEN
         : registers.computeIfAbsent(epoch, first -> value);
   }
 
