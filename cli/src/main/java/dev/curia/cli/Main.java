@@ -4,6 +4,7 @@ import dev.curia.cli.admin.BackupCommand;
 import dev.curia.cli.admin.MemberCommand;
 import dev.curia.cli.admin.RestoreCommand;
 import dev.curia.cli.admin.StatusCommand;
+import dev.curia.cli.admin.VerifyCommand;
 import dev.curia.cli.bench.BenchCommand;
 import dev.curia.cli.certs.CertsCommand;
 import dev.curia.cli.lock.LockCommand;
@@ -36,6 +37,7 @@ public final class Main {
           ServerCommand.class,
           CertsCommand.class,
           StatusCommand.class,
+          VerifyCommand.class,
           MemberCommand.class,
           BackupCommand.class,
           RestoreCommand.class,

@@ -1,10 +1,12 @@
 package dev.curia.redis;
 
 import dev.curia.redis.client.Administration;
+import dev.curia.redis.client.Administration.Download;
 import dev.curia.replication.Backup;
 import dev.curia.replication.Replica;
 import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.Status;
+import dev.curia.replication.machine.Verification;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -38,6 +40,11 @@ final class ReplicaAdministration implements Administration {
   @Override
   public void backup(Completion<Download> completion) {
     relay(replica.backup().thenApply(BackupDownload::new), completion);
+  }
+
+  @Override
+  public void verify(Completion<Verification> completion) {
+    relay(replica.verify(), completion);
   }
 
   private <T> void relay(CompletableFuture<T> future, Completion<T> completion) {

@@ -19,6 +19,7 @@ import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.UnavailableException;
 import dev.curia.replication.machine.UnknownOutcomeException;
+import dev.curia.replication.machine.Verification;
 import dev.curia.replication.node.Backups;
 import dev.curia.replication.node.Limits;
 import dev.curia.replication.node.Node;
@@ -85,7 +86,8 @@ public final class Replica<C, V, R> implements AutoCloseable {
    * Runs a command on every replica. The result comes once the command is synced on a quorum.
    * Commands that are in flight together may run in any order.
    *
-   * @throws IllegalArgumentException if it encodes to more than 64 MiB
+   * @throws IllegalArgumentException if it encodes to more than 64 MiB, or its codec cannot read it
+   *     back
    */
   public CompletableFuture<R> submit(C command) {
     return send(Request.of(program, command));
@@ -194,6 +196,14 @@ public final class Replica<C, V, R> implements AutoCloseable {
     return host.<Volume.File>ask(0, Node::backUp).thenApply(Backup::new);
   }
 
+  /**
+   * Has the replicas compare digests of their states now, as they also do by themselves. One that
+   * differs from a majority is rebuilt.
+   */
+  public CompletableFuture<Verification> verify() {
+    return host.ask(0, Node::verify);
+  }
+
   /** The replica's own thread, for a server that serves its sockets there. */
   public EventLoop eventLoop() {
     return host.eventLoop();
@@ -204,7 +214,10 @@ public final class Replica<C, V, R> implements AutoCloseable {
     return new LoopView<>(host);
   }
 
-  /** Finishes the requests in flight, waiting up to 3 s, then stops and frees the directory. */
+  /**
+   * Finishes the requests in flight, waiting up to 3 s. Then it writes its state down, so that the
+   * next start runs no command again, and frees the directory.
+   */
   @Override
   public void close() {
     host.close();
@@ -295,16 +308,21 @@ public final class Replica<C, V, R> implements AutoCloseable {
     /**
      * Starts the replica on its directory. Blank directories form the cluster once all are open.
      *
-     * @throws IOException if the directory or the port is in use, or the data is damaged
+     * @throws IOException if the directory or the port is in use, if the data is damaged and no
+     *     other replicas could rebuild it, or if it holds a command or has a version that this
+     *     program does not know
      */
     public Replica<C, V, R> open(Path directory) throws IOException {
-      if (members.isEmpty()) {
+      if (machine.version() < 1) {
+        throw new IllegalStateException("a state machine's version starts at 1");
+      } else if (members.isEmpty()) {
         throw new IllegalStateException("call cluster(name, members) before open");
       }
       security.requireName(name);
       members.values().forEach(address -> security.require(Address.parse(address)));
       long waitMicros = quorumWait.toNanos() / 1_000;
-      Settings settings = new Settings(name, members, waitMicros, announcement, Limits.DEFAULT);
+      Settings settings =
+          new Settings(name, members, waitMicros, announcement, Limits.DEFAULT, Settings.NEWEST);
       return new Replica<>(
           program(), security, Host.open(settings, program(), directory, security, witness));
     }

@@ -59,13 +59,34 @@ public final class StatusCommand implements Callable<Integer> {
       }
       System.out.println(report.verdict().summary());
       report.verdict().notes().forEach(System.out::println);
+      if (report.status() != null && isUpgrading(report.status())) {
+        System.out.printf(
+            "The cluster is at version %d until every replica supports a later one.%n",
+            report.status().version().curia());
+      }
     }
     return report.verdict().level().exitCode;
   }
 
+  private static boolean isUpgrading(Status status) {
+    return status.cluster() != 0
+        && status.members().stream()
+            .anyMatch(member -> member.supports().curia() > status.version().curia());
+  }
+
   private static Table table(Status status) {
     Table table =
-        new Table("NAME", "ADDRESS", "STATE", "ROUND TRIP", "LAG", "CLOCK", "KEYS", "DATA", "FAST");
+        new Table(
+            "NAME",
+            "ADDRESS",
+            "STATE",
+            "ROUND TRIP",
+            "LAG",
+            "CLOCK",
+            "KEYS",
+            "DATA",
+            "FAST",
+            "VERSION");
     for (Status.Member member : status.members()) {
       Status.Figures figures = member.figures();
       UnaryOperator<String> known = cell -> member.reachable() ? cell : "-";
@@ -80,7 +101,8 @@ public final class StatusCommand implements Callable<Integer> {
           known.apply(format("%+.1f ms", member.clockErrorMicros() / 1e3)),
           known.apply(format("%,d", figures.keys())),
           known.apply(Sizes.format(figures.dataBytes())),
-          known.apply(fastShare(figures.decisions())));
+          known.apply(fastShare(figures.decisions())),
+          known.apply(Integer.toString(member.supports().curia())));
     }
     return table;
   }

@@ -45,6 +45,13 @@ public record Verdict(Level level, int failuresTolerated, String summary, List<S
         notes.add("The clock of " + member.name() + " is over a second off.");
       }
     }
+    if (!status.witnessTrouble().isEmpty()) {
+      notes.add("The witness is no help: " + status.witnessTrouble() + ".");
+    }
+    if (status.diverged()) {
+      notes.add(
+          "The replicas' data differs, and no majority says which is right. See 'curia verify'.");
+    }
     long live = status.members().stream().filter(each -> each.voting() && each.reachable()).count();
     int spare = (int) Math.max(0, live - status.quorum());
     String summary =
@@ -53,7 +60,7 @@ public record Verdict(Level level, int failuresTolerated, String summary, List<S
                 notes.isEmpty() ? "Healthy" : "Degraded",
                 live,
                 status.members().size(),
-                status.witnessed() ? ", with a witness" : "",
+                status.witnessed() && status.witnessTrouble().isEmpty() ? ", with a witness" : "",
                 spare == 0
                     ? "no more failures"
                     : spare == 1 ? "1 more failure" : spare + " more failures");

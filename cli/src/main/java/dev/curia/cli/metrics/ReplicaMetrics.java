@@ -63,7 +63,16 @@ final class ReplicaMetrics implements MultiCollector {
     List<Status.Member> members = status.members();
     List<Status.Member> heard = members.stream().filter(Status.Member::reachable).toList();
     return List.of(
-        gauge("epoch", "Changes of membership so far.", (double) status.epoch()),
+        gauge("epoch", "Changes of members, witness or version so far.", (double) status.epoch()),
+        gauge("cluster_version", "The version that the cluster is at.", status.version().curia()),
+        gauge(
+            "diverged",
+            "1 if replicas differ, with no majority to say which is right.",
+            status.diverged() ? 1 : 0),
+        gauge(
+            "witness_failing",
+            "1 if the pair's witness would not let each go on alone.",
+            status.witnessTrouble().isEmpty() ? 0 : 1),
         gauge("keys", "Keys stored here.", (double) status.keys()),
         gauge(
             "failures_tolerated",

@@ -13,14 +13,18 @@ import dev.curia.replication.machine.Status;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** The CURIA command, through which the command line changes members and takes backups. */
+/**
+ * The CURIA command, through which the command line changes members, takes backups and compares
+ * replicas.
+ */
 final class AdminCommands {
   static final List<Command> COMMANDS =
       List.of(
           query("curia|members", 2, (c, args, reply) -> members(c.clients.loop.status(), reply)),
           change("curia|add", 4, AdminCommands::add),
           change("curia|remove", 3, AdminCommands::remove),
-          change("curia|backup", 2, AdminCommands::backup));
+          change("curia|backup", 2, AdminCommands::backup),
+          change("curia|verify", 2, AdminCommands::verify));
 
   private AdminCommands() {}
 
@@ -53,6 +57,16 @@ final class AdminCommands {
   private static void backup(Connection connection, Request args, Reply reply) {
     connection.clients.administration.backup(
         await(connection, download -> new Transfer(connection, download).start()));
+  }
+
+  private static void verify(Connection connection, Request args, Reply reply) {
+    connection.clients.administration.verify(
+        await(
+            connection,
+            verification -> {
+              connection.reply.bulk(VerificationText.of(verification).getBytes(UTF_8));
+              connection.resume();
+            }));
   }
 
   /** Suspends the connection until the answer comes, and passes on the reason for a failure. */

@@ -2,6 +2,7 @@ package dev.curia.redis.client;
 
 import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.Status;
+import dev.curia.replication.machine.Verification;
 
 /** What the CURIA command asks of the replica. Completions run later, on the loop. */
 public interface Administration {
@@ -20,4 +21,6 @@ public interface Administration {
   void removeMember(String name, Completion<Status> completion);
 
   void backup(Completion<Download> completion);
+
+  void verify(Completion<Verification> completion);
 }

@@ -93,6 +93,8 @@ final class InfoCommands {
     field("replica_name", status.name());
     field("cluster_id", HexFormat.of().toHexDigits(status.cluster()));
     field("epoch", status.epoch());
+    field("cluster_version", status.version().curia());
+    field("diverged", status.diverged() ? 1 : 0);
     field("serving", status.serving() ? 1 : 0);
     field("trouble", status.trouble().replaceAll("\\p{Cntrl}", " "));
     field("members", status.members().size());

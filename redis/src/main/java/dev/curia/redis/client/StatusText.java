@@ -4,6 +4,7 @@ import static java.lang.Boolean.parseBoolean;
 import static java.lang.Long.parseLong;
 
 import dev.curia.replication.machine.Status;
+import dev.curia.replication.machine.Version;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -28,7 +29,11 @@ public final class StatusText {
                 status.serving(),
                 status.quorum(),
                 status.witnessed(),
-                status.trouble()));
+                status.trouble(),
+                status.version().curia(),
+                status.version().machine(),
+                status.witnessTrouble(),
+                status.diverged()));
     for (Status.Member member : status.members()) {
       Status.Figures figures = member.figures();
       text.append(
@@ -47,12 +52,14 @@ public final class StatusText {
               figures.decisions().fast(),
               figures.decisions().slow(),
               figures.decisions().retried(),
-              figures.decisions().recovered()));
+              figures.decisions().recovered(),
+              member.supports().curia(),
+              member.supports().machine()));
     }
     return text.toString();
   }
 
-  private static String line(Object... fields) {
+  static String line(Object... fields) {
     return Stream.of(fields)
         .map(field -> field.toString().replaceAll("\\p{Cc}", "?"))
         .collect(Collectors.joining("\t", "", "\n"));
@@ -80,7 +87,10 @@ public final class StatusText {
           own.keys(),
           Integer.parseInt(head[5]),
           parseBoolean(head[6]),
-          head[7]);
+          head[7],
+          version(head, 8),
+          head.length > 10 ? head[10] : "",
+          head.length > 11 && parseBoolean(head[11]));
     } catch (IndexOutOfBoundsException | NumberFormatException e) {
       throw new IOException("the server's status is cut short or malformed", e);
     }
@@ -101,6 +111,14 @@ public final class StatusText {
             counts[0],
             counts[1],
             counts[2],
-            new Status.Decisions(counts[3], counts[4], counts[5], counts[6])));
+            new Status.Decisions(counts[3], counts[4], counts[5], counts[6])),
+        version(fields, 15));
+  }
+
+  /** Release 0.1.0 ends its lines before the version. */
+  private static Version version(String[] fields, int index) {
+    return fields.length > index
+        ? new Version(Integer.parseInt(fields[index]), Integer.parseInt(fields[index + 1]))
+        : Version.FIRST;
   }
 }

@@ -36,7 +36,9 @@ enum Deadline {
   long parse(Call call, int index, String command) {
     try {
       long millis = Math.multiplyExact(call.args.integer(index), unitMillis);
-      return Math.min(Math.addExact(millis, origin(call)), Value.FOREVER - 1);
+      // A lifetime of nothing ends at once, whatever the doubt.
+      long origin = relative && millis <= 0 ? call.db.nowMillis() : origin(call);
+      return Math.min(Math.addExact(millis, origin), Value.FOREVER - 1);
     } catch (ArithmeticException overflow) {
       throw invalid(command);
     }
@@ -53,12 +55,12 @@ enum Deadline {
 
   /** A deadline that has not passed, in this form, to the nearest unit. */
   long show(Call call, long deadlineMillis) {
-    long millis = deadlineMillis - origin(call);
+    long millis = Math.max(0, deadlineMillis - origin(call));
     return millis / unitMillis + (millis % unitMillis * 2 >= unitMillis ? 1 : 0);
   }
 
   private long origin(Call call) {
-    return relative ? call.db.nowMillis() : 0;
+    return relative ? call.db.latestMillis() : 0;
   }
 
   private static ErrorReply invalid(String command) {

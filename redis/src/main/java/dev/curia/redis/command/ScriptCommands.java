@@ -97,7 +97,7 @@ final class ScriptCommands {
     if (call.execution.declared.mayWrite(key)
         && !call.execution.memoryFull
         && call.db.script(key) == null) {
-      store(call, script, call.db.nowMillis() + EVAL_CACHE_MILLIS);
+      store(call, script, call.db.latestMillis() + EVAL_CACHE_MILLIS);
     }
     new ScriptRun(call, script, keyCount, readOnly).run();
   }

@@ -99,6 +99,11 @@ public final class Keyspace {
     return nowMillis;
   }
 
+  /** The time that new deadlines count from, which is later only while the clocks leave a doubt. */
+  public long latestMillis() {
+    return view().latestMicros() / 1000;
+  }
+
   public long nowMicros() {
     return view().nowMicros();
   }
@@ -277,7 +282,7 @@ public final class Keyspace {
     }
     long mark = value.watchMark == 0 ? newMark : value.watchMark;
     if (value instanceof Absence) {
-      setDeadline(key, value, nowMillis + ABSENT_WATCH_MILLIS);
+      setDeadline(key, value, latestMillis() + ABSENT_WATCH_MILLIS);
     }
     value.watchMark = mark;
     return mark;

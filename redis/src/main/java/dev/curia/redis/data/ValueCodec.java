@@ -25,6 +25,11 @@ public final class ValueCodec implements Codec<Value> {
   private static final int HAS_WATCH_MARK = 0x80;
 
   @Override
+  public boolean isLossless() {
+    return true;
+  }
+
+  @Override
   public void encode(Value value, Encoder out) {
     if (value instanceof StringValue string) {
       header(STRING, value, out).varint(string.length()).raw(string.array(), 0, string.length());

@@ -20,10 +20,10 @@ import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
-import dev.curia.replication.machine.MalformedException;
 import dev.curia.replication.machine.State;
 import dev.curia.replication.machine.StateMachine;
 import dev.curia.replication.machine.StateView;
+import dev.curia.replication.machine.UnknownCommandException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -159,15 +159,15 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
       case Steps.TRANSACTION -> transaction(steps.body());
       case Steps.WATCH -> watch(steps.body());
       case Steps.RECLAIM -> reclaim(steps.body());
-      default -> throw new MalformedException("a stored step has the unknown kind " + kind);
+      default -> throw new UnknownCommandException("a step is of the unknown kind " + kind);
     }
     return null;
   }
 
   private @Nullable Block request(Origin origin) {
     int replyStart = reply.out().size();
+    Command command = resolve();
     try {
-      Command command = CommandTable.DATA.resolve(request);
       if (command.has(GROWS) && (memoryFull || growthBytes() > TRANSACTION_GROWTH_BYTES)) {
         reply.error(
             memoryFull
@@ -184,6 +184,15 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
       reply.out().truncate(replyStart);
       reply.error("ERR internal error, which the replica has logged");
       return null;
+    }
+  }
+
+  /** Its proposer has resolved the request before, so a failure here means another release. */
+  private Command resolve() {
+    try {
+      return CommandTable.DATA.resolve(request);
+    } catch (ErrorReply unknown) {
+      throw new UnknownCommandException(unknown.text());
     }
   }
 
@@ -212,7 +221,7 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
 
   private boolean anyGrows(StepReader steps) {
     while (steps.hasNext()) {
-      if (steps.next() == Steps.REQUEST && CommandTable.DATA.resolve(request).has(GROWS)) {
+      if (steps.next() == Steps.REQUEST && resolve().has(GROWS)) {
         return true;
       }
     }

@@ -17,7 +17,7 @@ import java.util.List;
  */
 public final class Unit {
   /** The stored form. */
-  public static final Codec<Unit> CODEC = Codec.of(Unit::encode, Unit::decode);
+  public static final Codec<Unit> CODEC = Codec.lossless(Unit::encode, Unit::decode);
 
   private static final int VERSION = 1;
   private static final Key[] NO_KEYS = {};
@@ -99,6 +99,9 @@ public final class Unit {
       throw new MalformedException("a stored command has the unknown version " + version);
     }
     int flags = in.int8();
+    if (flags > (ALL_KEYS | RESP3 | MEMORY_FULL)) {
+      throw new MalformedException("a stored command has the unknown flags " + flags);
+    }
     Key[] written = (flags & ALL_KEYS) != 0 ? NO_KEYS : decodeKeys(in);
     Key[] read = (flags & ALL_KEYS) != 0 ? NO_KEYS : decodeKeys(in);
     int length = in.remaining();

@@ -18,6 +18,7 @@ final class AcceptRounds {
     ballot.offeredTime = time;
     Body body = time == Times.NOOP ? null : ballot.body;
     Message.Accept accept = new Message.Accept(command.id, ballot.number, time, ballot.deps, body);
+    ballot.offer = accept;
     quorums.sendToOthers(effects, accept);
     acceptor.onAccept(quorums.self(), command, accept);
   }

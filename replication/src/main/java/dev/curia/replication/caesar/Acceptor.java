@@ -84,8 +84,8 @@ final class Acceptor {
     Decision decision = stable.decision();
     if (command.decision != null) {
       if (command.time() != decision.time()) {
-        throw new IllegalStateException(
-            "agreement is broken on " + Ids.toString(command.id) + ": " + decision);
+        throw new BrokenInvariantException(
+            "Agreement", command.id, command.decision + " and " + decision);
       }
     } else if (decision.isNoop() || ledger.see(command, stable.body())) {
       learn(command, decision);

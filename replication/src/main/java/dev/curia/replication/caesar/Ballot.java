@@ -22,6 +22,7 @@ final class Ballot {
 
   // The accept round, of which a ballot has at most one.
   long offeredTime = Times.NONE;
+  Message.@Nullable Accept offer;
   int acceptors;
 
   Ballot(long number) {

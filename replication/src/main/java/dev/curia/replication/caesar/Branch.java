@@ -24,6 +24,8 @@ public enum Branch {
   VOTE_WAITED,
   /** A vote offered a later timestamp. */
   REJECTED,
+  /** A recovery repeated its question to those that had not answered. */
+  ASKED_AGAIN,
   /** A ballot was refused. */
   NACKED,
   /** A recovery chose a value that some replica had accepted. */

@@ -27,6 +27,7 @@ public final class Caesar {
   private final CatchUp catchUp;
   private final Recovery recovery;
   private final Reads reads;
+  private final OrderCheck orderCheck = new OrderCheck();
   private boolean ready;
 
   /** A replica that stands at the horizon, and reserves this many seqs at a time. */
@@ -61,6 +62,11 @@ public final class Caesar {
             random);
     reads = new Reads(quorums, ledger, effects, conditions, timing, random.nextLong());
     ledger.forget(horizon);
+  }
+
+  /** Whether a peer knows of an id of this replica's that it has no record of reserving. */
+  public boolean showsAmnesia(Message.Progress progress) {
+    return quorums.voting() && progress.known().end(quorums.self()) > ledger.reserved();
   }
 
   /** Applies an entry of an earlier life. All come before {@link #start}. */
@@ -202,7 +208,11 @@ public final class Caesar {
 
   /** The next command to run, which the caller must run before it asks anything else. */
   public @Nullable Command nextToRun() {
-    return ledger.order.next();
+    Command command = ledger.order.next();
+    if (command != null) {
+      orderCheck.running(command, horizon());
+    }
+    return command;
   }
 
   /** The number of a read that may be answered now from this replica's state. */
@@ -247,6 +257,16 @@ public final class Caesar {
   /** Whether the command has run, is a NOOP, or is forgotten. */
   public boolean isDone(long id) {
     return ledger.commands.done.holds(id);
+  }
+
+  /** Whether all of these are done. */
+  public boolean isDone(Deps ids) {
+    return ledger.commands.done.toDeps().covers(ids);
+  }
+
+  /** Every id that is done. */
+  public IdSet doneIds() {
+    return ledger.doneIds();
   }
 
   /** The position from which the log is still needed once these ids are forgotten. */

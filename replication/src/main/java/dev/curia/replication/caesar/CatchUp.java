@@ -8,6 +8,7 @@ import java.util.List;
 final class CatchUp {
   private static final int IDS_PER_PROPOSER = 512;
   private static final int ANSWER_BYTES = 4 << 20;
+  private static final int MAX_DOUBLINGS = 2;
   private static final int NOBODY = -1;
 
   private final Quorums quorums;
@@ -24,11 +25,12 @@ final class CatchUp {
   private Deps overdue = Deps.EMPTY;
 
   private Deps soonOverdue = Deps.EMPTY;
-  private long overdueAtMicros;
+  private long sampledMicros;
   private int source;
   private int asked = NOBODY;
   private long firstAsked;
-  private long retryAtMicros;
+  private long askedMicros;
+  private boolean wasFruitless;
   private int timeouts;
 
   CatchUp(
@@ -66,18 +68,25 @@ final class CatchUp {
 
   void tick() {
     long now = conditions.nowMicros();
-    if (now >= overdueAtMicros) {
+    if (now - sampledMicros >= timing.transitMicros()) {
       overdue = soonOverdue;
       for (Deps decided : decidedAt) {
         soonOverdue = soonOverdue.union(decided);
       }
-      overdueAtMicros = now + timing.transitMicros();
+      sampledMicros = now;
     }
-    if (now >= retryAtMicros || (asked != NOBODY && conditions.suspected(asked))) {
-      timeouts = asked == NOBODY ? 0 : Math.min(timeouts + 1, 5);
+    if (now - askedMicros >= waitMicros() || (asked != NOBODY && conditions.suspected(asked))) {
+      timeouts = asked == NOBODY ? 0 : Math.min(timeouts + 1, MAX_DOUBLINGS);
       source++;
       ask();
     }
+  }
+
+  private long waitMicros() {
+    if (asked != NOBODY) {
+      return timing.patienceMicros() << timeouts;
+    }
+    return wasFruitless ? timing.transitMicros() : 0;
   }
 
   /** Goes straight on if the answer helped. Otherwise the timer tries another peer. */
@@ -88,14 +97,15 @@ final class CatchUp {
       if (ledger.commands.settled.holds(firstAsked)) {
         ask();
       } else {
-        retryAtMicros = conditions.nowMicros() + timing.transitMicros();
+        askedMicros = conditions.nowMicros();
+        wasFruitless = true;
       }
     }
   }
 
   private void ask() {
     asked = NOBODY;
-    retryAtMicros = 0;
+    wasFruitless = false;
     if (ledger.commands.settled.toDeps().covers(overdue)) {
       return;
     }
@@ -105,7 +115,7 @@ final class CatchUp {
       if (!ids.isEmpty()) {
         asked = source;
         firstAsked = ids.get(0);
-        retryAtMicros = conditions.nowMicros() + (timing.patienceMicros() << timeouts);
+        askedMicros = conditions.nowMicros();
         effects.reached(Branch.FETCHED);
         effects.send(source, new Message.Fetch(ids));
         return;

@@ -11,8 +11,8 @@ public final class Footprint {
   /** Conflicts with every footprint, even an empty one, so that it can serve as a barrier. */
   public static final Footprint ALL = new Footprint(NO_SLOTS, NO_SLOTS);
 
-  private final int[] read;
-  private final int[] written;
+  final int[] read;
+  final int[] written;
 
   private Footprint(int[] read, int[] written) {
     this.read = read;

@@ -29,6 +29,9 @@ final class Ledger {
   }
 
   void write(Entry entry) {
+    if (entry instanceof Entry.Change change && !commands.isForgotten(change.id())) {
+      RecordCheck.check(change, commands.get(change.id()));
+    }
     apply(entry, effects.append(entry));
   }
 
@@ -36,6 +39,8 @@ final class Ledger {
   boolean see(Command command, @Nullable Body body) {
     if (command.body == null && body != null) {
       write(new Entry.Seen(command.id, body));
+    } else if (body != null) {
+      RecordCheck.checkSameBody(command, body);
     }
     return command.body != null;
   }
@@ -100,6 +105,11 @@ final class Ledger {
 
   /** The horizon of a checkpoint taken now, just after this barrier has run. */
   Horizon horizonAt(Command barrier) {
+    return new Horizon(barrier.id, barrier.time(), doneIds());
+  }
+
+  /** Every command that has run, is a NOOP, or is forgotten. */
+  IdSet doneIds() {
     Deps prefix = commands.done.toDeps();
     LongStream.Builder extras = LongStream.builder();
     commands.forEachPast(
@@ -109,8 +119,7 @@ final class Ledger {
             extras.add(command.id);
           }
         });
-    return new Horizon(barrier.id, barrier.time(), new IdSet(prefix, extras.build()))
-        .with(commands.horizon().ids());
+    return new IdSet(prefix, extras.build()).union(commands.horizon().ids());
   }
 
   /** The position of the first entry about any id outside the set. */

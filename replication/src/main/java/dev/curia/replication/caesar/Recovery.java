@@ -4,13 +4,19 @@ import java.util.random.RandomGenerator;
 
 /**
  * Decides the commands that their proposers have not: because the proposer is dead, or slow, or
- * because messages were lost. Nothing is ever sent twice; a stuck command gets a new ballot.
+ * because messages were lost. A stuck command gets a new ballot.
+ *
+ * <p>Whoever runs the highest ballot asks again at a steady pace, so the command is decided soon
+ * after a fault ends, however long that lasted. Only a replica that has lost a ballot waits longer
+ * each time, which ends a duel between two that cannot hear each other.
  */
 final class Recovery {
   /** The most ids of one proposer that are watched at a time. It exceeds a reservation. */
   private static final int WINDOW = 2048;
 
   private static final int MAX_DOUBLINGS = 12;
+
+  private static final long NEVER = -1;
 
   /** The slowest that a body is expected to travel and be written. */
   private static final int BYTES_PER_MICRO = 20;
@@ -29,7 +35,9 @@ final class Recovery {
   /** The timers of one undecided command. */
   static final class Watch {
     private final long sinceMicros;
-    private long notBeforeMicros;
+    private long progressMicros = NEVER;
+    private double jitter;
+    private int livePeers;
     private long highestNack;
     private int attempts;
 
@@ -75,7 +83,7 @@ final class Recovery {
         if (!ledger.commands.isForgotten(id)) {
           Command command = ledger.commands.get(id);
           if (command.decision == null && now >= dueMicros(command)) {
-            recover(command);
+            retry(command);
           }
         }
       }
@@ -95,7 +103,50 @@ final class Recovery {
         delay += timing.patienceMicros() + transferMicros(command);
       }
     }
-    return Math.max(watch.sinceMicros + delay, watch.notBeforeMicros);
+    return Math.max(watch.sinceMicros + delay, backOffEndMicros(command, watch));
+  }
+
+  /** It goes by the present measurements, so that it does not outlive the fault that it met. */
+  private long backOffEndMicros(Command command, Watch watch) {
+    if (watch.progressMicros == NEVER) {
+      return 0;
+    }
+    if (watch.livePeers != timing.livePeers()) {
+      watch.livePeers = timing.livePeers();
+      watch.attempts = 0;
+    }
+    long span = timing.recoveryMicros() + transferMicros(command);
+    return watch.progressMicros
+        + (runsHighestBallot(command)
+            ? span
+            : (long) ((span << watch.attempts) * (1.25 + watch.jitter)));
+  }
+
+  private boolean runsHighestBallot(Command command) {
+    Ballot ballot = command.ballot;
+    return ballot != null && ballot.number > 0 && ballot.number >= watch(command).highestNack;
+  }
+
+  /** A new ballot would throw away the answers that a slow disk is still syncing. */
+  private void retry(Command command) {
+    Ballot ballot = command.ballot;
+    if (ballot == null || !runsHighestBallot(command)) {
+      recover(command);
+      return;
+    }
+    effects.reached(Branch.ASKED_AGAIN);
+    backOff(command);
+    Message question =
+        ballot.offer == null ? new Message.Prepare(command.id, ballot.number) : ballot.offer;
+    askAfterSync(ballot.offer == null ? ballot.promisers : ballot.acceptors, question);
+  }
+
+  private void askAfterSync(int answered, Message question) {
+    for (int replica = 0; replica < quorums.size(); replica++) {
+      if (replica != quorums.self() && (answered & 1 << replica) == 0) {
+        effects.sendAfterSync(replica, question);
+      }
+    }
   }
 
   /** Action Prepare. */
@@ -106,19 +157,15 @@ final class Recovery {
     watch.attempts = Math.min(watch.attempts + 1, MAX_DOUBLINGS);
     acceptor.onPrepare(quorums.self(), command, number);
     command.ballot = new Ballot(number);
-    for (int replica = 0; replica < quorums.size(); replica++) {
-      if (replica != quorums.self()) {
-        // Were our own promise lost in a crash, we could use this ballot again for another value.
-        effects.sendAfterSync(replica, new Message.Prepare(command.id, number));
-      }
-    }
+    // Were our own promise lost in a crash, we could use this ballot again for another value.
+    askAfterSync(0, new Message.Prepare(command.id, number));
   }
 
   /** Gives a ballot that has just made progress, ours or another's, the time to finish. */
   void backOff(Command command) {
     Watch watch = watch(command);
-    long span = (timing.recoveryMicros() + transferMicros(command)) << watch.attempts;
-    watch.notBeforeMicros = conditions.nowMicros() + span + random.nextLong(span);
+    watch.progressMicros = conditions.nowMicros();
+    watch.jitter = random.nextDouble();
   }
 
   void onNack(Message.Nack nack) {

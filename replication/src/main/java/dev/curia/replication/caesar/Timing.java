@@ -20,6 +20,7 @@ public final class Timing {
   private long fastQuorumLink;
   private long slowestRoundTrip;
   private int live;
+  private int liveReplicas;
 
   Timing(Quorums quorums, Conditions conditions) {
     this.quorums = quorums;
@@ -30,11 +31,13 @@ public final class Timing {
   void refresh() {
     long[] links = new long[quorums.size()];
     live = 0;
+    liveReplicas = 0;
     slowestRoundTrip = 0;
     for (int replica = 0; replica < links.length; replica++) {
       if (replica == quorums.self()) {
         links[live++] = 0;
       } else if (!conditions.suspected(replica)) {
+        liveReplicas |= 1 << replica;
         links[live++] = conditions.distanceMicros(replica);
         slowestRoundTrip = Math.max(slowestRoundTrip, conditions.roundTripMicros(replica));
       }
@@ -42,6 +45,11 @@ public final class Timing {
     Arrays.sort(links, 0, live);
     longestLink = links[Math.max(0, live - 1)];
     fastQuorumLink = links[Math.max(0, Math.min(live, quorums.fast()) - 1)];
+  }
+
+  /** The peers that are not suspected. */
+  int livePeers() {
+    return liveReplicas;
   }
 
   boolean majorityIsLive() {

@@ -42,7 +42,9 @@ final class Voter {
     ledger.see(command, propose.body());
     command.permit = command.permit.union(propose.deps());
     long early = timing.isWide() ? propose.body().t0() - conditions.clusterMicros() : 0;
-    long holdMicros = Math.min(early, timing.maxHoldMicros());
+    // After clocks were set back, timestamps stay far ahead of them, and no hold could reach one.
+    long holdMicros =
+        early > 2 * timing.maxHoldMicros() ? 0 : Math.min(early, timing.maxHoldMicros());
     if (holdMicros > 0 || !started) {
       effects.reached(Branch.VOTE_HELD);
 

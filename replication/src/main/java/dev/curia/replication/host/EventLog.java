@@ -24,8 +24,9 @@ final class EventLog implements Observer {
   public void report(Event event, String text) {
     String line = CONTROL.matcher(text).replaceAll("?");
     switch (event) {
-      case CHECKPOINTED, CLOSE_WITNESSED -> LOG.debug("{}: {}", name, line);
-      case WARNING, PEER_LOST, TAKEOVER_WON, TAKEOVER_LOST, SNAPSHOT_ABANDONED ->
+      case CHECKPOINTED, CLOSE_WITNESSED, CLOSE_AGREED, VERIFIED -> LOG.debug("{}: {}", name, line);
+      case DIVERGED, REBUILDING -> LOG.error("{}: {}", name, line);
+      case WARNING, WITNESS_LOST, PEER_LOST, TAKEOVER_WON, TAKEOVER_LOST, SNAPSHOT_ABANDONED ->
           LOG.warn("{}: {}", name, line);
       case DISMISSED -> onDismissal.accept(line);
       default -> LOG.info("{}: {}", name, line);

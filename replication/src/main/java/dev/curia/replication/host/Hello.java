@@ -3,7 +3,7 @@ package dev.curia.replication.host;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.MalformedException;
-import dev.curia.replication.node.Frame;
+import dev.curia.replication.node.Settings;
 
 /**
  * The first frame in each direction of a link. Its form never changes, so any two releases can tell
@@ -15,11 +15,11 @@ record Hello(int oldestVersion, int newestVersion, String from, String to) {
   private static final long MAGIC = 0x4355524941504552L;
 
   Hello(String from, String to) {
-    this(Frame.VERSION, Frame.VERSION, from, to);
+    this(Settings.NEWEST, Settings.NEWEST, from, to);
   }
 
   boolean sharesVersion() {
-    return oldestVersion <= Frame.VERSION && Frame.VERSION <= newestVersion;
+    return oldestVersion <= Settings.NEWEST && Settings.NEWEST <= newestVersion;
   }
 
   byte[] toBytes() {

@@ -1,7 +1,6 @@
 package dev.curia.replication.host;
 
 import dev.curia.replication.log.DamageException;
-import dev.curia.replication.log.LogFiles;
 import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.RemovedException;
 import dev.curia.replication.machine.UnavailableException;
@@ -61,7 +60,7 @@ public final class Host<C, V, R> {
   private @Nullable Node<C, V, R> node;
   private boolean hasServed;
   private long closeByMicros = Long.MAX_VALUE;
-  private boolean isFlushing;
+
   private boolean isHalted;
 
   private Host(String name, FileVolume volume, PeerSecurity security, List<String> witnessDisks) {
@@ -101,7 +100,7 @@ public final class Host<C, V, R> {
   private Node<C, V, R> start(Settings settings, Program<C, V, R> program)
       throws IOException, InterruptedException {
     links.listen(Address.parse(Objects.requireNonNull(settings.addresses().get(name))));
-    if (witness != null && !LogFiles.isUsed(volume)) {
+    if (witness != null && !Node.hasStarted(volume)) {
       // At the first start a silent witness is a mistake. Later it must not keep the pair down.
       witness.connect();
     }
@@ -158,10 +157,11 @@ public final class Host<C, V, R> {
       return Long.MAX_VALUE;
     }
     boolean hasMore = intake.drain();
-    if (closeByMicros != Long.MAX_VALUE) {
-      closeWhenQuiet(node);
-    }
     node.endTurn();
+    if (closeByMicros != Long.MAX_VALUE && !isHalted) {
+      closeWhenQuiet(node);
+      hasMore |= closeByMicros == Long.MAX_VALUE;
+    }
     links.tick();
     if (!hasServed && node.serving()) {
       hasServed = true;
@@ -173,15 +173,13 @@ public final class Host<C, V, R> {
     return Math.min(wakeMicros, SystemClock.INSTANCE.monotonicMicros() + watchMicros);
   }
 
-  /** Peers are left with nothing to recover, and the log has all that this replica has learned. */
+  /** Peers are left with nothing to recover, and need not wait while the state is written. */
   private void closeWhenQuiet(Node<C, V, R> running) {
-    Runnable halt = () -> turns.post(() -> halt("this replica is closed", null));
-    if (SystemClock.INSTANCE.monotonicMicros() >= closeByMicros) {
+    if (running.isIdle() || SystemClock.INSTANCE.monotonicMicros() >= closeByMicros) {
       closeByMicros = Long.MAX_VALUE;
-      halt.run();
-    } else if (running.isIdle() && !isFlushing) {
-      isFlushing = true;
-      running.afterSync(halt);
+      String why = "this replica is closed";
+      running.shutDown(why, () -> turns.post(() -> halt(why, null)));
+      links.close();
     }
   }
 
@@ -208,7 +206,7 @@ public final class Host<C, V, R> {
     if (cause instanceof DamageException) {
       return new IOException(
           cause.getMessage()
-              + ". To rebuild this replica from the others, empty its directory and start it again",
+              + ". No other replicas have a quorum to rebuild it. Salvage what is left with 'curia backup --data', or restore a backup",
           cause);
     }
     return new IOException(
@@ -252,7 +250,10 @@ public final class Host<C, V, R> {
     ready.completeExceptionally(new UnavailableException(why));
   }
 
-  /** Finishes what is in flight, within 3 s, and stops. It must not be called on the loop. */
+  /**
+   * Finishes what is in flight, within 3 s, writes the state down, and stops. It must not be called
+   * on the loop.
+   */
   public synchronized void close() {
     if (loop.inEventLoop()) {
       throw new IllegalStateException("a replica cannot be closed from its own loop");

@@ -6,6 +6,7 @@ import dev.curia.replication.node.Platform;
 import dev.curia.replication.node.Program;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -54,8 +55,10 @@ public final class Salvage {
               idle,
               idle,
               null,
-              (event, text) -> {});
+              new EventLog(directory.toString(), why -> {}));
       return Backups.salvage(program, platform, out);
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
     }
   }
 }

@@ -1,5 +1,8 @@
 package dev.curia.replication.log;
 
+import dev.curia.replication.machine.Decoder;
+import dev.curia.replication.machine.Encoder;
+import dev.curia.replication.machine.MalformedException;
 import java.util.zip.CRC32C;
 
 /** The one checksum of every format. */
@@ -11,5 +14,19 @@ public final class Checksums {
     CRC32C crc = new CRC32C();
     crc.update(array, offset, length);
     return (int) crc.getValue();
+  }
+
+  /** Fills the first four bytes with the checksum of the rest. */
+  public static void seal(Encoder out) {
+    out.setInt32(0, of(out.array(), Integer.BYTES, out.size() - Integer.BYTES));
+  }
+
+  /** What follows the checksum of sealed bytes. Throws {@link MalformedException} at damage. */
+  public static Decoder unseal(byte[] bytes) {
+    Decoder in = new Decoder(bytes);
+    if (in.int32() != of(bytes, Integer.BYTES, in.remaining())) {
+      throw new MalformedException("it fails its checksum");
+    }
+    return in;
   }
 }

@@ -19,9 +19,12 @@ import dev.curia.replication.machine.Encoder;
  *
  * The position tells a group from what a reused file held before. The salt keeps users' bytes from
  * passing for a header.
+ *
+ * <p>In version 1 a group starts where the last one ends. In version 2 it starts at the next
+ * sector, because a power cut can garble a whole sector, with any synced group that shares it.
  */
 public final class Group {
-  static final int VERSION = 1;
+  static final int NEWEST_VERSION = 2;
   static final int HEADER_BYTES = 32;
   static final int ALIGNMENT = 8;
 
@@ -32,7 +35,11 @@ public final class Group {
     this.position = position;
     this.bytes = bytes;
     bytes.truncate(0);
-    bytes.int32(0).int32(VERSION).int64(position).int64(previousEnd).int32(0).int32(0);
+    bytes.int32(0).int32(0).int64(position).int64(previousEnd).int32(0).int32(0);
+  }
+
+  void setVersion(int version) {
+    bytes.setInt32(Integer.BYTES, version);
   }
 
   /** Where the group ends, once nothing more is added. */
@@ -52,7 +59,11 @@ public final class Group {
   }
 
   static long aligned(long length) {
-    return (length + ALIGNMENT - 1) & -ALIGNMENT;
+    return roundedUp(length, ALIGNMENT);
+  }
+
+  static long roundedUp(long length, int powerOfTwo) {
+    return (length + powerOfTwo - 1) & -powerOfTwo;
   }
 
   /** A header as read back. */

@@ -22,6 +22,7 @@ public final class LogFiles implements Closeable {
   private final int salt;
   private final byte[] zeros;
   private final Queue<String> spares = new ArrayDeque<>();
+  private @Nullable SyncedEnd syncedEnd;
   private Volume.@Nullable File file;
   private long segment = -1;
   private long fileBytes;
@@ -41,6 +42,11 @@ public final class LogFiles implements Closeable {
   public static void create(Volume volume) throws IOException {
     volume.open(Positions.fileName(0)).close();
     volume.syncDirectory();
+  }
+
+  /** Whether the file is one of the log's, and holds more than space for later use. */
+  public static boolean isPartOfLog(String name) {
+    return name.startsWith(Positions.PREFIX);
   }
 
   /** Whether anything was ever written to a log here. */
@@ -75,6 +81,10 @@ public final class LogFiles implements Closeable {
   /** Writes the group and syncs it. */
   public void write(Group group) throws IOException {
     group.finish(salt);
+    if (syncedEnd == null) {
+      syncedEnd = new SyncedEnd(volume);
+    }
+    boolean isNewFile = segment != Positions.segment(group.position);
     Volume.File target = fileOf(Positions.segment(group.position));
     long offset = Positions.offset(group.position);
     int size = group.bytes.size();
@@ -92,6 +102,17 @@ public final class LogFiles implements Closeable {
       fileBytes = end + ahead;
     }
     target.sync();
+    syncedEnd.note(group.end());
+    if (isNewFile) {
+      syncedEnd.sync();
+    }
+  }
+
+  /** Makes it durable that all so far was synced, for a clean stop. */
+  public void markEnd() throws IOException {
+    if (syncedEnd != null) {
+      syncedEnd.sync();
+    }
   }
 
   /** Gives up the segments before this one. Returns files to delete, which can take a while. */
@@ -114,7 +135,7 @@ public final class LogFiles implements Closeable {
     if (file != null && segment == wanted) {
       return file;
     }
-    close();
+    closeSegment();
     String name = Positions.fileName(wanted);
     if (!spares.isEmpty() && !volume.list().contains(name)) {
       volume.rename(spares.remove(), name);
@@ -129,6 +150,14 @@ public final class LogFiles implements Closeable {
 
   @Override
   public void close() throws IOException {
+    closeSegment();
+    if (syncedEnd != null) {
+      syncedEnd.close();
+      syncedEnd = null;
+    }
+  }
+
+  private void closeSegment() throws IOException {
     if (file != null) {
       file.close();
       file = null;

@@ -16,9 +16,27 @@ public interface StateMachine<C, V, R> {
    * Runs one command, on the replica's loop, and returns a result that is not null.
    *
    * <p>An exception, or touching a key that {@link #keys} left out, fails the command identically
-   * on every replica and undoes its puts and removes. An {@link Error} stops this replica.
+   * on every replica and undoes its puts and removes. An {@link Error} or an {@link
+   * UnknownCommandException} stops this replica.
    */
   R apply(C command, State<V> state);
+
+  /**
+   * The latest version that this program supports, from 1. Raise it with each new kind of command,
+   * and each change to what a command does. A program that supports less than its cluster's {@link
+   * StateView#version} can neither open its directory nor join.
+   */
+  default int version() {
+    return 1;
+  }
+
+  /**
+   * The first version that knows this command. Until the cluster has reached it, the command is
+   * refused with {@link UnavailableException} and is not sent.
+   */
+  default int versionOf(C command) {
+    return 1;
+  }
 
   /**
    * Tells that this replica's whole state was just replaced, at start or from a peer's snapshot. A

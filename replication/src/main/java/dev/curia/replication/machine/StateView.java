@@ -26,10 +26,24 @@ public interface StateView<V> {
   }
 
   /**
-   * Microseconds since 1970 by the cluster's clock. For a command this is the time that the
-   * replicas agreed on, which never falls from one command to the next that conflicts with it.
+   * Microseconds since 1970 that have surely passed, by the cluster's clocks: compare deadlines
+   * with it. A command gets its proposer's reading, which is the same on every replica. It may be
+   * below that of an earlier command: by a little, or by much if the clocks were set back.
    */
   long nowMicros();
+
+  /**
+   * The latest that the time may be: count new deadlines from it. It is above {@link #nowMicros}
+   * only while the clocks leave a doubt, and then makes a lease last longer and never shorter.
+   */
+  default long latestMicros() {
+    return nowMicros();
+  }
+
+  /** The cluster's version of the machine. For a command it is the same on every replica. */
+  default int version() {
+    return 1;
+  }
 
   /**
    * Hints that the keys with the first {@code count} of these {@link Key#hashCode}s are about to be

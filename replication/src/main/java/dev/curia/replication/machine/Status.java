@@ -7,14 +7,17 @@ import java.util.List;
  *
  * @param name this replica's name
  * @param cluster the id of the cluster, or 0 until it is known
- * @param epoch the number of changes of membership so far
+ * @param epoch the number of changes of members, witness or version so far
  * @param serving whether this replica votes and reaches a quorum
  * @param members every replica of the cluster, this one included, in order of name
  * @param decisions how this replica's own commands were decided since it started
  * @param keys the number of keys stored here
- * @param quorum how many voters must be up: a majority, or 1 of 2 with a witness
+ * @param quorum how many voters must be up: a majority, or 1 of 2 with a witness that works
  * @param witnessed whether a witness lets either of two replicas go on alone
  * @param trouble why this replica does not serve, or empty
+ * @param version the cluster's
+ * @param witnessTrouble why the witness would not let each replica go on alone, or empty
+ * @param diverged whether replicas were found to differ, with no majority to say which is right
  */
 public record Status(
     String name,
@@ -26,7 +29,10 @@ public record Status(
     long keys,
     int quorum,
     boolean witnessed,
-    String trouble) {
+    String trouble,
+    Version version,
+    String witnessTrouble,
+    boolean diverged) {
 
   /** A clock that is further than this from the cluster's needs a person. */
   public static final long MAX_CLOCK_ERROR_MICROS = 1_000_000;
@@ -43,6 +49,7 @@ public record Status(
    * @param announcement the text that it was started with for its peers to see, if any
    * @param clockErrorMicros how far its clock is ahead of the cluster's
    * @param figures what it last said of itself
+   * @param supports the latest version that it supports
    */
   public record Member(
       String name,
@@ -53,7 +60,8 @@ public record Status(
       boolean listIsCurrent,
       String announcement,
       long clockErrorMicros,
-      Figures figures) {}
+      Figures figures,
+      Version supports) {}
 
   /**
    * What a replica says of itself, a few times a second.

@@ -3,6 +3,7 @@ package dev.curia.replication.node;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.curia.replication.caesar.Command;
+import dev.curia.replication.caesar.Ids;
 import dev.curia.replication.machine.CommandFailedException;
 import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.Decoder;
@@ -10,8 +11,10 @@ import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.StateView;
+import dev.curia.replication.machine.UnknownCommandException;
 import dev.curia.replication.machine.UnknownOutcomeException;
 import dev.curia.replication.store.Access;
+import dev.curia.replication.store.Moment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -28,6 +31,10 @@ final class Applier<C, V, R> {
   private final Answers answers;
   private final int[] slotsAhead = new int[64];
   private Image<V> image = new Image<>();
+  private long itemsRun;
+
+  /** Whether the batch in hand is held to the codec rules of version 2. */
+  private boolean strict;
 
   Applier(Program<C, V, R> program, Answers answers) {
     this.program = program;
@@ -38,9 +45,14 @@ final class Applier<C, V, R> {
     return image;
   }
 
-  void replace(Image<V> next, long timeMicros) {
+  /** A count, which only grows, of the commands that have run in this process. */
+  long itemsRun() {
+    return itemsRun;
+  }
+
+  void replace(Image<V> next, Moment moment) {
     image = next;
-    program.machine().restored(view(Keys.all(), timeMicros));
+    program.machine().restored(view(Keys.all(), moment));
   }
 
   /** Starts to encode the state as it is now. */
@@ -48,38 +60,61 @@ final class Applier<C, V, R> {
     return new ImageWriter<>(image, program.values(), new Chunks(header, sink), chunkBytes);
   }
 
-  StateView<V> view(Keys keys, long nowMicros) {
-    return new Access<>(image.values(), keys, nowMicros, 0, true);
+  /** Starts to digest the state as it is now. */
+  ImageDigest digest() {
+    return new ImageDigest(image, program.values());
+  }
+
+  StateView<V> view(Keys keys, Moment moment) {
+    return new Access<>(image.values(), keys, moment, 0, true);
   }
 
   /** Runs the items, and answers each if this replica has their completions. */
-  void run(Command command, Decoder items, @Nullable List<Completion<R>> completions) {
+  void run(Epoch epoch, Command command, Decoder items, @Nullable List<Completion<R>> completions) {
     SplittableRandom nonces = new SplittableRandom(command.time() ^ Long.reverse(command.id()));
+    Moment time = Batch.timeOf(items, command.time(), epoch.version());
+    strict = epoch.version().curia() > 1;
+    List<Item<C>> ahead = new ArrayList<>();
     int index = 0;
+    int reached = 0;
     try {
       while (items.remaining() > 0) {
-        for (Item<C> item : readAhead(items)) {
-          Completion<R> completion = completions == null ? null : completions.get(index);
-          run(item, command.time(), nonces.nextLong(), completion);
+        ahead.clear();
+        while (items.remaining() > 0 && ahead.size() < slotsAhead.length) {
+          reached = index + ahead.size();
+          ahead.add(Item.decode(items, program, strict));
+        }
+        prefetch(ahead);
+        for (Item<C> item : ahead) {
+          reached = index;
+          itemsRun++;
+          run(item, time, nonces.nextLong(), completions == null ? null : completions.get(index));
           index++;
         }
       }
+    } catch (UnknownCommandException unknown) {
+      abandon(completions, index, unknown);
+      throw Context.stop(
+          "cannot run command %d of batch %s in epoch %d: %s. Start a release of the program that knows it"
+              .formatted(
+                  reached + 1, Ids.toString(command.id()), epoch.number(), unknown.getMessage()));
     } catch (Error fatal) {
-      if (completions != null) {
-        RuntimeException unknown = new UnknownOutcomeException("this replica met " + fatal);
-        completions.listIterator(index).forEachRemaining(left -> answers.fail(left, unknown));
-      }
+      abandon(completions, index, fatal);
       throw fatal;
     }
   }
 
-  /** Decodes a few items, so that the store can fetch their keys from memory together. */
-  private List<Item<C>> readAhead(Decoder items) {
-    List<Item<C>> ahead = new ArrayList<>();
+  private void abandon(@Nullable List<Completion<R>> completions, int from, Throwable cause) {
+    if (completions != null) {
+      RuntimeException unknown = new UnknownOutcomeException("this replica met " + cause);
+      completions.listIterator(from).forEachRemaining(left -> answers.fail(left, unknown));
+    }
+  }
+
+  /** Has the store fetch the keys of a few items from memory together. */
+  private void prefetch(List<Item<C>> ahead) {
     int hinted = 0;
-    while (items.remaining() > 0 && ahead.size() < slotsAhead.length) {
-      Item<C> item = Item.decode(items, program);
-      ahead.add(item);
+    for (Item<C> item : ahead) {
       // The slot of a key without a tag is its hash.
       int[] slots = item.keys().writtenSlots();
       if (slots.length > 0) {
@@ -89,10 +124,9 @@ final class Applier<C, V, R> {
     if (hinted > 1) {
       image.values().prefetch(slotsAhead, hinted, value -> 0);
     }
-    return ahead;
   }
 
-  private void run(Item<C> item, long time, long nonce, @Nullable Completion<R> completion) {
+  private void run(Item<C> item, Moment time, long nonce, @Nullable Completion<R> completion) {
     try {
       Key session = item.session();
       if (session == null) {
@@ -118,7 +152,7 @@ final class Applier<C, V, R> {
     }
   }
 
-  private R runInSession(Key key, Item<C> item, long time, long nonce) {
+  private R runInSession(Key key, Item<C> item, Moment time, long nonce) {
     long sequence = item.sequence();
     Session last = image.sessions().get(key);
     if (last != null && sequence <= last.sequence()) {
@@ -152,15 +186,21 @@ final class Applier<C, V, R> {
     }
   }
 
-  private R apply(Item<C> item, long time, long nonce, boolean wanted, @Nullable Encoder encoded) {
-    C command = item.commandOrFail();
+  private R apply(
+      Item<C> item, Moment time, long nonce, boolean wanted, @Nullable Encoder encoded) {
+    C command = Objects.requireNonNull(item.command());
     Access<V> access = new Access<>(image.values(), item.keys(), time, nonce, wanted);
     try {
       R result = program.machine().apply(command, access);
       if (encoded != null) {
         program.results().encode(result, encoded);
       }
+      if (strict && !program.values().isLossless()) {
+        access.reread(program.values());
+      }
       return result;
+    } catch (UnknownCommandException unknown) {
+      throw unknown;
     } catch (Exception e) {
       access.undo();
       throw new CommandFailedException(e);

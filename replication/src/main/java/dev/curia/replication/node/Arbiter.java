@@ -1,16 +1,18 @@
 package dev.curia.replication.node;
 
 import dev.curia.replication.caesar.Ids;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Ends an epoch of two replicas through the witness. Its register takes one value, a replica's
  * takeover or the id of a CLOSE, so the epoch cannot end in two ways.
+ *
+ * <p>A pair must be able to change its members, and so its witness, when the witness is dead. So a
+ * replica that has reached a CLOSE durably is <em>bound</em> to it: it never goes on alone in that
+ * epoch, even if an earlier offer of its own turns out to have won. Once both are bound, the CLOSE
+ * needs no register.
  */
 final class Arbiter {
-  /** The id of a witness that has not yet been asked for it. */
-  static final long UNCHECKED = -1;
 
   private static final long LOST_MICROS = 400_000;
   private static final long LAGGING_MICROS = 3_000_000;
@@ -21,9 +23,7 @@ final class Arbiter {
   private final Context context;
   private final Parts<?, ?, ?> parts;
   private final Epochs<?, ?> epochs;
-  private final Platform.@Nullable Witness witness;
-
-  private long storeId;
+  private final WitnessWatch witness;
   private boolean asking;
   private long notBeforeMicros;
   private long graceEndMicros;
@@ -39,8 +39,7 @@ final class Arbiter {
     this.context = parts.context;
     this.parts = parts;
     this.epochs = epochs;
-    this.witness = context.platform().witness();
-    this.storeId = witness == null ? 0 : UNCHECKED;
+    this.witness = parts.witness;
   }
 
   void start() {
@@ -54,28 +53,15 @@ final class Arbiter {
    * replica could then never go on alone, so it is time for a new epoch and a new register.
    */
   boolean wantsRenewal(EpochRun run) {
-    return run.number() == doubtedEpoch && mayAsk();
+    return run.number() == doubtedEpoch && mayAsk() && witness.storeId() == run.epoch.witness();
   }
 
-  /** The id of this replica's witness, 0 if it has none that ever answered, or UNCHECKED. */
-  long storeId() {
-    return storeId;
-  }
-
-  /** Tells whether the epoch's witness, if it has one, answers now. */
-  void check(Epoch epoch, Consumer<Boolean> answer) {
-    if (epoch.witness() == 0 || witness == null) {
-      answer.accept(epoch.witness() == 0);
-    } else {
-      witness.probe(id -> answer.accept(noted(id) == epoch.witness()));
-    }
+  /** Whether the witness has given this epoch to the other replica. */
+  boolean hasConceded(EpochRun run) {
+    return run.equals(watched) && verdict == takeover(1 - run.quorums.self());
   }
 
   void tick() {
-    if (witness != null && storeId <= 0 && mayAsk()) {
-      asking = true;
-      witness.probe(id -> storeId = answered(id));
-    }
     EpochRun run = epochs.run();
     if (run == null || run.epoch.witness() == 0 || !run.quorums.voting() || run.isStopped()) {
       return;
@@ -90,8 +76,18 @@ final class Arbiter {
     boolean lost = isLost(run, peer);
     if (peer != null && peer.standing.follows(run.number())) {
       verdict = closed(peer.standing.openedBy());
+    } else if (peer != null && peer.standing.epoch() == run.number() && peer.standing.conceded()) {
+      // An offer won unheard, and the witness may have died since.
+      verdict = takeover(run.quorums.self());
     }
-    if (verdict != Platform.Witness.SILENT) {
+    if (peer != null
+        && epochs.boundClose() != Ids.NONE
+        && peer.standing.epoch() == run.number()
+        && peer.standing.closing() == epochs.boundClose()
+        && !epochs.isPaused()) {
+      context.report(Event.CLOSE_AGREED, "both replicas have reached a change of members");
+      epochs.confirmClose();
+    } else if (verdict != Platform.Witness.SILENT) {
       obey(run);
     } else if (epochs.pendingClose() != Ids.NONE) {
       offer(run, closed(epochs.pendingClose()));
@@ -113,7 +109,7 @@ final class Arbiter {
       oldestSinceMicros = now;
     }
     boolean lagging = peer != null && peer.isReachable() && peer.standing.epoch() < run.number();
-    long trips = peer == null ? 0 : 4 * peer.distanceMicros();
+    long trips = peer == null ? 0 : 4 * (peer.distanceMicros() + peer.lagMicros());
     return now >= graceEndMicros
         && (now - trustedMicros > (lagging ? LAGGING_MICROS : LOST_MICROS) + trips
             || now - oldestSinceMicros > STUCK_MICROS + trips);
@@ -125,21 +121,25 @@ final class Arbiter {
   }
 
   private void offer(EpochRun run, long value) {
-    if (witness != null && storeId == run.epoch.witness() && run.isDurable() && mayAsk()) {
+    if (witness.isConfigured() && run.isDurable() && mayAsk()) {
       asking = true;
       witness.agree(
-          storeId,
+          run.epoch.witness(),
           run.epoch.cluster(),
           run.number(),
           value,
-          agreed -> {
-            if (answered(agreed) != Platform.Witness.SILENT
-                && agreed != Platform.Witness.OVERTAKEN
-                && run.equals(watched)) {
-              verdict = agreed;
-              tick();
-            }
-          });
+          agreed -> answered(run, agreed));
+    }
+  }
+
+  private void answered(EpochRun run, long agreed) {
+    asking = false;
+    // After a later epoch the peer has gone on, and this replica will copy its state.
+    if (agreed == Platform.Witness.SILENT || agreed == Platform.Witness.OVERTAKEN) {
+      notBeforeMicros = context.nowMicros() + RETRY_MICROS;
+    } else if (run.equals(watched)) {
+      verdict = agreed;
+      tick();
     }
   }
 
@@ -148,7 +148,14 @@ final class Arbiter {
       return;
     }
     String other = run.epoch.members().get(1 - run.quorums.self()).name();
-    if (verdict == takeover(run.quorums.self())) {
+    if (verdict == takeover(run.quorums.self()) && epochs.mayBeBound()) {
+      // The peer can never go on alone now, and it may already have relied on this one's word.
+      if (epochs.boundClose() != Ids.NONE) {
+        context.report(
+            Event.CLOSE_WITNESSED, "the witness lets this replica finish a change of members");
+        epochs.confirmClose();
+      }
+    } else if (verdict == takeover(run.quorums.self())) {
       context.report(Event.TAKEOVER_WON, "lost " + other + "; the witness lets this replica go on");
       epochs.takeOver();
     } else if (verdict == takeover(1 - run.quorums.self())) {
@@ -163,19 +170,6 @@ final class Arbiter {
 
   private boolean mayAsk() {
     return !asking && context.nowMicros() >= notBeforeMicros;
-  }
-
-  private long answered(long answer) {
-    asking = false;
-    return noted(answer);
-  }
-
-  private long noted(long answer) {
-    if (answer == Platform.Witness.SILENT) {
-      notBeforeMicros = context.nowMicros() + RETRY_MICROS;
-      context.warn("the witness does not answer, so neither replica can go on alone");
-    }
-    return answer;
   }
 
   private static long takeover(int replica) {

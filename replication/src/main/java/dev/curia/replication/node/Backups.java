@@ -1,6 +1,7 @@
 package dev.curia.replication.node;
 
 import dev.curia.replication.caesar.Horizon;
+import dev.curia.replication.log.DamageException;
 import dev.curia.replication.log.LogFiles;
 import dev.curia.replication.log.Volume;
 import dev.curia.replication.machine.Encoder;
@@ -29,7 +30,7 @@ public final class Backups {
   /** Copies a backup into a blank directory, checking it on the way. */
   public static void restore(InputStream backup, Volume volume) throws IOException {
     List<String> files = volume.list();
-    if (Stream.of(Meta.FILE, Checkpoint.FILE, SEED).anyMatch(files::contains)
+    if (Stream.of(Meta.FILE, Checkpoint.FILE, SEED, Rebuild.FILE).anyMatch(files::contains)
         || LogFiles.isUsed(volume)) {
       throw new IOException(
           volume.path("") + " already holds data; restore into an empty directory");
@@ -82,10 +83,18 @@ public final class Backups {
       throw new IOException(volume.path("") + " holds no replica's data");
     }
     Meta meta = Meta.read(volume);
-    Settings settings = new Settings(meta.name(), new TreeMap<>(), 0, "", Limits.DEFAULT);
-    Parts<C, V, R> parts = new Parts<>(new Context(settings, idle, meta.identity()), program);
+    Settings settings =
+        new Settings(meta.name(), new TreeMap<>(), 0, "", Limits.DEFAULT, Settings.NEWEST);
+    Parts<C, V, R> parts =
+        new Parts<>(
+            new Context(settings, idle, meta.identity(), program.machine().version()), program);
     Epochs<V, R> epochs = new Epochs<>(parts);
-    epochs.load();
+    long logStart = epochs.load();
+    try {
+      parts.journal.read(logStart, epochs);
+    } catch (DamageException e) {
+      parts.context.warn(e.getMessage() + "; the backup lacks whatever was logged from there on");
+    }
     EpochRun run = Objects.requireNonNull(epochs.run());
     Checkpoint header = new Checkpoint(run.epoch, Horizon.start(run.highestRun), 0, 0);
     Queue<Encoder> chunks = new ArrayDeque<>();

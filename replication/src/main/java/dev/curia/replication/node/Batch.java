@@ -6,6 +6,8 @@ import dev.curia.replication.log.LogFiles;
 import dev.curia.replication.log.Volume;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
+import dev.curia.replication.machine.Version;
+import dev.curia.replication.store.Moment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
@@ -21,7 +23,15 @@ import org.jspecify.annotations.Nullable;
  * COMMAND          int32 length, the command
  * SESSION_COMMAND  session, int64 sequence, int32 length, the command
  * END_SESSION      session
- * CLOSE            the next epoch; alone in its batch
+ * CLOSE            the next epoch, at version 1; alone in its batch
+ * </pre>
+ *
+ * Version 2 adds:
+ *
+ * <pre>
+ * LATER_CLOSE      varint -1, varint version, the next epoch; alone in its batch
+ * AUDIT            nothing; alone in its batch
+ * TIME             int64 earliest, int64 latest; before a batch's commands
  * </pre>
  *
  * An empty batch is a plain barrier.
@@ -31,6 +41,10 @@ public final class Batch implements Body.Payload {
   static final int SESSION_COMMAND = 2;
   static final int END_SESSION = 3;
   static final int CLOSE = 4;
+  static final int LATER_CLOSE = 5;
+  static final int AUDIT = 6;
+  static final int TIME = 7;
+  static final int TIME_BYTES = 1 + 2 * Long.BYTES;
 
   private final int size;
   private final int offset;
@@ -48,18 +62,52 @@ public final class Batch implements Body.Payload {
   }
 
   static byte[] close(Epoch next) {
-    Encoder out = new Encoder().int8(CLOSE);
+    int format = next.version().curia();
+    // Release 0.1.0 takes an unknown item for a command, and goes on if it can read a length here.
+    Encoder out =
+        format == 1
+            ? new Encoder().int8(CLOSE)
+            : new Encoder().int8(LATER_CLOSE).varint(-1).varint(format);
     next.encode(out);
     return out.toBytes();
   }
 
-  static boolean isClose(Decoder items) {
-    return items.remaining() > 0 && items.array()[items.skip(0)] == CLOSE;
+  /** The kind of the next item, or 0 at the end. */
+  static int nextKind(Decoder items) {
+    return items.remaining() > 0 ? items.array()[items.skip(0)] : 0;
   }
 
-  static Epoch closeOf(Decoder items) {
+  static boolean isClose(Decoder items) {
+    return nextKind(items) == CLOSE || nextKind(items) == LATER_CLOSE;
+  }
+
+  /** The epoch that a CLOSE starts. It stops a replica that does not support that epoch. */
+  static Epoch closeOf(Decoder items, Context context) {
+    int format = 1;
+    if (items.int8() == LATER_CLOSE) {
+      items.varint();
+      format = (int) items.varint();
+      context.requireSupport(new Version(format, 1));
+    }
+    Epoch next = Epoch.decode(items, format);
+    context.requireSupport(next.version());
+    return next;
+  }
+
+  /** Writes the time over the first bytes of a batch. */
+  static void stamp(byte[] batch, Moment time) {
+    Encoder item =
+        new Encoder(TIME_BYTES).int8(TIME).int64(time.nowMicros()).int64(time.latestMicros());
+    System.arraycopy(item.array(), 0, batch, 0, TIME_BYTES);
+  }
+
+  /** Reads the time of a batch's commands. In version 1 it is the timestamp that orders them. */
+  static Moment timeOf(Decoder items, long timestamp, Version version) {
+    if (nextKind(items) != TIME) {
+      return new Moment(timestamp, timestamp, version.machine());
+    }
     items.skip(1);
-    return Epoch.decode(items);
+    return new Moment(items.int64(), items.int64(), version.machine());
   }
 
   @Override

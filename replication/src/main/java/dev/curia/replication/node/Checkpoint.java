@@ -32,7 +32,7 @@ record Checkpoint(Epoch epoch, Horizon horizon, long reserved, long logStart) {
     out.varint(reserved).varint(logStart);
   }
 
-  static Checkpoint decode(Decoder in) {
-    return new Checkpoint(Epoch.decode(in), Horizon.decode(in), in.varint(), in.varint());
+  static Checkpoint decode(Decoder in, int format) {
+    return new Checkpoint(Epoch.decode(in, format), Horizon.decode(in), in.varint(), in.varint());
   }
 }

@@ -61,13 +61,17 @@ final class CheckpointFile {
     return size;
   }
 
-  void commit(Runnable done) {
+  /** A new checkpoint holds more than any {@link StopImage} that was built on the old one. */
+  void commit(String name, Runnable done) {
     worker.run(
         () -> {
           file().sync();
           file().close();
-          volume.rename(DRAFT, Checkpoint.FILE);
+          volume.rename(DRAFT, name);
           volume.syncDirectory();
+          if (name.equals(Checkpoint.FILE)) {
+            volume.delete(StopImage.FILE);
+          }
         },
         done);
   }

@@ -27,7 +27,8 @@ final class Checkpoints<V> {
   private final Proposals<?> proposals;
   private final Answers answers;
 
-  private long durableEpoch = -1;
+  private @Nullable Checkpoint durable;
+  private long itemsAtDurable;
   private long durableBytes;
   private long logStart;
   private long releasedBefore;
@@ -42,7 +43,12 @@ final class Checkpoints<V> {
   private int committing;
 
   private record Draft<V>(
-      Checkpoint header, CheckpointFile file, ImageWriter<V> writer, int backups, Runnable done) {}
+      Checkpoint header,
+      CheckpointFile file,
+      ImageWriter<V> writer,
+      int backups,
+      long itemsRun,
+      Runnable done) {}
 
   Checkpoints(
       Context context,
@@ -59,14 +65,20 @@ final class Checkpoints<V> {
 
   /** Notes the checkpoint that is now on disk. */
   void adopt(Checkpoint header, long bytes) {
-    durableEpoch = header.epoch().number();
+    durable = header;
+    itemsAtDurable = applier.itemsRun();
     durableBytes = bytes;
     logStart = header.logStart();
   }
 
   /** The epoch of the checkpoint on disk, or -1. */
   long durableEpoch() {
-    return durableEpoch;
+    return durable == null ? -1 : durable.epoch().number();
+  }
+
+  /** The header of the checkpoint on disk, if commands have run that no file's state includes. */
+  @Nullable Checkpoint outdated() {
+    return applier.itemsRun() == itemsAtDurable ? null : durable;
   }
 
   long durableBytes() {
@@ -79,12 +91,10 @@ final class Checkpoints<V> {
 
   /** Starts to write the state as it is now, in place of any that is being written. */
   void take(Checkpoint header, Runnable done) {
-    if (draft != null) {
-      draft.file().abandon();
-    }
+    abandon();
     CheckpointFile file = new CheckpointFile(context);
     ImageWriter<V> writer = applier.writer(header, file::append, context.limits().chunkBytes());
-    draft = new Draft<>(header, file, writer, backups.size(), done);
+    draft = new Draft<>(header, file, writer, backups.size(), applier.itemsRun(), done);
     weightAtLast = journal.weight();
   }
 
@@ -134,8 +144,9 @@ final class Checkpoints<V> {
     if (current != null && canAdvance() && !current.writer().advance()) {
       draft = null;
       committing++;
-      List<Completion<Volume.File>> served = backups.subList(0, current.backups());
-      current.file().commit(() -> committed(current));
+      List<Completion<Volume.File>> served =
+          backups.subList(0, Math.min(backups.size(), current.backups()));
+      current.file().commit(Checkpoint.FILE, () -> committed(current));
       served.forEach(this::open);
       served.clear();
     }
@@ -144,6 +155,7 @@ final class Checkpoints<V> {
   private void committed(Draft<V> written) {
     committing--;
     adopt(written.header(), written.file().size());
+    itemsAtDurable = written.itemsRun();
     written.done().run();
     context.report(Event.CHECKPOINTED, "wrote a checkpoint of " + durableBytes + " bytes");
   }
@@ -157,7 +169,14 @@ final class Checkpoints<V> {
   void failBackups(String why) {
     backups.forEach(backup -> answers.fail(backup, new UnavailableException(why)));
     backups.clear();
-    draft = null;
+  }
+
+  /** Gives up the checkpoint that is being written. */
+  void abandon() {
+    if (draft != null) {
+      draft.file().abandon();
+      draft = null;
+    }
   }
 
   private void open(Completion<Volume.File> backup) {

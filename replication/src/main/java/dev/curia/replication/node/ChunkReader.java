@@ -17,6 +17,7 @@ final class ChunkReader {
   private final Encoder buffer = new Encoder();
   private long offset;
   private int checksum;
+  private int format;
   private @Nullable Checkpoint header;
   private boolean complete;
 
@@ -93,13 +94,15 @@ final class ChunkReader {
     return Chunks.FRAME_BYTES + length;
   }
 
-  private static int readPreamble(Decoder in) throws IOException {
+  private int readPreamble(Decoder in) throws IOException {
     if (in.int64() != Chunks.MAGIC) {
       throw new MalformedException("it does not start like a checkpoint or backup of Curia");
     }
-    int version = in.int32();
-    if (version != Chunks.VERSION) {
-      throw new IOException("a checkpoint has format " + version + ", which needs a later release");
+    format = in.int32();
+    if (format < 1) {
+      throw new MalformedException("it has the format " + format);
+    } else if (format > Settings.NEWEST) {
+      throw new IOException("a checkpoint has format " + format + ", which needs a later release");
     }
     return Chunks.PREAMBLE_BYTES;
   }
@@ -109,7 +112,7 @@ final class ChunkReader {
     if ((kind == Chunks.HEADER) != (header == null) || kind > Chunks.END) {
       throw new MalformedException("a chunk of kind " + kind + " is out of place");
     } else if (header == null) {
-      header = Checkpoint.decode(chunk);
+      header = Checkpoint.decode(chunk, format);
       sink.header(header);
     } else {
       complete = kind == Chunks.END;

@@ -8,7 +8,7 @@ import java.util.function.Consumer;
  * Frames a checkpoint. A snapshot and a backup have the same format.
  *
  * <pre>
- * "CURIACKP", int32 format version, then chunks:
+ * "CURIACKP", int32 version of its epoch, then chunks:
  *   int32 length, int32 checksum, int8 kind, and
  *   HEADER            a {@link Checkpoint}; the first chunk
  *   VALUES, SESSIONS  entries, each a key, an int32 length and a value
@@ -20,7 +20,7 @@ import java.util.function.Consumer;
  */
 final class Chunks {
   static final long MAGIC = 0x4355524941434B50L;
-  static final int VERSION = 1;
+
   static final int PREAMBLE_BYTES = 12;
   static final int FRAME_BYTES = 8;
 
@@ -35,7 +35,7 @@ final class Chunks {
   /** Starts the file. The sink may keep what it is given. */
   Chunks(Checkpoint header, Consumer<Encoder> sink) {
     this.sink = sink;
-    sink.accept(new Encoder().int64(MAGIC).int32(VERSION));
+    sink.accept(new Encoder().int64(MAGIC).int32(header.epoch().version().curia()));
     Encoder chunk = begin(HEADER, 0);
     header.encode(chunk);
     add(chunk);

@@ -1,15 +1,36 @@
 package dev.curia.replication.node;
 
+import dev.curia.replication.machine.Version;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** What every part of a node needs. The identity was drawn when the directory was blank. */
-record Context(Settings settings, Platform platform, long identity, Set<String> warned) {
+/**
+ * What every part of a node needs.
+ *
+ * @param identity drawn when the directory was blank
+ * @param life drawn at each start
+ * @param supported the latest version that this replica can take part at
+ */
+record Context(
+    Settings settings,
+    Platform platform,
+    long identity,
+    long life,
+    Version supported,
+    Set<String> warned) {
   private static final int MAX_WARNINGS = 256;
 
-  Context(Settings settings, Platform platform, long identity) {
-    this(settings, platform, identity, new HashSet<>());
+  Context(Settings settings, Platform platform, long identity, int machineVersion) {
+    this(
+        settings,
+        platform,
+        identity,
+        platform.random().nextLong(1, Long.MAX_VALUE),
+        settings.release() == 1 ? Version.FIRST : new Version(settings.release(), machineVersion),
+        new HashSet<>());
   }
 
   String name() {
@@ -27,6 +48,22 @@ record Context(Settings settings, Platform platform, long identity, Set<String> 
 
   long nowMicros() {
     return platform.clock().monotonicMicros();
+  }
+
+  /** Stops this replica unless it supports the version. */
+  void requireSupport(Version version) {
+    if (version.curia() > supported.curia()) {
+      throw stop("the cluster is at version " + version.curia() + ", which needs a later release");
+    } else if (version.machine() > supported.machine()) {
+      throw stop(
+          "the cluster's state machine is at version %d, and this program supports only %d; start a later release of it"
+              .formatted(version.machine(), supported.machine()));
+    }
+  }
+
+  /** What stops a replica for a reason that a person must see to. */
+  static UncheckedIOException stop(String why) {
+    return new UncheckedIOException(why, new IOException(why));
   }
 
   void report(Event event, String text) {

@@ -13,6 +13,9 @@ final class EntryCodec {
   /** The witness gave the epoch to this replica, which stopped here. It has no fields. */
   static final int TAKEOVER = 8;
 
+  /** The {@link PeerMarks}, which end each group from version 2 on. */
+  static final int MARKS = 9;
+
   private static final int SEEN = 1;
   private static final int VOTED = 2;
   private static final int PROMISED = 3;

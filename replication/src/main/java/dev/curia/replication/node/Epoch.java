@@ -4,6 +4,7 @@ import dev.curia.replication.caesar.Ids;
 import dev.curia.replication.caesar.Quorums;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
+import dev.curia.replication.machine.Version;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -11,7 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stretch of a cluster's life with fixed members: one instance of the protocol.
+ * A stretch of a cluster's life with fixed members and version: one instance of the protocol.
  *
  * @param cluster a hash of the founders' identities
  * @param origin a checksum of the backup that the cluster started from, or 0
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param members the voters, in order of name
  * @param invited replicas that may follow, and become voters once they are current
  * @param retired the identities that were removed or replaced
- * @param witness the id of the store that alone can end this epoch, or 0
+ * @param witness the id of the store that settles how this epoch ends, or 0
+ * @param version what its members may send, store and run
  */
 public record Epoch(
     long cluster,
@@ -30,10 +32,11 @@ public record Epoch(
     List<Member> members,
     List<Member> invited,
     List<Long> retired,
-    long witness) {
+    long witness,
+    Version version) {
 
-  static Epoch first(long cluster, long origin, List<Member> founders) {
-    return new Epoch(cluster, origin, 0, Ids.NONE, founders, List.of(), List.of(), 0);
+  static Epoch first(long cluster, long origin, List<Member> founders, Version version) {
+    return new Epoch(cluster, origin, 0, Ids.NONE, founders, List.of(), List.of(), 0, version);
   }
 
   /** The number of the voter with this identity, or {@link Quorums#FOLLOWER}. */
@@ -71,7 +74,10 @@ public record Epoch(
     return "the voters are "
         + voters
         + (witness == 0 ? "" : ", with a witness")
-        + (invited.isEmpty() ? "" : "; waiting to join: " + joining);
+        + (invited.isEmpty() ? "" : "; waiting to join: " + joining)
+        + "; the cluster is at version "
+        + version.curia()
+        + (version.machine() == 1 ? "" : ", and its state machine at " + version.machine());
   }
 
   /** The next epoch, in which the name stands for the given replica, or for none. */
@@ -86,7 +92,8 @@ public record Epoch(
         all.stream().filter(member -> member.identity() != 0).toList(),
         all.stream().filter(member -> member.identity() == 0).toList(),
         retired,
-        0);
+        0,
+        version);
   }
 
   Epoch retiring(long identity) {
@@ -95,26 +102,34 @@ public record Epoch(
             .filter(id -> id != 0)
             .distinct()
             .toList();
-    return new Epoch(cluster, origin, number, openedBy, members, invited, longer, witness);
+    return new Epoch(cluster, origin, number, openedBy, members, invited, longer, witness, version);
   }
 
   Epoch witnessedBy(long store) {
-    return new Epoch(cluster, origin, number, openedBy, members, invited, retired, store);
+    return new Epoch(cluster, origin, number, openedBy, members, invited, retired, store, version);
+  }
+
+  Epoch at(Version later) {
+    return new Epoch(cluster, origin, number, openedBy, members, invited, retired, witness, later);
   }
 
   Epoch after(long close) {
-    return new Epoch(cluster, origin, number, close, members, invited, retired, witness);
+    return new Epoch(cluster, origin, number, close, members, invited, retired, witness, version);
   }
 
+  /** The layout is that of the epoch's own version, which its container must give. */
   void encode(Encoder out) {
     out.int64(cluster).int64(origin).varint(number).int64(openedBy);
     Member.encode(members, out);
     Member.encode(invited, out);
     Lists.encode(retired, out, out::int64);
     out.int64(witness);
+    if (version.curia() > 1) {
+      out.varint(version.machine());
+    }
   }
 
-  static Epoch decode(Decoder in) {
+  static Epoch decode(Decoder in, int format) {
     return new Epoch(
         in.int64(),
         in.int64(),
@@ -123,7 +138,8 @@ public record Epoch(
         Member.decode(in),
         Member.decode(in),
         Lists.decode(in, in::int64),
-        in.int64());
+        in.int64(),
+        new Version(format, format > 1 ? (int) in.varint() : 1));
   }
 
   private static List<Member> sorted(Stream<Member> members) {

@@ -4,11 +4,13 @@ import dev.curia.replication.caesar.Branch;
 import dev.curia.replication.caesar.Caesar;
 import dev.curia.replication.caesar.Conditions;
 import dev.curia.replication.caesar.Decision;
+import dev.curia.replication.caesar.Deps;
 import dev.curia.replication.caesar.Effects;
 import dev.curia.replication.caesar.Entry;
 import dev.curia.replication.caesar.Horizon;
 import dev.curia.replication.caesar.Message;
 import dev.curia.replication.caesar.Quorums;
+import dev.curia.replication.store.Moment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +33,10 @@ final class EpochRun implements Effects, Conditions {
   private final Journal journal;
   private final Outbox outbox;
   private final Peers peers;
+  private final ClusterClock clock;
   private final Proposals<?> proposals;
+  private @Nullable Deps target;
+  private long targetMicros;
   private boolean durable;
   private boolean stopped;
 
@@ -42,6 +47,7 @@ final class EpochRun implements Effects, Conditions {
     this.outbox = parts.outbox;
     this.peers = parts.peers;
     this.proposals = parts.proposals;
+    this.clock = parts.clock;
     this.highestRun = horizon.time();
     this.quorums = new Quorums(epoch.members().size(), epoch.indexOf(context.identity()));
     int reservation = context.limits().reservation();
@@ -96,10 +102,28 @@ final class EpochRun implements Effects, Conditions {
       boolean votes = peer != null && !suspected(replica) && peer.standing.epoch() == number();
       able += votes || replica == quorums.self() ? 1 : 0;
     }
-    return !stopped
-        && caesar.isReady()
-        && able >= quorums.majority()
-        && clusterMicros() != Peers.NO_TIME;
+    return !stopped && caesar.isReady() && able >= quorums.majority() && time() != null;
+  }
+
+  /** The time by the cluster's clocks, if it can be told. */
+  @Nullable Moment time() {
+    return clock.read(epoch);
+  }
+
+  /**
+   * Whether this replica has just run all that it knew of no more than this long ago. A count of
+   * waiting batches would not do: under load on long links, hundreds are always on their way.
+   */
+  boolean trailsByAtMost(long micros) {
+    if (target == null) {
+      target = caesar.progress().known();
+      targetMicros = nowMicros();
+    }
+    if (!caesar.isDone(target)) {
+      return false;
+    }
+    target = null;
+    return nowMicros() - targetMicros <= micros;
   }
 
   long number() {
@@ -158,7 +182,8 @@ final class EpochRun implements Effects, Conditions {
 
   @Override
   public long clusterMicros() {
-    return peers.clusterMicros(epoch);
+    Moment time = time();
+    return time == null ? 0 : time.nowMicros();
   }
 
   @Override

@@ -3,12 +3,15 @@ package dev.curia.replication.node;
 import dev.curia.replication.caesar.Command;
 import dev.curia.replication.caesar.Entry;
 import dev.curia.replication.caesar.Horizon;
+import dev.curia.replication.caesar.IdSet;
 import dev.curia.replication.caesar.Ids;
+import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.MalformedException;
 import dev.curia.replication.machine.UnavailableException;
 import dev.curia.replication.machine.UnknownOutcomeException;
+import dev.curia.replication.store.Moment;
 import java.io.IOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -28,12 +31,19 @@ final class Epochs<V, R> implements Journal.Replay {
   private @Nullable EpochRun previous;
   private long enteredMicros;
   private long lastRunMicros;
+
+  /** The batches of this epoch whose effects the state already had when it was read. */
+  private IdSet applied = IdSet.EMPTY;
+
   private boolean live;
   private boolean paused;
   private boolean settling;
 
   /** The CLOSE at which an epoch with a witness waits to be confirmed. */
   private @Nullable Close pending;
+
+  /** Whether this replica would wait at that CLOSE again after a crash. */
+  private boolean isPendingDurably;
 
   private record Close(Epoch next, long time, @Nullable Completion<Boolean> ending) {}
 
@@ -64,6 +74,24 @@ final class Epochs<V, R> implements Journal.Replay {
     return pending == null ? Ids.NONE : pending.next().openedBy();
   }
 
+  /**
+   * The id of the CLOSE that this replica is bound to, or {@link Ids#NONE}. From then on it never
+   * goes on alone in this epoch. Release 0.1.0 would, but it cannot read a later version's CLOSE.
+   */
+  long boundClose() {
+    return mayBeBound() && isPendingDurably ? pendingClose() : Ids.NONE;
+  }
+
+  /** Whether it waits at a CLOSE that binds it once the log is synced. */
+  boolean mayBeBound() {
+    return pending != null && !settling && pending.next().version().curia() > 1;
+  }
+
+  /** Every batch of this epoch whose effects the state has. */
+  IdSet applied() {
+    return run == null ? applied : applied.union(run.caesar.doneIds());
+  }
+
   /** Whether batches run, so that it makes sense to propose and to answer reads. */
   boolean isRunning() {
     return run != null && !run.isStopped() && !paused && pending == null;
@@ -71,6 +99,11 @@ final class Epochs<V, R> implements Journal.Replay {
 
   void pause(boolean pause) {
     paused = pause;
+  }
+
+  /** Whether this replica takes part, rather than replaying or calling the roll. */
+  boolean isLive() {
+    return live;
   }
 
   boolean isPaused() {
@@ -81,17 +114,27 @@ final class Epochs<V, R> implements Journal.Replay {
     return settling;
   }
 
-  /** Reads the checkpoint and replays the log. */
-  void load() throws IOException {
-    Image<V> image = new Image<>();
-    ChunkReader file =
-        image.read(context.platform().volume(), Checkpoint.FILE, parts.program.values());
+  /** Reads the state from disk, and gives the first segment of the log to replay. */
+  long load() throws IOException {
+    Codec<V> codec = parts.program.values();
+    StopImage.Loaded<V> stop = parts.stopImage.load(codec);
+    ChunkReader file = null;
+    if (stop != null) {
+      file = ChunkReader.read(context.platform().volume(), Checkpoint.FILE, (kind, entries) -> {});
+    }
+    if (stop != null && file != null && stop.isBuiltOn(file.header())) {
+      install(file.header(), stop.image());
+      applied = stop.header().horizon().ids();
+    } else {
+      Image<V> image = new Image<>();
+      file = image.read(context, Checkpoint.FILE, codec);
+      install(file.header(), image);
+    }
     parts.checkpoints.adopt(file.header(), file.offset());
-    install(file.header(), image);
-    parts.journal.replay(file.header().logStart(), this);
+    return file.header().logStart();
   }
 
-  /** Ends the replay. */
+  /** Begins to take part. */
   void start() {
     live = true;
     if (run != null) {
@@ -102,7 +145,10 @@ final class Epochs<V, R> implements Journal.Replay {
   /** Takes on the state of a checkpoint that is on disk. */
   void install(Checkpoint header, Image<V> image) {
     Horizon horizon = header.horizon();
-    parts.applier.replace(image, horizon.time());
+    parts.applier.replace(
+        image, new Moment(horizon.time(), horizon.time(), header.epoch().version().machine()));
+    parts.audits.reset();
+    applied = IdSet.EMPTY;
     String why = "this replica fell behind and copied a peer's state";
     if (run != null && run.number() == header.epoch().number()) {
       parts.proposals.lose(horizon.ids()::contains, why);
@@ -141,13 +187,25 @@ final class Epochs<V, R> implements Journal.Replay {
     Proposal<R> own = parts.proposals.take(command.id());
     Completion<Boolean> ending = own == null ? null : own.ending;
     if (Batch.isClose(items)) {
-      pending = new Close(Batch.closeOf(items).after(command.id()), command.time(), ending);
+      Close close =
+          new Close(Batch.closeOf(items, context).after(command.id()), command.time(), ending);
+      pending = close;
+      isPendingDurably = !live;
       if (current.epoch.witness() == 0) {
         close();
+      } else if (live) {
+        parts.journal.afterSync(() -> isPendingDurably |= close.equals(pending));
       }
       return;
     }
-    parts.applier.run(command, items, own == null ? null : own.completions);
+    if (applied.contains(command.id())) {
+      return;
+    }
+    if (Batch.nextKind(items) != Batch.AUDIT) {
+      parts.applier.run(current.epoch, command, items, own == null ? null : own.completions);
+    } else if (live) {
+      parts.audits.begin(current.epoch, command.id());
+    }
     if (ending != null) {
       parts.answers.succeed(ending, true);
     }
@@ -156,7 +214,7 @@ final class Epochs<V, R> implements Journal.Replay {
     }
   }
 
-  /** The witness has recorded the first CLOSE as the end of the epoch. */
+  /** The first CLOSE is sure to be the end of the epoch: neither replica will go on alone. */
   void confirmClose() {
     parts.journal.mark(Objects.requireNonNull(run).number(), EntryCodec.CLOSED);
     close();
@@ -238,6 +296,9 @@ final class Epochs<V, R> implements Journal.Replay {
     parts.proposals.failCloses();
     parts.queries.restart();
     parts.outbox.joinCluster(epoch.cluster());
+    parts.journal.enter(epoch);
+    context.platform().network().require(epoch.version().curia());
+    applied = IdSet.EMPTY;
     EpochRun entered = new EpochRun(parts, epoch, horizon);
     entered.caesar.replay(new Entry.Reserved(reserved), 0);
     run = entered;

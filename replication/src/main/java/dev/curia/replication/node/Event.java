@@ -2,9 +2,11 @@ package dev.curia.replication.node;
 
 /** The kinds of things that a node reports. */
 public enum Event {
+  /** This replica has read its directory. */
+  OPENED,
   /** This replica founded the cluster, with the others. */
   FOUNDED,
-  /** The members changed. */
+  /** The members, the witness or the version changed. */
   EPOCH_ENTERED,
   /** A peer stopped answering. */
   PEER_LOST,
@@ -24,6 +26,18 @@ public enum Event {
   TAKEOVER_LOST,
   /** The witness confirmed a change of members. */
   CLOSE_WITNESSED,
+  /** The two replicas confirmed a change to each other, without the witness. */
+  CLOSE_AGREED,
+  /** The witness works again. */
+  WITNESS_BACK,
+  /** The witness has stopped working. */
+  WITNESS_LOST,
+  /** This replica's state is equal to a majority's. */
+  VERIFIED,
+  /** Replicas' states differ. */
+  DIVERGED,
+  /** This replica cannot trust its files, and starts again from nothing under a new identity. */
+  REBUILDING,
   /** Something needs an operator. */
   WARNING,
   /** This replica is no longer a member and is not needed, so its host should stop it. */

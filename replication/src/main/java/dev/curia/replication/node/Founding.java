@@ -2,6 +2,7 @@ package dev.curia.replication.node;
 
 import dev.curia.replication.caesar.Horizon;
 import dev.curia.replication.log.Volume;
+import dev.curia.replication.machine.Version;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +21,7 @@ final class Founding<V> {
   private final Epochs<V, ?> epochs;
   private Meta meta;
   private boolean underWay;
+  private int writtenFormat;
 
   /** The digest of the restored backup that the state came from, or 0. */
   private long origin;
@@ -31,13 +33,15 @@ final class Founding<V> {
     this.parts = parts;
     this.epochs = epochs;
     this.meta = meta;
+    this.writtenFormat = meta.format();
+    context.platform().network().require(meta.founding().curia());
   }
 
   /** Starts from a restored backup, if there is one. */
   void loadSeed() throws IOException {
     Volume volume = context.platform().volume();
     if (volume.list().contains(Backups.SEED)) {
-      ChunkReader seed = parts.applier.image().read(volume, Backups.SEED, parts.program.values());
+      ChunkReader seed = parts.applier.image().read(context, Backups.SEED, parts.program.values());
       origin = seed.digest();
       originTime = seed.header().horizon().time();
     }
@@ -45,6 +49,10 @@ final class Founding<V> {
 
   List<Member> roster() {
     return meta.roster();
+  }
+
+  Version version() {
+    return meta.founding();
   }
 
   long origin() {
@@ -56,25 +64,42 @@ final class Founding<V> {
     return underWay;
   }
 
-  /** Takes the next step, if this replica has no cluster yet. */
+  /** Takes the next step. */
   void tick() {
-    if (underWay || epochs.run() != null || epochs.isPaused()) {
+    EpochRun run = epochs.run();
+    if (run != null) {
+      keepRecords(run.epoch);
+    } else if (underWay || epochs.isPaused() || !meta.loss().isEmpty()) {
       return;
-    }
-    if (roster().isEmpty()) {
-      List<Member> founders = founders();
-      if (founders != null) {
+    } else if (roster().isEmpty()) {
+      Meta next = withFounders();
+      if (next != null) {
         underWay = true;
-        write(meta.withRoster(founders), () -> underWay = false);
+        context.platform().network().require(next.founding().curia());
+        write(next, () -> underWay = false);
       }
-    } else if (isRecordedByAll()) {
+    } else if (isRecordedByAll() && isFirst()) {
       found();
     }
   }
 
+  /** Bars earlier releases from the directory, and a wiped founder from founding again. */
+  private void keepRecords(Epoch epoch) {
+    parts.secondCluster.register(epoch.cluster());
+    if (writtenFormat != epoch.version().curia()) {
+      establish(epoch, () -> {});
+    }
+  }
+
+  private boolean isFirst() {
+    return !parts.secondCluster.isWelcomeElsewhere(cluster())
+        && (origin != 0 || parts.secondCluster.register(cluster()));
+  }
+
   /** The founders, if a peer has recorded this replica as one, or if all are blank and alike. */
-  private @Nullable List<Member> founders() {
+  private @Nullable Meta withFounders() {
     List<Member> blank = new ArrayList<>();
+    Version common = context.supported();
     Member self = new Member(context.name(), context.identity(), "");
     for (String name : context.listed()) {
       Peer peer = parts.peers.named(name);
@@ -83,13 +108,21 @@ final class Founding<V> {
         blank.add(self);
       } else if (peer != null && greeting != null && disagreement(name, greeting) == null) {
         if (greeting.roster().contains(self)) {
-          return greeting.roster();
+          context.requireSupport(greeting.founding());
+          return meta.withRoster(greeting.roster(), greeting.founding());
         } else if (peer.cluster == 0 && greeting.roster().isEmpty()) {
           blank.add(new Member(name, peer.identity, ""));
+          common = common.common(greeting.supports());
         }
       }
     }
-    return blank.size() == context.listed().size() ? blank : null;
+    return blank.size() == context.listed().size() && parts.secondCluster.hasHeardOfNone()
+        ? meta.withRoster(blank, common)
+        : null;
+  }
+
+  private boolean isRecordedAlike(Signal.Greeting greeting) {
+    return greeting.roster().equals(roster()) && greeting.founding().equals(version());
   }
 
   /** A founder that was wiped meanwhile will never record anything, and will be replaced. */
@@ -105,15 +138,14 @@ final class Founding<V> {
               || (peer != null
                   && peer.cluster == 0
                   && peer.greeting != null
-                  && (peer.identity != founder.identity()
-                      || peer.greeting.roster().equals(roster())));
+                  && (peer.identity != founder.identity() || isRecordedAlike(peer.greeting)));
     }
     return all;
   }
 
   private void found() {
     underWay = true;
-    Epoch first = Epoch.first(cluster(), origin, roster());
+    Epoch first = Epoch.first(cluster(), origin, roster(), version());
     Checkpoint header = Checkpoint.entering(first, Horizon.start(originTime), parts.journal);
     Runnable enter =
         () -> {
@@ -122,7 +154,7 @@ final class Founding<V> {
               Event.FOUNDED, "founded the cluster of " + String.join(", ", first.names()));
           epochs.install(header, parts.applier.image());
         };
-    parts.checkpoints.take(header, () -> establish(enter));
+    parts.checkpoints.take(header, () -> establish(first, enter));
   }
 
   private long cluster() {
@@ -142,22 +174,23 @@ final class Founding<V> {
   }
 
   /** Notes on disk that there is a checkpoint, before anything relies on it. */
-  void establish(Runnable then) {
-    if (meta.established()) {
+  void establish(Epoch epoch, Runnable then) {
+    if (meta.established() && writtenFormat == epoch.version().curia()) {
       then.run();
     } else {
-      write(meta.establish(), then);
+      write(meta.establish(epoch.version()), then);
     }
   }
 
   private void write(Meta next, Runnable then) {
     Volume volume = context.platform().volume();
+    writtenFormat = next.format();
     context
         .platform()
         .fileWorker()
         .run(
             () -> {
-              next.write(volume);
+              next.write(volume, Meta.FILE);
               if (next.established()) {
                 volume.delete(Backups.SEED);
               }
@@ -170,6 +203,11 @@ final class Founding<V> {
 
   /** What a person must put right before this replica can be part of a cluster, if anything. */
   @Nullable String obstacle() {
+    if (!roster().isEmpty()
+        && parts.secondCluster.isTakenByOtherThan(cluster())
+        && !parts.secondCluster.isWelcomeElsewhere(cluster())) {
+      return "the witness knows a cluster that was founded with this list, and this blank replica waits for it; to start anew, give it a new witness or restore a backup";
+    }
     for (Peer peer : parts.peers.all()) {
       String obstacle = peer.greeting == null ? null : obstacle(peer, peer.greeting);
       if (obstacle != null && peer.isReachable()) {
@@ -182,9 +220,7 @@ final class Founding<V> {
   private @Nullable String obstacle(Peer peer, Signal.Greeting greeting) {
     if (peer.cluster == 0) {
       boolean rival =
-          !roster().isEmpty()
-              && !greeting.roster().isEmpty()
-              && !roster().equals(greeting.roster());
+          !roster().isEmpty() && !greeting.roster().isEmpty() && !isRecordedAlike(greeting);
       boolean joining = parts.peers.all().stream().anyMatch(other -> other.cluster != 0);
       if (joining) {
         return null;
@@ -218,6 +254,9 @@ final class Founding<V> {
     String obstacle = obstacle();
     if (obstacle != null) {
       return obstacle;
+    }
+    if (!meta.loss().isEmpty()) {
+      return "this replica waits for the others to rebuild it, since " + meta.loss();
     }
     if (parts.peers.all().stream().anyMatch(peer -> peer.cluster != 0)) {
       return "this replica is copying the cluster's state";

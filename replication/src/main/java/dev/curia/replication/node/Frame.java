@@ -4,7 +4,6 @@ import dev.curia.replication.log.Checksums;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.MalformedException;
-import dev.curia.replication.machine.Status;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -16,12 +15,12 @@ import java.util.List;
  * int8  format version
  * int64 the sender's cluster, or 0
  * int64 the sender's identity
+ * int64 its life, int64 start and int64 end of its log, from version 2 on
  * signals, each a kind and then its fields
  * </pre>
  */
-public record Frame(long cluster, long identity, List<Signal> signals) {
-  /** The version of the wire format. */
-  public static final int VERSION = 1;
+public record Frame(int version, long cluster, LogMark sender, List<Signal> signals) {
+  private static final int LOG_END_OFFSET = 37;
 
   private static final int ORDERING = 1;
   private static final int HEARTBEAT = 2;
@@ -34,51 +33,57 @@ public record Frame(long cluster, long identity, List<Signal> signals) {
   /** The frame's bytes. */
   public byte[] toBytes() {
     Encoder out = new Encoder();
-    begin(cluster, identity, out);
-    signals.forEach(signal -> add(signal, out));
-    finish(out);
+    begin(version, cluster, sender, out);
+    signals.forEach(signal -> add(signal, version, out));
+    finish(out, sender);
     return out.toBytes();
   }
 
   /** Reads a frame, whose batches go on using the array. Throws {@link MalformedException}. */
   public static Frame decode(byte[] bytes) {
-    Decoder in = new Decoder(bytes);
-    if (in.int32() != Checksums.of(bytes, Integer.BYTES, in.remaining())) {
-      throw new MalformedException("a frame fails its checksum");
-    }
+    Decoder in = Checksums.unseal(bytes);
     int version = in.int8();
-    if (version != VERSION) {
+    if (version < 1 || version > Settings.NEWEST) {
       throw new MalformedException("a frame of version " + version);
     }
-    Frame frame = new Frame(in.int64(), in.int64(), new ArrayList<>(4));
+    long cluster = in.int64();
+    LogMark sender = version > 1 ? LogMark.decode(in) : new LogMark(in.int64(), 0, -1, -1);
+    Frame frame = new Frame(version, cluster, sender, new ArrayList<>(4));
     while (in.remaining() > 0) {
-      frame.signals.add(signal(in));
+      frame.signals.add(signal(in, version));
     }
     return frame;
   }
 
-  static void begin(long cluster, long identity, Encoder out) {
-    out.int32(0).int8(VERSION).int64(cluster).int64(identity);
+  static void begin(int version, long cluster, LogMark sender, Encoder out) {
+    out.int32(0).int8(version).int64(cluster);
+    if (version > 1) {
+      sender.encode(out);
+    } else {
+      out.int64(sender.identity());
+    }
   }
 
-  static void finish(Encoder out) {
-    out.setInt32(0, Checksums.of(out.array(), Integer.BYTES, out.size() - Integer.BYTES));
+  static int versionOf(Encoder begun) {
+    return begun.array()[Integer.BYTES];
   }
 
-  static void add(Signal signal, Encoder out) {
+  /** The log may have grown since the frame was begun, and a vote in it may rest on that. */
+  static void finish(Encoder out, LogMark sender) {
+    if (versionOf(out) > 1) {
+      out.setInt32(LOG_END_OFFSET, (int) (sender.end() >> Integer.SIZE));
+      out.setInt32(LOG_END_OFFSET + Integer.BYTES, (int) sender.end());
+    }
+    Checksums.seal(out);
+  }
+
+  static void add(Signal signal, int version, Encoder out) {
     if (signal instanceof Signal.Ordering s) {
       MessageCodec.encode(s.message(), out.int8(ORDERING).varint(s.epoch()));
     } else if (signal instanceof Signal.Heartbeat s) {
-      out.int8(HEARTBEAT).int64(s.life()).int64(s.sentMicros()).int64(s.wallMicros());
-      out.int64(s.echoedLife()).int64(s.echoedMicros()).int64(s.heldMicros());
-      Signal.Standing standing = s.standing();
-      out.int64(standing.epoch()).int64(standing.openedBy()).int64(standing.checkpointEpoch());
-      out.bool(standing.stopped()).bool(standing.durable()).bool(standing.resting());
+      PresenceCodec.encode(s, version, out.int8(HEARTBEAT));
     } else if (signal instanceof Signal.Greeting s) {
-      Lists.encode(s.listed(), out.int8(GREETING), out::string);
-      Member.encode(s.roster(), out);
-      out.int64(s.origin()).int64(s.witness()).bool(s.welcome()).string(s.announcement());
-      encode(s.figures(), out);
+      PresenceCodec.encode(s, version, out.int8(GREETING));
     } else if (signal instanceof Signal.Join s) {
       out.int8(JOIN).varint(s.epoch());
     } else if (signal instanceof Signal.Dismissal s) {
@@ -90,49 +95,17 @@ public record Frame(long cluster, long identity, List<Signal> signals) {
     }
   }
 
-  private static Signal signal(Decoder in) {
+  private static Signal signal(Decoder in, int version) {
     int kind = in.int8();
     return switch (kind) {
       case ORDERING -> new Signal.Ordering(in.varint(), MessageCodec.decode(in));
-      case HEARTBEAT ->
-          new Signal.Heartbeat(
-              in.int64(),
-              in.int64(),
-              in.int64(),
-              in.int64(),
-              in.int64(),
-              in.int64(),
-              new Signal.Standing(
-                  in.int64(), in.int64(), in.int64(), in.bool(), in.bool(), in.bool()));
-      case GREETING ->
-          new Signal.Greeting(
-              Lists.decode(in, in::string),
-              Member.decode(in),
-              in.int64(),
-              in.int64(),
-              in.bool(),
-              in.string(),
-              figures(in));
+      case HEARTBEAT -> PresenceCodec.heartbeat(in, version);
+      case GREETING -> PresenceCodec.greeting(in, version);
       case JOIN -> new Signal.Join(in.varint());
       case DISMISSAL -> new Signal.Dismissal(in.int64(), in.bool());
       case SNAPSHOT_REQUEST -> new Signal.SnapshotRequest(in.int64(), in.varint());
       case SNAPSHOT_PIECE -> new Signal.SnapshotPiece(in.int64(), in.varint(), in.bytes());
       default -> throw new MalformedException("a signal of kind " + kind);
     };
-  }
-
-  private static void encode(Status.Figures figures, Encoder out) {
-    out.varint(figures.backlog()).varint(figures.keys()).varint(figures.dataBytes());
-    Status.Decisions decisions = figures.decisions();
-    out.varint(decisions.fast()).varint(decisions.slow());
-    out.varint(decisions.retried()).varint(decisions.recovered());
-  }
-
-  private static Status.Figures figures(Decoder in) {
-    return new Status.Figures(
-        in.varint(),
-        in.varint(),
-        in.varint(),
-        new Status.Decisions(in.varint(), in.varint(), in.varint(), in.varint()));
   }
 }

@@ -2,6 +2,8 @@ package dev.curia.replication.node;
 
 import dev.curia.replication.caesar.Ids;
 import dev.curia.replication.machine.Status;
+import dev.curia.replication.machine.Version;
+import dev.curia.replication.store.Moment;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -23,35 +25,37 @@ final class Health {
   private final Epochs<?, ?> epochs;
   private final Founding<?> founding;
   private final Membership membership;
-  private final Arbiter arbiter;
 
+  private @Nullable String ended;
   private long servingUntilMicros;
   private long nextInspectionMicros;
   private final Set<String> quiet = new HashSet<>();
   private final Set<String> reportedLost = new HashSet<>();
 
-  Health(
-      Parts<?, ?, ?> parts,
-      Epochs<?, ?> epochs,
-      Founding<?> founding,
-      Membership membership,
-      Arbiter arbiter) {
+  Health(Parts<?, ?, ?> parts, Epochs<?, ?> epochs, Founding<?> founding, Membership membership) {
     this.context = parts.context;
     this.parts = parts;
     this.epochs = epochs;
     this.founding = founding;
     this.membership = membership;
-    this.arbiter = arbiter;
   }
 
   /** Whether a request made now is expected to run. */
   boolean hasQuorum() {
     EpochRun run = epochs.run();
-    return run != null && epochs.isRunning() && run.hasQuorum();
+    return run != null
+        && epochs.isRunning()
+        && run.hasQuorum()
+        && parts.secondCluster.rival() == null;
   }
 
   boolean isServing() {
-    return context.nowMicros() < servingUntilMicros;
+    return ended == null && context.nowMicros() < servingUntilMicros;
+  }
+
+  /** Notes that these parts serve no more. */
+  void end(String why) {
+    ended = why;
   }
 
   void tick() {
@@ -76,12 +80,17 @@ final class Health {
 
   String whyUnavailable() {
     EpochRun run = epochs.run();
-    if (run == null) {
+    String rival = parts.secondCluster.rival();
+    if (ended != null) {
+      return ended;
+    } else if (rival != null) {
+      return rival;
+    } else if (run == null) {
       return founding.whyWaiting();
     } else if (!run.epoch.welcomes(context.name(), context.identity())) {
       return "this replica was removed from the cluster";
     } else if (epochs.pendingClose() != Ids.NONE) {
-      return "a change of members waits for the witness";
+      return "a change of members waits for the other replica or the witness";
     }
     List<String> absent = run.absentAmong(run.epoch.members());
     if (run.quorums.voting() && 2 * absent.size() >= run.quorums.size()) {
@@ -104,10 +113,14 @@ final class Health {
     }
     long own = context.platform().clock().wallMicros();
     if (Math.abs(clockError(run, own)) > Status.MAX_CLOCK_ERROR_MICROS) {
-      context.warn("this machine's clock is over a second from the cluster's; set it right");
+      context.warn(
+          "this machine's clock is over a second from the others'; set the wrong one right");
     }
-    if (epoch.witness() != 0 && arbiter.storeId() >= 0 && arbiter.storeId() != epoch.witness()) {
-      context.warn("this replica does not reach the cluster's witness, so it cannot go on alone");
+    long store = parts.witness.storeId();
+    if (epoch.witness() != 0
+        && (store > 0 ? store != epoch.witness() : !parts.witness.isConfigured())) {
+      context.warn(
+          "this replica lacks the cluster's witness, so it cannot go on alone until both have the same");
     } else if (epoch.members().size() == 2 && !membership.isArming(run) && epoch.witness() == 0) {
       context.warn(NO_WITNESS);
     }
@@ -127,8 +140,14 @@ final class Health {
   }
 
   private static long clockError(@Nullable EpochRun run, long wallMicros) {
-    long cluster = run == null ? Peers.NO_TIME : run.clusterMicros();
-    return cluster == Peers.NO_TIME ? 0 : wallMicros - cluster;
+    Moment time = run == null ? null : run.time();
+    if (time == null) {
+      return 0;
+    }
+    // Of two clocks that differ, either may be the wrong one.
+    long ahead = wallMicros - time.nowMicros();
+    long behind = wallMicros - time.latestMicros();
+    return ahead > -behind ? ahead : behind;
   }
 
   Status status() {
@@ -139,6 +158,7 @@ final class Health {
             : run.epoch.everyone();
     List<String> names = members.stream().map(Member::name).toList();
     boolean witnessed = run != null && run.epoch.witness() != 0;
+    String witnessTrouble = run == null ? "" : membership.witnessTrouble(run.epoch);
     return new Status(
         context.name(),
         run == null ? 0 : run.epoch.cluster(),
@@ -147,9 +167,14 @@ final class Health {
         members.stream().map(member -> describe(member, names, run)).toList(),
         parts.proposals.decisions(),
         parts.applier.image().values().size(),
-        witnessed ? 1 : (run == null ? names.size() : run.quorums.size()) / 2 + 1,
+        witnessed && witnessTrouble.isEmpty()
+            ? 1
+            : (run == null ? names.size() : run.quorums.size()) / 2 + 1,
         witnessed,
-        isServing() ? "" : whyUnavailable());
+        isServing() ? "" : whyUnavailable(),
+        run == null ? Version.UNKNOWN : run.epoch.version(),
+        witnessTrouble,
+        parts.audits.hasDiverged());
   }
 
   private Status.Member describe(Member member, List<String> names, @Nullable EpochRun run) {
@@ -170,7 +195,8 @@ final class Health {
           current,
           context.settings().announcement(),
           clockError(run, context.platform().clock().wallMicros()),
-          parts.figures(run));
+          parts.figures(run),
+          context.supported());
     }
     Peer peer =
         Objects.requireNonNullElse(parts.peers.named(name), new Peer(name, member.identity()));
@@ -183,6 +209,7 @@ final class Health {
         current,
         peer.greeting == null ? "" : peer.greeting.announcement(),
         peer.hasReading() ? clockError(run, peer.wallMicros(context.nowMicros())) : 0,
-        peer.greeting == null ? Status.Figures.NONE : peer.greeting.figures());
+        peer.greeting == null ? Status.Figures.NONE : peer.greeting.figures(),
+        peer.supports());
   }
 }

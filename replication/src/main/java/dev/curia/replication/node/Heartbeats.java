@@ -25,12 +25,13 @@ final class Heartbeats {
   private final Epochs<?, ?> epochs;
   private final Founding<?> founding;
   private final Arbiter arbiter;
-  private final long life;
 
   private Set<String> contacts = Set.of();
   private long contactsEpoch = Long.MIN_VALUE;
   private long nextGreetingMicros;
   private long greetedWitness;
+  private Signal.Digest greetedDigest = Signal.Digest.NONE;
+  private long toldClose = Ids.NONE;
   private boolean resting;
 
   Heartbeats(Parts<?, ?, ?> parts, Epochs<?, ?> epochs, Founding<?> founding, Arbiter arbiter) {
@@ -39,11 +40,16 @@ final class Heartbeats {
     this.epochs = epochs;
     this.founding = founding;
     this.arbiter = arbiter;
-    this.life = context.platform().random().nextLong(1, Long.MAX_VALUE);
   }
 
-  /** Whether the epoch has changed since the last beat, which peers should hear at once. */
-  boolean isOutdated() {
+  /** Whether something has happened since the last beat that peers should hear at once. */
+  boolean hasNews() {
+    return isInNewEpoch()
+        || toldClose != epochs.boundClose()
+        || !greetedDigest.equals(parts.audits.latest());
+  }
+
+  private boolean isInNewEpoch() {
     EpochRun run = epochs.run();
     return contactsEpoch != (run == null ? -1 : run.number());
   }
@@ -54,14 +60,16 @@ final class Heartbeats {
     long now = context.nowMicros();
     boolean greet =
         run == null
-            || isOutdated()
+            || hasNews()
             || now >= nextGreetingMicros
-            || greetedWitness != arbiter.storeId();
+            || greetedWitness != parts.witness.storeId();
     if (greet) {
       nextGreetingMicros = now + GREETING_MICROS;
-      greetedWitness = arbiter.storeId();
+      greetedWitness = parts.witness.storeId();
+      greetedDigest = parts.audits.latest();
+      toldClose = epochs.boundClose();
     }
-    if (isOutdated()) {
+    if (isInNewEpoch()) {
       locate(run);
     }
     for (String name : contacts) {
@@ -80,13 +88,14 @@ final class Heartbeats {
     Outbox outbox = parts.outbox;
     if (greet) {
       peer.greeted = true;
-      outbox.send(peer.name, greeting(peer, run));
+      outbox.sendUrgently(peer.name, greeting(peer, run));
     }
-    long wall = context.platform().clock().wallMicros();
-    outbox.send(peer.name, peer.heartbeat(life, context.nowMicros(), wall, standing(run)));
-    if (run == null) {
+    LogMark heard = parts.journal.peerMarks().of(peer.identity);
+    outbox.sendUrgently(peer.name, peer.heartbeat(context, standing(run), heard));
+    if (run == null || !epochs.isLive()) {
       return;
     }
+    // It keeps its place in the queue, or peers would recover the batches that it passed.
     if (run.quorums.voting() && !run.isStopped()) {
       outbox.send(peer.name, new Signal.Ordering(run.number(), run.caesar.progress()));
     }
@@ -109,10 +118,14 @@ final class Heartbeats {
         context.listed(),
         founding.roster(),
         founding.origin(),
-        arbiter.storeId(),
+        parts.witness.storeId(),
         run != null && run.epoch.welcomes(peer.name, peer.identity),
         context.settings().announcement(),
-        parts.figures(run));
+        parts.figures(run),
+        context.supported(),
+        founding.version(),
+        parts.witness.isConfigured(),
+        parts.audits.latest());
   }
 
   private Signal.Standing standing(@Nullable EpochRun run) {
@@ -122,20 +135,25 @@ final class Heartbeats {
             run.number(),
             run.epoch.openedBy(),
             parts.checkpoints.durableEpoch(),
-            run.isStopped(),
+            run.isStopped() || !epochs.isLive(),
             run.isDurable(),
-            resting);
+            resting,
+            epochs.boundClose(),
+            arbiter.hasConceded(run));
   }
 
   void onHeartbeat(Peer peer, Signal.Heartbeat beat) {
-    peer.onHeartbeat(beat, life, context.nowMicros());
+    peer.onHeartbeat(beat, context.life(), context.nowMicros());
     EpochRun run = epochs.run();
     int index = run == null ? Quorums.FOLLOWER : run.epoch.indexOf(peer.identity);
     if (run == null || index == Quorums.FOLLOWER || run.isStopped()) {
       return;
     }
     arbiter.peerHeard();
-    if (peer.standing.follows(run.number())) {
+    if (peer.standing.closing() != Ids.NONE && epochs.isLive()) {
+      arbiter.tick();
+    }
+    if (peer.standing.follows(run.number()) && !run.isStopped() && epochs.isLive()) {
       // It ran the CLOSE, so it can tell every decision that matters.
       Deps close = Deps.EMPTY.with(peer.standing.openedBy());
       run.caesar.receive(index, new Message.Progress(close, EVERYTHING));

@@ -1,6 +1,5 @@
 package dev.curia.replication.node;
 
-import dev.curia.replication.log.Volume;
 import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Key;
@@ -13,9 +12,22 @@ record Image<V>(Store<V> values, Store<Session> sessions) {
     this(new Store<>(), new Store<>());
   }
 
-  /** Adds the entries of a whole file. */
-  ChunkReader read(Volume volume, String name, Codec<V> codec) throws IOException {
-    return ChunkReader.read(volume, name, (kind, entries) -> load(kind, entries, codec));
+  /** Adds the entries of a whole file, unless its version is one that this replica lacks. */
+  ChunkReader read(Context context, String name, Codec<V> codec) throws IOException {
+    return ChunkReader.read(
+        context.platform().volume(),
+        name,
+        new ChunkReader.Sink() {
+          @Override
+          public void header(Checkpoint header) {
+            context.requireSupport(header.epoch().version());
+          }
+
+          @Override
+          public void chunk(int kind, Decoder entries) {
+            load(kind, entries, codec);
+          }
+        });
   }
 
   /** Adds the entries of one of the {@link Chunks}. */

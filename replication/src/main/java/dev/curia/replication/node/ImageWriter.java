@@ -51,7 +51,7 @@ final class ImageWriter<V> {
       this.kind = kind;
       this.codec = codec;
       this.chunk = Chunks.begin(kind, 0);
-      this.snapshot = store.snapshot(this::save);
+      this.snapshot = store.snapshot(Store.Purpose.COPY, this::save);
     }
 
     boolean advance() {

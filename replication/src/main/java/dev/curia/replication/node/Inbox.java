@@ -10,6 +10,7 @@ final class Inbox {
   private final Epochs<?, ?> epochs;
   private final Heartbeats heartbeats;
   private final Membership membership;
+  private final RollCall rollCall;
   private final SnapshotSource source;
   private final SnapshotReceiver<?> receiver;
 
@@ -18,6 +19,7 @@ final class Inbox {
       Epochs<?, ?> epochs,
       Heartbeats heartbeats,
       Membership membership,
+      RollCall rollCall,
       SnapshotSource source,
       SnapshotReceiver<?> receiver) {
     this.context = parts.context;
@@ -25,6 +27,7 @@ final class Inbox {
     this.epochs = epochs;
     this.heartbeats = heartbeats;
     this.membership = membership;
+    this.rollCall = rollCall;
     this.source = source;
     this.receiver = receiver;
   }
@@ -32,29 +35,62 @@ final class Inbox {
   void receive(String from, Frame frame) {
     EpochRun run = epochs.run();
     if (run != null && frame.cluster() != 0 && frame.cluster() != run.epoch.cluster()) {
-      context.warn(from + " belongs to another cluster, and is ignored; check the addresses");
+      onStranger(run.epoch, from, frame);
+      return;
+    } else if (run != null && frame.version() < run.epoch.version().curia()) {
       return;
     }
     Peer peer = parts.peers.heardFrom(from, frame);
+    boolean remembers = frame.version() == 1 || parts.journal.peerMarks().admit(frame.sender());
     for (Signal signal : frame.signals()) {
-      if (signal instanceof Signal.Ordering ordering) {
-        onOrdering(peer, ordering.epoch(), ordering.message());
-      } else if (signal instanceof Signal.Heartbeat beat) {
+      if (signal instanceof Signal.Heartbeat beat) {
+        rollCall.check(peer, beat.heard());
         heartbeats.onHeartbeat(peer, beat);
       } else if (signal instanceof Signal.Greeting greeting) {
         peer.greeting = greeting;
-      } else if (signal instanceof Signal.Join join) {
-        membership.onJoin(peer, join);
-      } else if (signal instanceof Signal.SnapshotPiece piece) {
-        receiver.onPiece(peer, piece);
-      } else if (signal instanceof Signal.SnapshotRequest request) {
-        if (run != null && run.epoch.welcomes(from, peer.identity)) {
-          parts.checkpoints.hold();
-          source.onRequest(from, request);
-        }
+        parts.audits.heard(peer, greeting.digest());
       } else if (signal instanceof Signal.Dismissal gone && gone.identity() == context.identity()) {
         membership.dismiss(gone.replaced());
+      } else if (signal instanceof Signal.Ordering ordering && showsAmnesia(ordering)) {
+        rollCall.accuse(peer);
+      } else if (remembers && epochs.isLive() && rollCall.accuser() == null) {
+        onSignal(peer, signal);
       }
+    }
+  }
+
+  private void onStranger(Epoch own, String from, Frame frame) {
+    context.warn(from + " belongs to another cluster, and is ignored; check the addresses");
+    for (Signal signal : frame.signals()) {
+      if (signal instanceof Signal.Greeting greeting) {
+        parts.secondCluster.onStranger(own, from, greeting);
+      }
+    }
+  }
+
+  /** Ids spread from peer to peer, so even one that never heard this replica may know of them. */
+  private boolean showsAmnesia(Signal.Ordering ordering) {
+    EpochRun run = epochs.run();
+    return ordering.message() instanceof Message.Progress progress
+        && run != null
+        && run.number() == ordering.epoch()
+        && run.caesar.showsAmnesia(progress);
+  }
+
+  private void onSignal(Peer peer, Signal signal) {
+    EpochRun run = epochs.run();
+    peer.received();
+    if (signal instanceof Signal.Ordering ordering) {
+      onOrdering(peer, ordering.epoch(), ordering.message());
+    } else if (signal instanceof Signal.Join join) {
+      membership.onJoin(peer, join);
+    } else if (signal instanceof Signal.SnapshotPiece piece) {
+      receiver.onPiece(peer, piece);
+    } else if (signal instanceof Signal.SnapshotRequest request
+        && run != null
+        && run.epoch.welcomes(peer.name, peer.identity)) {
+      parts.checkpoints.hold();
+      source.onRequest(peer.name, request);
     }
   }
 

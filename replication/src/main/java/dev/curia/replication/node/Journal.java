@@ -6,6 +6,7 @@ import dev.curia.replication.log.LogBuffer;
 import dev.curia.replication.log.LogFiles;
 import dev.curia.replication.log.LogReader;
 import dev.curia.replication.log.Positions;
+import dev.curia.replication.log.TailRewrite;
 import dev.curia.replication.log.Volume;
 import dev.curia.replication.machine.Decoder;
 import java.io.IOException;
@@ -22,12 +23,16 @@ final class Journal {
   /** What a command costs in memory until it is forgotten, beyond its bytes in the log. */
   private static final int RECORD_BYTES = 1024;
 
+  /** A disk that was slower than this is not assumed to stay so while it is idle. */
+  private static final long SLOW_SYNC_MICROS = 10_000;
+
   /** How long entries that nothing waits for may stay unwritten. */
   private static final long LAZY_MICROS = 10_000;
 
   private final Context context;
   private final Volume volume;
   private final LogFiles files;
+  private final PeerMarks marks = new PeerMarks();
   private LogBuffer buffer;
 
   private List<Runnable> steps = new ArrayList<>();
@@ -38,6 +43,9 @@ final class Journal {
   private boolean syncing;
   private long syncStartMicros;
   private long usualSyncMicros;
+  private long syncEndMicros;
+  private long startEnd = -1;
+  private long syncedEnd = -1;
   private long syncedSegment;
   private long weight;
 
@@ -52,18 +60,49 @@ final class Journal {
     this.context = context;
     this.volume = context.platform().volume();
     this.files = new LogFiles(volume, salt(), context.limits().segmentBytes());
-    this.buffer = new LogBuffer(new LogReader.Tail(-1, 0), context.limits().segmentBytes());
+    this.buffer = bufferAfter(LogReader.Tail.EMPTY, 1);
   }
 
-  void replay(long firstSegment, Replay replay) throws IOException {
+  /** Reads the log, and makes all that it has read durable. */
+  void open(long firstSegment, Replay replay) throws IOException {
+    TailRewrite.finish(volume);
+    LogReader.Tail tail = read(firstSegment, replay);
+    TailRewrite.secure(volume, tail, context.limits().sectorBytes());
+    buffer = bufferAfter(tail, buffer.version());
+    startEnd = tail.end();
+    syncedEnd = tail.end();
+  }
+
+  /** Reads the log, and changes nothing. */
+  LogReader.Tail read(long firstSegment, Replay replay) throws IOException {
     syncedSegment = firstSegment;
-    LogReader reader = new LogReader(volume, salt(), (in, base) -> replay(in, base, replay));
-    buffer = new LogBuffer(reader.read(firstSegment), context.limits().segmentBytes());
+    int sectorBytes = context.limits().sectorBytes();
+    return new LogReader(volume, salt(), sectorBytes, (in, base) -> replay(in, base, replay))
+        .read(firstSegment);
+  }
+
+  private LogBuffer bufferAfter(LogReader.Tail tail, int version) {
+    Limits limits = context.limits();
+    return new LogBuffer(tail, version, limits.segmentBytes(), limits.sectorBytes());
+  }
+
+  void enter(Epoch epoch) {
+    buffer.raiseVersion(epoch.version().curia());
+    marks.trim(epoch);
+  }
+
+  /** How far this replica's log is synced. */
+  LogMark ownMark() {
+    return new LogMark(context.identity(), context.life(), startEnd, syncedEnd);
+  }
+
+  PeerMarks peerMarks() {
+    return marks;
   }
 
   private void replay(Decoder group, long base, Replay replay) {
     syncedSegment = Positions.segment(base);
-    weight += group.remaining();
+    weight += weightOf(group.remaining());
     long end = base + group.skip(0) + group.remaining();
     // A copy, or one batch that never runs would keep its whole segment in memory.
     Decoder in = new Decoder(group.rest());
@@ -73,6 +112,8 @@ final class Journal {
       int kind = in.int8();
       if (kind == EntryCodec.CLOSED || kind == EntryCodec.TAKEOVER) {
         replay.mark(epoch, kind);
+      } else if (kind == EntryCodec.MARKS) {
+        marks.load(in);
       } else {
         Entry entry = EntryCodec.decode(kind, in);
         note(entry, end - in.remaining());
@@ -118,7 +159,10 @@ final class Journal {
     List<Batch> batches = unsynced;
     steps = new ArrayList<>();
     unsynced = new ArrayList<>();
-    weight += buffer.size();
+    if (buffer.version() > 1) {
+      marks.encode(buffer.out().varint(0).int8(EntryCodec.MARKS));
+    }
+    weight += weightOf(buffer.size());
     Group group = buffer.seal();
     syncing = true;
     syncStartMicros = context.nowMicros();
@@ -128,7 +172,8 @@ final class Journal {
         .run(
             () -> files.write(group),
             () -> {
-              usualSyncMicros += (context.nowMicros() - syncStartMicros - usualSyncMicros) / 4;
+              measureSync();
+              syncedEnd = group.end();
               syncing = false;
               syncedSegment = Positions.segment(group.end());
               keep(batches);
@@ -136,10 +181,22 @@ final class Journal {
             });
   }
 
+  private long weightOf(int groupBytes) {
+    return buffer.version() > 1 ? Math.max(groupBytes, context.limits().sectorBytes()) : groupBytes;
+  }
+
+  /** A stall that has ended must not go on stretching every timer. */
+  private void measureSync() {
+    syncEndMicros = context.nowMicros();
+    long micros = syncEndMicros - syncStartMicros;
+    usualSyncMicros += (micros - usualSyncMicros) / 4;
+    usualSyncMicros = Math.min(usualSyncMicros, Math.max(SLOW_SYNC_MICROS, 2 * micros));
+  }
+
   private boolean hasStaleEntries() {
     return buffer.size() > 0
         && (buffer.size() >= context.limits().batchBytes()
-            || context.nowMicros() - syncStartMicros >= LAZY_MICROS + 2 * usualSyncMicros);
+            || context.nowMicros() - syncStartMicros >= LAZY_MICROS + 2 * syncMicros());
   }
 
   private void keep(List<Batch> synced) {
@@ -195,7 +252,20 @@ final class Journal {
   }
 
   long syncMicros() {
-    return Math.max(usualSyncMicros, stallMicros());
+    long idleMicros = (syncing ? syncStartMicros : context.nowMicros()) - syncEndMicros;
+    long usual =
+        Math.max(Math.min(usualSyncMicros, SLOW_SYNC_MICROS), usualSyncMicros - 8 * idleMicros);
+    return Math.max(usual, stallMicros());
+  }
+
+  /** Syncs all so far, and notes that durably, so that any later loss of it is seen as damage. */
+  void markEnd(Runnable done) {
+    afterSync(() -> context.platform().syncWorker().run(files::markEnd, done));
+  }
+
+  /** Closes the files. Only the sync worker may call it. */
+  void close() throws IOException {
+    files.close();
   }
 
   private int salt() {

@@ -1,7 +1,8 @@
 package dev.curia.replication.node;
 
 /**
- * The sizes that bound a node. A simulation shrinks them to reach their edges in a short run.
+ * The sizes and times that bound a node. A simulation shrinks them to reach their edges in a short
+ * run.
  *
  * @param batchBytes a batch is sealed once it is this large
  * @param batchSlots a batch that touches more slots says ALL; on long links, 16 times more
@@ -14,6 +15,10 @@ package dev.curia.replication.node;
  * @param checkpointBytes the least log between two checkpoints; it is also at least half the state
  * @param chunkBytes how much of a checkpoint is encoded, written or sent at a time
  * @param voteDelayMicros on long links, the longest that a vote is put off to avoid a reject
+ * @param sectorBytes what a power cut may garble around a write; a power of two
+ * @param listenMicros how long a blank replica listens for a cluster before it founds one
+ * @param rollCallMicros how long a restarted replica waits for peers that do not answer
+ * @param auditMicros the least time between two comparisons of the replicas' states
  */
 public record Limits(
     int batchBytes,
@@ -25,7 +30,11 @@ public record Limits(
     int segmentBytes,
     long checkpointBytes,
     int chunkBytes,
-    long voteDelayMicros) {
+    long voteDelayMicros,
+    int sectorBytes,
+    long listenMicros,
+    long rollCallMicros,
+    long auditMicros) {
 
   /** The largest encoded command. A larger one is refused. */
   public static final int MAX_COMMAND_BYTES = 64 << 20;
@@ -36,8 +45,20 @@ public record Limits(
   /** What a real replica uses. */
   public static final Limits DEFAULT =
       new Limits(
-          1 << 20, 64, 512 << 20, 128 << 20, 64 << 20, 1024, 16 << 20, 96 << 20, 256 << 10,
-          1_000_000);
+          1 << 20,
+          64,
+          512 << 20,
+          128 << 20,
+          64 << 20,
+          1024,
+          16 << 20,
+          96 << 20,
+          256 << 10,
+          1_000_000,
+          4096,
+          250_000,
+          600_000,
+          30_000_000);
 
   /** These limits, with another on the delay of votes. */
   public Limits withVoteDelayMicros(long micros) {
@@ -51,6 +72,10 @@ public record Limits(
         segmentBytes,
         checkpointBytes,
         chunkBytes,
-        micros);
+        micros,
+        sectorBytes,
+        listenMicros,
+        rollCallMicros,
+        auditMicros);
   }
 }

@@ -3,13 +3,14 @@ package dev.curia.replication.node;
 import dev.curia.replication.caesar.Ids;
 import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.UnavailableException;
+import dev.curia.replication.machine.Version;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Proposes changes of members: those that people ask for, and those that heal the cluster. */
 final class Membership {
-  /** A follower with no more batches than this left to run is current. */
-  private static final int CURRENT_BACKLOG = 256;
+  /** A follower that trails by no more than this, and a few round trips, is current. */
+  private static final long CURRENT_MICROS = 500_000;
 
   private static final long JOIN_MICROS = 50_000;
 
@@ -95,7 +96,8 @@ final class Membership {
         && member.identity() != peer.identity
         && run.epoch.welcomes(peer.name, peer.identity)
         && peer.isReachable()
-        && (peer.greeting != null && peer.greeting.witness() != Arbiter.UNCHECKED)) {
+        && peer.supports().covers(run.epoch.version())
+        && (peer.greeting != null && peer.greeting.witness() != WitnessWatch.UNCHECKED)) {
       Member voter = new Member(peer.name, peer.identity, member.address());
       heal(run, run.epoch.next(peer.name, voter).retiring(member.identity()));
     }
@@ -112,11 +114,74 @@ final class Membership {
       }
     } else if (!run.quorums.voting()) {
       askToJoin(run);
-    } else if (witnessFor(run.epoch) > 0
-        && (run.epoch.witness() == 0 ? run.quorums.self() == 0 : arbiter.wantsRenewal(run))) {
+    } else if (arbiter.wantsRenewal(run) || (run.quorums.self() == 0 && isOutdated(run))) {
       Member self = run.epoch.members().get(run.quorums.self());
-      heal(run, run.epoch.next(self.name(), self));
+      heal(run, run.epoch.next(self.name(), self).at(versionFor(run.epoch)));
     }
+  }
+
+  private boolean isOutdated(EpochRun run) {
+    return versionIsRising(run) || nextWitness(run.epoch, run.epoch) != run.epoch.witness();
+  }
+
+  boolean versionIsRising(EpochRun run) {
+    return !versionFor(run.epoch).equals(run.epoch.version());
+  }
+
+  /**
+   * An invited replica counts too, or it could never come in. One that is away may be any release.
+   */
+  private Version versionFor(Epoch epoch) {
+    Version common = context.supported();
+    if (common.equals(epoch.version())) {
+      return common;
+    }
+    for (String name : epoch.names()) {
+      if (!name.equals(context.name())) {
+        Peer peer = parts.peers.named(name);
+        common =
+            common.common(peer != null && peer.isReachable() ? peer.supports() : Version.UNKNOWN);
+      }
+    }
+    return common.covers(epoch.version()) ? common : epoch.version();
+  }
+
+  /** A pair keeps a witness that has failed, until both have another or both have none. */
+  private long nextWitness(Epoch now, Epoch next) {
+    long common = witnessFor(next);
+    if (common > 0 || now.witness() == 0 || next.members().size() != 2) {
+      return Math.max(0, common);
+    }
+    return next.members().stream().anyMatch(this::mayHaveWitness) ? now.witness() : 0;
+  }
+
+  private boolean mayHaveWitness(Member member) {
+    if (member.identity() == context.identity()) {
+      return parts.witness.isConfigured();
+    }
+    Peer peer = parts.peers.of(member);
+    return peer == null || peer.greeting == null || peer.greeting.hasWitness();
+  }
+
+  /** Why the pair's witness would not let each replica go on alone, or empty. */
+  String witnessTrouble(Epoch epoch) {
+    if (epoch.members().size() != 2 || (epoch.witness() == 0 && !parts.witness.isConfigured())) {
+      return "";
+    }
+    List<String> without =
+        epoch.members().stream()
+            .filter(
+                member ->
+                    witnessOf(member) == 0
+                        || (epoch.witness() != 0
+                            && witnessOf(member) > 0
+                            && witnessOf(member) != epoch.witness()))
+            .map(Member::name)
+            .toList();
+    if (!without.isEmpty()) {
+      return String.join(" and ", without) + " cannot use the witness";
+    }
+    return epoch.witness() == 0 ? "the replicas have no common witness" : "";
   }
 
   /** Whether a witness is about to be put in place, so that clients should wait for it. */
@@ -124,9 +189,12 @@ final class Membership {
     return run.epoch.witness() == 0 && witnessFor(run.epoch) != 0;
   }
 
-  /** The store that both voters have, 0 if there is none, or UNCHECKED if it is too soon to say. */
+  /**
+   * The store that works for both voters, 0 if there is none, or UNCHECKED if it is too soon to
+   * say.
+   */
   private long witnessFor(Epoch epoch) {
-    if (arbiter.storeId() == 0 || epoch.members().size() != 2) {
+    if (parts.witness.storeId() == 0 || epoch.members().size() != 2) {
       return 0;
     }
     long first = witnessOf(epoch.members().get(0));
@@ -134,17 +202,17 @@ final class Membership {
     if (first == 0 || second == 0) {
       return 0;
     }
-    return first == second || Math.min(first, second) == Arbiter.UNCHECKED
+    return first == second || Math.min(first, second) == WitnessWatch.UNCHECKED
         ? Math.min(first, second)
         : 0;
   }
 
   private long witnessOf(Member member) {
     if (member.identity() == context.identity()) {
-      return arbiter.storeId();
+      return parts.witness.storeId();
     }
     Peer peer = parts.peers.of(member);
-    return peer == null || peer.greeting == null ? Arbiter.UNCHECKED : peer.greeting.witness();
+    return peer == null || peer.greeting == null ? WitnessWatch.UNCHECKED : peer.greeting.witness();
   }
 
   private void askToJoin(EpochRun run) {
@@ -153,7 +221,7 @@ final class Membership {
         && run.hasHeardProgress
         && run.isDurable()
         && epochs.isRunning()
-        && run.caesar.backlog() <= CURRENT_BACKLOG) {
+        && run.trailsByAtMost(CURRENT_MICROS + 8 * longestTripMicros())) {
       Member voter = run.epoch.members().get(joins++ % run.quorums.size());
       Peer peer = parts.peers.of(voter);
       if (peer != null && peer.isReachable()) {
@@ -163,32 +231,39 @@ final class Membership {
     }
   }
 
+  private long longestTripMicros() {
+    return parts.peers.all().stream()
+        .filter(Peer::isReachable)
+        .mapToLong(Peer::roundTripMicros)
+        .max()
+        .orElse(0);
+  }
+
   private void heal(EpochRun run, Epoch next) {
-    if (!healing && run.hasQuorum() && epochs.isRunning()) {
+    if (!healing && canClose(run, next) && run.hasQuorum() && epochs.isRunning()) {
       healing = true;
       close(run, next, Answers.completion(ran -> healing = false, failure -> healing = false));
     }
   }
 
-  /** Both replicas wait at a CLOSE for their witness, so it must be there first. */
+  /** Release 0.1.0 waits at a CLOSE for its witness, and serves nothing meanwhile. */
+  private boolean canClose(EpochRun run, Epoch next) {
+    return next.version().curia() > 1
+        || run.epoch.witness() == 0
+        || parts.witness.storeId() == run.epoch.witness();
+  }
+
   private void close(EpochRun run, Epoch next, Completion<Boolean> completion) {
-    arbiter.check(
-        run.epoch,
-        answers -> {
-          if (answers && !run.isStopped()) {
-            // A pair keeps its witness even if one of them fails to reach it just now.
-            boolean keeps = run.epoch.witness() != 0 && next.members().size() == 2;
-            Epoch witnessed =
-                next.witnessedBy(keeps ? run.epoch.witness() : Math.max(0, witnessFor(next)));
-            parts.proposals.submitBarrier(Batch.close(witnessed), completion);
-          } else {
-            String why =
-                answers
-                    ? "another change of members came first; try again"
-                    : "the members cannot change while this replica cannot reach their witness";
-            parts.answers.fail(completion, new UnavailableException(why));
-          }
-        });
+    if (run.isStopped() || !canClose(run, next)) {
+      String why =
+          run.isStopped()
+              ? "another change of members came first; try again"
+              : "the members cannot change without their witness until both are upgraded";
+      parts.answers.fail(completion, new UnavailableException(why));
+    } else {
+      Epoch witnessed = next.witnessedBy(nextWitness(run.epoch, next));
+      parts.proposals.submitBarrier(Batch.close(witnessed), completion);
+    }
   }
 
   /** Stops this replica, which the cluster has left behind for good. */

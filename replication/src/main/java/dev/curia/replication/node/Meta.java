@@ -1,35 +1,41 @@
 package dev.curia.replication.node;
 
-import dev.curia.replication.log.Checksums;
 import dev.curia.replication.log.DamageException;
 import dev.curia.replication.log.LogFiles;
+import dev.curia.replication.log.SealedFile;
 import dev.curia.replication.log.Volume;
 import dev.curia.replication.machine.Decoder;
-import dev.curia.replication.machine.Encoder;
-import dev.curia.replication.machine.MalformedException;
+import dev.curia.replication.machine.Version;
 import java.io.IOException;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
 /**
- * Whose directory this is.
+ * Whose directory this is. It is a {@link SealedFile}: an int32 format, and then the other fields
+ * in order. Format 1 ends before the founding version.
  *
- * <pre>
- * int32 checksum of the rest
- * int32 format version
- * the fields below
- * </pre>
- *
+ * @param format the least that a release must support to use this directory
  * @param name the replica's name
  * @param identity drawn when the directory was blank
  * @param roster the founders as this replica saw them; written once
  * @param established whether it has had a checkpoint, so that the lack of one is damage
+ * @param founding the version that those founders start at
+ * @param loss why the earlier files were set aside, until this replica has a state again
  */
-record Meta(String name, long identity, List<Member> roster, boolean established) {
+record Meta(
+    int format,
+    String name,
+    long identity,
+    List<Member> roster,
+    boolean established,
+    Version founding,
+    String loss) {
   static final String FILE = "meta";
 
-  private static final String DRAFT = "meta.tmp";
-  private static final int VERSION = 1;
+  static Meta blank(String name, RandomGenerator random) {
+    return new Meta(
+        1, name, random.nextLong(1, Long.MAX_VALUE), List.of(), false, Version.FIRST, "");
+  }
 
   /** Reads the file, or formats a blank directory. */
   static Meta open(Volume volume, String name, RandomGenerator random) throws IOException {
@@ -40,7 +46,7 @@ record Meta(String name, long identity, List<Member> roster, boolean established
         throw new DamageException(volume.path(FILE), 0, "the file is missing");
       }
       LogFiles.create(volume);
-      return new Meta(name, random.nextLong(1, Long.MAX_VALUE), List.of(), false).write(volume);
+      return blank(name, random).write(volume, FILE);
     }
     Meta meta = read(volume);
     if (!meta.name.equals(name)) {
@@ -50,50 +56,65 @@ record Meta(String name, long identity, List<Member> roster, boolean established
     if (meta.established && !hasCheckpoint) {
       throw new DamageException(volume.path(Checkpoint.FILE), 0, "the file is missing");
     }
+    if (!hasCheckpoint) {
+      LogFiles.create(volume);
+    }
     // A killed process may have renamed a file and not yet synced the name.
     volume.syncDirectory();
-    return hasCheckpoint && !meta.established ? meta.establish().write(volume) : meta;
+    return hasCheckpoint && !meta.established
+        ? meta.establish(meta.founding).write(volume, FILE)
+        : meta;
   }
 
   static Meta read(Volume volume) throws IOException {
-    try (Volume.File file = volume.open(FILE)) {
-      byte[] bytes = new byte[Math.toIntExact(file.size())];
-      file.read(0, bytes, 0, bytes.length);
-      Decoder in = new Decoder(bytes);
-      if (in.int32() != Checksums.of(bytes, Integer.BYTES, in.remaining())) {
-        throw new MalformedException("it fails its checksum");
-      }
-      int version = in.int32();
-      if (version != VERSION) {
-        throw new IOException(
-            volume.path(FILE) + " has format " + version + ", which needs a later release");
-      }
-      return new Meta(in.string(), in.int64(), Member.decode(in), in.bool());
-    } catch (MalformedException e) {
-      throw new DamageException(volume.path(FILE), 0, String.valueOf(e.getMessage()));
+    Meta meta = SealedFile.read(volume, FILE, Meta::decode);
+    if (meta.format > Settings.NEWEST) {
+      throw new IOException(
+          volume.path(FILE) + " has format " + meta.format + ", which needs a later release");
     }
+    return meta;
   }
 
-  Meta withRoster(List<Member> founders) {
-    return new Meta(name, identity, founders, established);
-  }
-
-  Meta establish() {
-    return new Meta(name, identity, roster, true);
-  }
-
-  Meta write(Volume volume) throws IOException {
-    Encoder out = new Encoder().int32(0).int32(VERSION).string(name).int64(identity);
-    Member.encode(roster, out);
-    out.bool(established);
-    out.setInt32(0, Checksums.of(out.array(), Integer.BYTES, out.size() - Integer.BYTES));
-    volume.delete(DRAFT);
-    try (Volume.File file = volume.open(DRAFT)) {
-      file.write(0, out.array(), 0, out.size());
-      file.sync();
+  private static Meta decode(Decoder in) {
+    int format = in.int32();
+    if (format > Settings.NEWEST) {
+      return new Meta(format, "", 0, List.of(), false, Version.UNKNOWN, "");
     }
-    volume.rename(DRAFT, FILE);
-    volume.syncDirectory();
+    return new Meta(
+        format,
+        in.string(),
+        in.int64(),
+        Member.decode(in),
+        in.bool(),
+        format == 1 ? Version.FIRST : PresenceCodec.version(in),
+        format == 1 ? "" : in.string());
+  }
+
+  Meta withRoster(List<Member> founders, Version version) {
+    return new Meta(version.curia(), name, identity, founders, established, version, loss);
+  }
+
+  Meta establish(Version cluster) {
+    return new Meta(cluster.curia(), name, identity, roster, true, founding, "");
+  }
+
+  /** Format 1 has no place for the cause, and release 0.1.0 could found a cluster on the blank. */
+  Meta afterLoss(String cause) {
+    return new Meta(2, name, identity, roster, established, founding, cause);
+  }
+
+  Meta write(Volume volume, String file) throws IOException {
+    SealedFile.write(
+        volume,
+        file,
+        out -> {
+          Member.encode(roster, out.int32(format).string(name).int64(identity));
+          out.bool(established);
+          if (format > 1) {
+            PresenceCodec.encode(founding, out);
+            out.string(loss);
+          }
+        });
     return this;
   }
 }

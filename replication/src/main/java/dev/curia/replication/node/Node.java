@@ -1,7 +1,7 @@
 package dev.curia.replication.node;
 
-import dev.curia.replication.caesar.Timing;
 import dev.curia.replication.log.DamageException;
+import dev.curia.replication.log.LogFiles;
 import dev.curia.replication.log.Volume;
 import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.Key;
@@ -11,8 +11,10 @@ import dev.curia.replication.machine.ReplicaLoop;
 import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.UnavailableException;
-import dev.curia.replication.machine.UnknownOutcomeException;
+import dev.curia.replication.machine.Verification;
+import dev.curia.replication.store.Moment;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -24,56 +26,166 @@ import org.jspecify.annotations.Nullable;
  * <p>Its host calls it on one thread. After any calls and callbacks it calls {@link #endTurn}, and
  * again by {@link #nextWakeMicros}. An exception from any of them, other than those stated, means
  * that the replica must stop.
+ *
+ * <p>A replica that cannot trust its files or its state sets them aside, and starts again with new
+ * {@link Roles}. Its host sees nothing of that.
  */
 public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
-  /** How long a turn may run batches before the sockets are read again. */
-  private static final long EXECUTION_MICROS = 2_000;
+  /** How long a clean stop goes on running the batches that are decided. */
+  private static final long LAST_RUN_MICROS = 500_000;
 
-  /** The longest that a request waits although there is a quorum. */
-  private static final long MAX_REQUEST_MICROS = 30_000_000;
+  private final Settings settings;
+  private final Program<C, V, R> program;
+  private final Platform platform;
+  private Tenure tenure;
+  private Roles<C, V, R> roles;
+  private Phase phase = Phase.RUNNING;
+  private @Nullable Shutdown shutdown;
+  private @Nullable Runnable afterRebuild;
+  private boolean draining;
 
-  private final Context context;
-  private final Parts<C, V, R> parts;
-  private final Epochs<V, R> epochs;
-  private final Founding<V> founding;
-  private final Arbiter arbiter;
-  private final Membership membership;
-  private final Heartbeats heartbeats;
-  private final SnapshotSource source;
-  private final SnapshotReceiver<V> receiver;
-  private final Health health;
-  private final Inbox inbox;
-  private final Pace pace;
+  private enum Phase {
+    RUNNING,
+    SETTING_ASIDE,
+    SHUTTING_DOWN,
+    STOPPED
+  }
 
-  private boolean wasPaused;
-  private boolean hasMoreWork;
-  private @Nullable String refusal;
-  private boolean stopped;
-
-  /** Opens the volume and replays its log. Throws {@link DamageException} at damage. */
+  /**
+   * Opens the volume and replays its log. Throws {@link DamageException} at damage that no other
+   * replica could mend.
+   */
   public Node(Settings settings, Program<C, V, R> program, Platform platform) throws IOException {
-    Meta meta = Meta.open(platform.volume(), settings.name(), platform.random());
-    platform.volume().delete(CheckpointFile.DRAFT);
-    context = new Context(settings, platform, meta.identity());
-    parts = new Parts<>(context, program);
-    epochs = new Epochs<>(parts);
-    founding = new Founding<>(parts, epochs, meta);
-    arbiter = new Arbiter(parts, epochs);
-    membership = new Membership(parts, epochs, arbiter);
-    heartbeats = new Heartbeats(parts, epochs, founding, arbiter);
-    source = new SnapshotSource(context, parts.outbox);
-    receiver = new SnapshotReceiver<>(parts, epochs, founding);
-    health = new Health(parts, epochs, founding, membership, arbiter);
-    inbox = new Inbox(parts, epochs, heartbeats, membership, source, receiver);
-    if (meta.established()) {
-      epochs.load();
-      platform.volume().delete(Backups.SEED);
-    } else {
-      founding.loadSeed();
+    this.settings = settings;
+    this.program = program;
+    this.platform = platform;
+    try {
+      open();
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
     }
-    epochs.start();
-    arbiter.start();
-    pace = new Pace(context.nowMicros());
+  }
+
+  /** Whether a replica has been started on this volume before. */
+  public static boolean hasStarted(Volume volume) throws IOException {
+    return volume.list().contains(Meta.FILE)
+        || LogFiles.isUsed(volume)
+        || volume.list().contains(Rebuild.FILE);
+  }
+
+  private void open() throws IOException {
+    Volume volume = platform.volume();
+    Rebuild.finish(volume);
+    boolean isNew = !hasStarted(volume);
+    Meta meta = Meta.blank(settings.name(), platform.random());
+    DamageException damage = null;
+    try {
+      meta = Meta.open(volume, settings.name(), platform.random());
+    } catch (DamageException e) {
+      damage = e;
+    }
+    volume.delete(CheckpointFile.DRAFT);
+    tenure = new Tenure(platform, this::guard);
+    Context context =
+        new Context(settings, tenure.platform(), meta.identity(), program.machine().version());
+    roles = new Roles<>(context, program, meta);
+    if (damage != null) {
+      mend(damage);
+    } else if (meta.established()) {
+      load();
+    } else {
+      context.requireSupport(meta.founding());
+      roles.parts.applier.replace(new Image<>(), new Moment(0, 0, 1));
+      roles.founding.loadSeed();
+      // A new identity has nothing to forget.
+      if (isNew || phase == Phase.SETTING_ASIDE) {
+        roles.epochs.start();
+      }
+    }
+  }
+
+  private void load() throws IOException {
+    try {
+      roles.load();
+    } catch (DamageException damage) {
+      mend(damage);
+    }
+  }
+
+  /** Runs a step, which may find damage when it reads a batch back from the log. */
+  private void guard(Runnable step) {
+    try {
+      step.run();
+    } catch (UncheckedIOException e) {
+      if (!(e.getCause() instanceof DamageException damage) || phase != Phase.RUNNING) {
+        throw e;
+      }
+      mend(damage);
+    }
+  }
+
+  private void mend(DamageException damage) {
+    if (!Rebuild.isPossible(roles.context, roles.epoch())) {
+      throw new UncheckedIOException(damage.getMessage(), damage);
+    }
+    rebuild(String.valueOf(damage.getMessage()));
+  }
+
+  /** Acts on what the peers have shown to be wrong with this replica, if anything. */
+  private void heedPeers() {
+    Peer accuser = roles.rollCall.accuser();
+    if (accuser != null) {
+      String cause =
+          "%s has gone back in time: %s knows of writes to it that it no longer has"
+              .formatted(platform.volume().path(""), accuser.name);
+      Epoch epoch = roles.epoch();
+      // The members that an old copy knows may be long out of date.
+      if (epoch != null
+          && accuser.standing.epoch() <= epoch.number()
+          && !Rebuild.isPossible(roles.context, epoch)) {
+        throw Context.stop(cause + ", and the others have no quorum to rebuild it");
+      }
+      rebuild(cause);
+    } else if (roles.parts.audits.isOutvoted()) {
+      rebuild("this replica's state differs from that of a majority");
+    }
+  }
+
+  private void rebuild(String cause) {
+    Volume volume = platform.volume();
+    roles.context.report(
+        Event.REBUILDING,
+        "%s; setting its files aside in %s, for the others to rebuild it"
+            .formatted(cause, volume.path(Volume.ASIDE)));
+    phase = Phase.SETTING_ASIDE;
+    tenure.end();
+    roles.failAll("this replica is being rebuilt, since " + cause);
+    roles.closeFiles();
+    Meta next = Meta.blank(settings.name(), platform.random()).afterLoss(cause);
+    Journal journal = roles.parts.journal;
+    // Each worker first finishes the jobs that it has.
+    platform
+        .syncWorker()
+        .run(
+            journal::close,
+            () -> platform.fileWorker().run(() -> Rebuild.begin(volume, next), this::reopen));
+  }
+
+  private void reopen() {
+    if (phase != Phase.SETTING_ASIDE) {
+      return;
+    }
+    Answers old = roles.parts.answers;
+    try {
+      open();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+    phase = Phase.RUNNING;
+    old.deliverFailures();
+    if (afterRebuild != null) {
+      afterRebuild.run();
+    }
   }
 
   /** Handles a frame, whose array it keeps. A {@link MalformedException} costs only the link. */
@@ -83,237 +195,186 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
 
   /** Handles a frame. */
   public void receive(String from, Frame frame) {
-    if (!stopped) {
-      inbox.receive(from, frame);
+    if (phase == Phase.RUNNING) {
+      guard(() -> roles.inbox.receive(from, frame));
     }
   }
 
   /** Reports a warning of the host's, unless it was given before. */
   public void warn(String text) {
-    context.warn(text);
+    roles.context.warn(text);
   }
 
   /** A part of a long frame has come, which shows that its sender lives. */
   public void hearing(String from) {
-    Peer peer = parts.peers.named(from);
+    Peer peer = roles.parts.peers.named(from);
     if (peer != null && peer.isConnected()) {
-      peer.heard(context.nowMicros());
+      peer.receiving(roles.context.nowMicros());
     }
   }
 
   /** The link to a peer has closed, so it is suspected at once. */
   public void disconnected(String from) {
-    Peer peer = parts.peers.named(from);
-    if (peer != null) {
-      peer.disconnected();
-      pace.hurry();
-    }
+    roles.disconnected(from);
   }
 
   /** Acts on all that happened since the last call. */
   public void endTurn() {
-    if (stopped) {
-      parts.answers.deliverFailures();
-      return;
+    if (phase == Phase.RUNNING) {
+      heedPeers();
     }
-    long now = context.nowMicros();
-    if (hasWork()) {
-      pace.busy(now);
-    }
-    if (now >= pace.nextTickMicros() || heartbeats.isOutdated()) {
-      tick(now);
-    }
-    EpochRun run = epochs.run();
-    if (run != null && !run.isStopped()) {
-      run.caesar.endTurn();
-    }
-    // What peers and the disk wait for leaves before the batches run.
-    offerAndFlush();
-    hasMoreWork = epochs.execute(now + EXECUTION_MICROS);
-    answerReads();
-    parts.answers.deliverFailures();
-    parts.checkpoints.advance();
-    receiver.endTurn();
-    offerAndFlush();
-    hasMoreWork |= answerReads();
-  }
-
-  private boolean hasWork() {
-    EpochRun run = epochs.run();
-    return !isIdle() || run == null || !run.caesar.isReady() || run.caesar.backlog() > 0;
-  }
-
-  private void offerAndFlush() {
-    EpochRun run = epochs.run();
-    boolean hasProposals = parts.proposals.hasUnproposed();
-    if (run != null && (hasProposals || parts.queries.hasUnasked()) && health.hasQuorum()) {
-      // A batch that waits for a stalled disk here holds up every replica's conflicting ones.
-      if (hasProposals && parts.journal.stallMicros() < Timing.MIN_SUSPICION_MICROS) {
-        parts.proposals.propose(run, membership.isArming(run));
+    if (phase == Phase.RUNNING) {
+      guard(roles::endTurn);
+    } else {
+      roles.parts.answers.deliverFailures();
+      if (phase == Phase.SHUTTING_DOWN && shutdown != null) {
+        shutdown.endTurn(tenure.lastJobMicros());
       }
-      parts.queries.ask(run);
     }
-    parts.outbox.flush();
-    parts.journal.flush();
-  }
-
-  private boolean answerReads() {
-    EpochRun run = epochs.run();
-    return run != null && epochs.isRunning() && parts.queries.answer(run);
-  }
-
-  private void tick(long now) {
-    long lateMicros = pace.tick(now);
-    for (Peer peer : parts.peers.all()) {
-      peer.tick(now, lateMicros);
-    }
-    // After a pause of our own the answers are in the sockets, so nothing is overdue just yet.
-    wasPaused = !wasPaused && lateMicros > 2 * Pace.BUSY_MICROS;
-    EpochRun run = epochs.run();
-    if (run != null && !run.isStopped()) {
-      if (!wasPaused) {
-        run.caesar.tick();
-      }
-      parts.checkpoints.tick(run);
-    }
-    founding.tick();
-    arbiter.tick();
-    membership.tick();
-    receiver.tick();
-    source.tick();
-    epochs.tick();
-    health.tick();
-    heartbeats.beat(pace.isResting());
-    if (!wasPaused) {
-      expireRequests(now);
-    }
-  }
-
-  private void expireRequests(long now) {
-    if (!isIdle()) {
-      long wait = context.settings().quorumWaitMicros();
-      long cameBy = now - (health.isServing() ? Math.max(wait, MAX_REQUEST_MICROS) : wait);
-      expire(cameBy, health.whyUnavailable());
-    }
-  }
-
-  private void expire(long cameByMicros, String why) {
-    parts.proposals.expire(cameByMicros, why);
-    parts.queries.expire(epochs.run(), cameByMicros, why);
   }
 
   /** When {@link #endTurn} is next due, by the monotonic clock. It may be in the past. */
   public long nextWakeMicros() {
-    if (parts.answers.hasFailures()) {
+    if (roles.parts.answers.hasFailures()) {
       return 0;
-    } else if (stopped) {
-      return Long.MAX_VALUE;
-    } else if (hasMoreWork || parts.checkpoints.canAdvance() || heartbeats.isOutdated()) {
-      return 0;
+    } else if (phase == Phase.RUNNING) {
+      return roles.parts.audits.isOutvoted() ? 0 : roles.nextWakeMicros();
     }
-    EpochRun run = epochs.run();
-    long vote = run == null || run.isStopped() ? Long.MAX_VALUE : run.caesar.nextWakeMicros();
-    return Math.min(pace.nextTickMicros(), Math.min(vote, parts.proposals.nextWakeMicros()));
+    return phase == Phase.SHUTTING_DOWN && shutdown != null
+        ? shutdown.nextWakeMicros()
+        : Long.MAX_VALUE;
   }
 
   @Override
   public void submit(C command, Completion<R> completion) {
-    submit(Request.of(parts.program, command), completion);
+    submit(Request.of(program, command), completion);
   }
 
   /** Orders and runs a request. The completion hears of each of its items. */
   public void submit(Request request, Completion<R> completion) {
+    String refusal = refusal();
     if (refusal == null) {
-      parts.proposals.submit(request, completion);
+      roles.parts.proposals.submit(request, completion);
     } else {
-      parts.proposals.refuse(request, completion, refusal);
+      roles.parts.proposals.refuse(request, completion, refusal);
     }
   }
 
   @Override
   public <T> void read(Key key, Function<StateView<V>, T> query, Completion<T> completion) {
     if (admits(completion)) {
-      parts.queries.add(key, query, completion);
+      roles.parts.queries.add(key, query, completion);
     }
   }
 
   @Override
   public <T> T peek(Function<StateView<V>, T> query) {
-    EpochRun run = epochs.run();
-    long now = run == null ? 0 : Math.max(0, run.clusterMicros());
-    return query.apply(parts.applier.view(Keys.all(), now));
+    EpochRun run = roles.epochs.run();
+    Moment time = run == null ? null : run.time();
+    if (time == null) {
+      time = new Moment(0, 0, run == null ? 1 : run.epoch.version().machine());
+    }
+    return query.apply(roles.parts.applier.view(Keys.all(), time));
   }
 
   @Override
   public boolean serving() {
-    return refusal == null && health.isServing();
+    return !draining && roles.health.isServing();
   }
 
   @Override
   public Status status() {
-    return health.status();
+    return roles.health.status();
   }
 
   /** Invites a replica, which votes once it is current, or records a member's new address. */
   public void addMember(String name, String address, Completion<Status> completion) {
-    change(completion, (run, ending) -> membership.add(run, name, address, ending));
+    change(completion, (run, ending) -> roles.membership.add(run, name, address, ending));
   }
 
   /** Removes a replica for good. */
   public void removeMember(String name, Completion<Status> completion) {
-    change(completion, (run, ending) -> membership.remove(run, name, ending));
+    change(completion, (run, ending) -> roles.membership.remove(run, name, ending));
   }
 
   private void change(
       Completion<Status> completion, BiConsumer<EpochRun, Completion<Boolean>> how) {
-    EpochRun run = epochs.run();
+    EpochRun run = roles.epochs.run();
     if (run == null || !serving()) {
-      parts.answers.fail(completion, new UnavailableException(health.whyUnavailable()));
+      refuse(completion, roles.health.whyUnavailable());
       return;
     }
     try {
       how.accept(
           run, Answers.completion(ran -> completion.succeeded(status()), completion::failed));
     } catch (IllegalArgumentException | IllegalStateException e) {
-      parts.answers.fail(completion, e);
+      roles.parts.answers.fail(completion, e);
     }
   }
 
   /** Gives an open checkpoint, for the caller to close, of all that was acknowledged by now. */
   public void backUp(Completion<Volume.File> completion) {
     if (admits(completion)) {
-      parts.checkpoints.backUp(completion);
+      roles.parts.checkpoints.backUp(completion);
     }
   }
 
+  /** Has the replicas compare their states now. */
+  public void verify(Completion<Verification> completion) {
+    if (serving()) {
+      roles.parts.audits.verify(completion);
+    } else {
+      refuse(completion, Objects.requireNonNullElseGet(refusal(), roles.health::whyUnavailable));
+    }
+  }
+
+  private @Nullable String refusal() {
+    if (phase != Phase.RUNNING) {
+      return roles.health.whyUnavailable();
+    }
+    return draining ? "this replica is stopping" : null;
+  }
+
   private boolean admits(Completion<?> completion) {
+    String refusal = refusal();
     if (refusal != null) {
-      parts.answers.fail(completion, new UnavailableException(refusal));
+      refuse(completion, refusal);
     }
     return refusal == null;
   }
 
+  private void refuse(Completion<?> completion, String why) {
+    roles.parts.answers.fail(completion, new UnavailableException(why));
+  }
+
   /** Refuses new requests, and lets those in flight finish. */
   public void drain() {
-    refusal = Objects.requireNonNullElse(refusal, "this replica is stopping");
+    draining = true;
   }
 
   /** Whether no request is waiting. */
   public boolean isIdle() {
-    return parts.proposals.isEmpty() && parts.queries.isEmpty();
+    return roles.isIdle();
   }
 
-  /** Runs the step once all that this replica knows is on disk. */
-  public void afterSync(Runnable step) {
-    parts.journal.afterSync(step);
+  /** Ends this replica's part, and calls back once its next start has nothing to replay. */
+  public void shutDown(String why, Runnable done) {
+    if (phase == Phase.RUNNING) {
+      guard(() -> roles.epochs.execute(roles.context.nowMicros() + LAST_RUN_MICROS));
+    }
+    if (phase == Phase.SETTING_ASIDE) {
+      afterRebuild = () -> shutDown(why, done);
+    } else if (phase == Phase.RUNNING) {
+      phase = Phase.SHUTTING_DOWN;
+      roles.failAll(why);
+      shutdown = new Shutdown(roles, done);
+    }
   }
 
-  /** Ends this replica's part, and fails every request at the end of the turn. */
+  /** Ends this replica's part at once, and fails every request at the end of the turn. */
   public void stop(String why) {
-    stopped = true;
-    refusal = why;
-    expire(Long.MAX_VALUE, why);
-    epochs.failPending(new UnknownOutcomeException(why));
-    parts.checkpoints.failBackups(why);
+    phase = Phase.STOPPED;
+    tenure.end();
+    roles.failAll(why);
   }
 }

@@ -9,10 +9,12 @@ final class Outbox {
   private static final int FULL_FRAME_BYTES = 1 << 20;
 
   private final Context context;
+  private final Journal journal;
   private final Map<String, Encoder> frames = new LinkedHashMap<>();
   private long cluster;
 
-  Outbox(Context context) {
+  Outbox(Context context, Journal journal) {
+    this.journal = journal;
     this.context = context;
   }
 
@@ -24,12 +26,8 @@ final class Outbox {
   }
 
   void send(String to, Signal signal) {
-    context.platform().observer().sent(to, signal);
     Encoder frame = frames.computeIfAbsent(to, name -> new Encoder(256));
-    if (frame.size() == 0) {
-      Frame.begin(cluster, context.identity(), frame);
-    }
-    Frame.add(signal, frame);
+    add(to, signal, frame);
     if (frame.size() >= FULL_FRAME_BYTES) {
       flush(to, frame);
       if (frame.array().length > 4 * FULL_FRAME_BYTES) {
@@ -38,15 +36,39 @@ final class Outbox {
     }
   }
 
+  /** Sends a short signal that must not wait behind a large value on a slow link. */
+  void sendUrgently(String to, Signal signal) {
+    if (context.platform().network().queuedMicros(to) == 0) {
+      send(to, signal);
+    } else {
+      Encoder frame = new Encoder(256);
+      add(to, signal, frame);
+      hand(to, frame, true);
+    }
+  }
+
+  private void add(String to, Signal signal, Encoder frame) {
+    context.platform().observer().sent(to, signal);
+    if (frame.size() == 0) {
+      int version = Math.max(1, context.platform().network().version(to));
+      Frame.begin(version, cluster, journal.ownMark(), frame);
+    }
+    Frame.add(signal, Frame.versionOf(frame), frame);
+  }
+
   void flush() {
     frames.forEach(this::flush);
   }
 
   private void flush(String to, Encoder frame) {
     if (frame.size() > 0) {
-      Frame.finish(frame);
-      context.platform().network().send(to, frame.array(), frame.size(), false);
+      hand(to, frame, false);
       frame.truncate(0);
     }
+  }
+
+  private void hand(String to, Encoder frame, boolean urgent) {
+    Frame.finish(frame, journal.ownMark());
+    context.platform().network().send(to, frame.array(), frame.size(), urgent);
   }
 }

@@ -11,23 +11,33 @@ final class Parts<C, V, R> {
   final Journal journal;
   final Outbox outbox;
   final Peers peers;
+  final ClusterClock clock;
+  final WitnessWatch witness;
+  final SecondCluster secondCluster;
   final Answers answers;
   final Applier<C, V, R> applier;
   final Proposals<R> proposals;
   final Queries<V> queries;
   final Checkpoints<V> checkpoints;
+  final StopImage<V> stopImage;
+  final Audits audits;
 
   Parts(Context context, Program<C, V, R> program) throws IOException {
     this.context = context;
     this.program = program;
     journal = new Journal(context);
-    outbox = new Outbox(context);
+    outbox = new Outbox(context, journal);
     peers = new Peers(context);
+    clock = new ClusterClock(context, peers);
+    witness = new WitnessWatch(context);
+    secondCluster = new SecondCluster(context, peers, witness);
     answers = new Answers(context);
     applier = new Applier<>(program, answers);
     proposals = new Proposals<>(context, answers);
     queries = new Queries<>(context, applier, answers);
     checkpoints = new Checkpoints<>(context, journal, applier, proposals, answers);
+    stopImage = new StopImage<>(context, applier, checkpoints);
+    audits = new Audits(context, applier, proposals, peers, answers);
   }
 
   Status.Figures figures(@Nullable EpochRun run) {

@@ -3,6 +3,7 @@ package dev.curia.replication.node;
 import dev.curia.replication.caesar.Footprint;
 import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.Decoder;
+import dev.curia.replication.store.Moment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,12 @@ final class Proposal<R> {
   /** What a request costs in memory beyond its bytes. */
   static final int REQUEST_BYTES = 128;
 
+  /** Commands follow room for their time, which is read anew each time that they are proposed. */
   final byte[] bytes;
+
+  /** The version of the machine that it needs. */
+  final int version;
+
   final Footprint footprint;
   final long sinceMicros;
 
@@ -21,6 +27,7 @@ final class Proposal<R> {
   /** Hears the end of a barrier or a CLOSE, which have no items to answer. */
   final @Nullable Completion<Boolean> ending;
 
+  private boolean wasProposed;
   boolean decided;
 
   /** Whether its callers have been told that the outcome is unknown. */
@@ -28,15 +35,30 @@ final class Proposal<R> {
 
   Proposal(
       byte[] bytes,
+      int version,
       Footprint footprint,
       long sinceMicros,
       List<Completion<R>> completions,
       @Nullable Completion<Boolean> ending) {
     this.bytes = bytes;
+    this.version = version;
     this.footprint = footprint;
     this.sinceMicros = sinceMicros;
     this.completions = completions;
     this.ending = ending;
+  }
+
+  /** The batch to propose now. An earlier one may still be read, so its bytes are left alone. */
+  Batch batchFor(Epoch epoch, Moment time) {
+    if (ending != null) {
+      return new Batch(bytes, 0, bytes.length);
+    } else if (epoch.version().curia() == 1) {
+      return new Batch(bytes, Batch.TIME_BYTES, bytes.length - Batch.TIME_BYTES);
+    }
+    byte[] stamped = wasProposed ? bytes.clone() : bytes;
+    wasProposed = true;
+    Batch.stamp(stamped, time);
+    return new Batch(stamped, 0, stamped.length);
   }
 
   long weight() {
@@ -44,6 +66,6 @@ final class Proposal<R> {
   }
 
   boolean isClose() {
-    return Batch.isClose(new Decoder(bytes));
+    return ending != null && Batch.isClose(new Decoder(bytes));
   }
 }

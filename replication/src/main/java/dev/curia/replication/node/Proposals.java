@@ -10,6 +10,7 @@ import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.UnavailableException;
 import dev.curia.replication.machine.UnknownOutcomeException;
+import dev.curia.replication.store.Moment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -17,6 +18,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +42,9 @@ final class Proposals<R> {
   private final Context context;
   private final Answers answers;
 
-  private Encoder open = new Encoder(256);
+  private Encoder open = blank();
+  private int openVersion = 1;
+  private int clusterVersion = 1;
   private List<Completion<R>> openCompletions = new ArrayList<>();
   private final Slots openSlots;
   private long openSinceMicros;
@@ -59,21 +63,35 @@ final class Proposals<R> {
     this.openSlots = new Slots(context.limits().batchSlots());
   }
 
+  private static Encoder blank() {
+    return new Encoder(256).raw(new byte[Batch.TIME_BYTES], 0, Batch.TIME_BYTES);
+  }
+
+  private boolean hasOpen() {
+    return !openCompletions.isEmpty();
+  }
+
   /** The completion hears of each item. */
   void submit(Request request, Completion<R> completion) {
     if (sealedWeight > context.limits().queuedBytes()) {
       refuse(request, completion, "too many requests are waiting");
       return;
     }
-    if (open.size() == 0) {
+    // One that may have to be refused goes in a batch of its own.
+    boolean isAhead = request.version() > clusterVersion;
+    if (isAhead && hasOpen()) {
+      seal();
+    }
+    if (!hasOpen()) {
       openSinceMicros = context.nowMicros();
     }
     request.writeTo(open);
+    openVersion = request.version();
     for (int item = 0; item < request.keys().size(); item++) {
       openSlots.add(request.keys().get(item));
       openCompletions.add(completion);
     }
-    if (open.size() >= context.limits().batchBytes()) {
+    if (isAhead || open.size() - Batch.TIME_BYTES >= context.limits().batchBytes()) {
       seal();
     }
   }
@@ -86,51 +104,68 @@ final class Proposals<R> {
   /** Proposes a batch that conflicts with all others: an empty barrier, or a CLOSE. */
   void submitBarrier(byte[] bytes, Completion<Boolean> ending) {
     Proposal<R> barrier =
-        new Proposal<>(bytes, Footprint.ALL, context.nowMicros(), List.of(), ending);
+        new Proposal<>(bytes, 1, Footprint.ALL, context.nowMicros(), List.of(), ending);
     sealedWeight += barrier.weight();
     waiting.addFirst(barrier);
   }
 
   private void seal() {
     Proposal<R> sealed =
-        new Proposal<>(open.toBytes(), openSlots.drain(), openSinceMicros, openCompletions, null);
+        new Proposal<>(
+            open.toBytes(), openVersion, openSlots.drain(), openSinceMicros, openCompletions, null);
     sealedWeight += sealed.weight();
     waiting.add(sealed);
     openCompletions = new ArrayList<>();
-    open.truncate(0);
+    open.truncate(Batch.TIME_BYTES);
     if (open.array().length > 4 * context.limits().batchBytes()) {
-      open = new Encoder(256);
+      open = blank();
     }
   }
 
   boolean isEmpty() {
-    return open.size() == 0 && sealedWeight == 0;
+    return !hasOpen() && sealedWeight == 0;
   }
 
   boolean hasUnproposed() {
-    return open.size() > 0 || !waiting.isEmpty();
+    return hasOpen() || !waiting.isEmpty();
   }
 
   /** Proposes what the window allows. */
-  void propose(EpochRun run, boolean barriersOnly) {
+  void propose(EpochRun run, boolean barriersOnly, BooleanSupplier versionIsRising) {
+    Moment time = run.time();
+    clusterVersion = run.epoch.version().machine();
     Timing timing = run.caesar.timing();
     openSlots.setWide(timing.isWide());
     int window = timing.isWide() ? LONG_LINK_WINDOW : WINDOW;
-    while (undecided < window && undecidedBytes < WINDOW_BYTES && run.caesar.canPropose()) {
-      if (waiting.isEmpty() && open.size() > 0 && context.nowMicros() >= nextSealMicros) {
+    while (time != null
+        && undecided < window
+        && undecidedBytes < WINDOW_BYTES
+        && run.caesar.canPropose()) {
+      if (waiting.isEmpty() && hasOpen() && context.nowMicros() >= nextSealMicros) {
         seal();
         long spacing = timing.fastQuorumMicros() / BATCHES_PER_TRIP;
         nextSealMicros = timing.isWide() ? context.nowMicros() + spacing : 0;
       }
       Proposal<R> next = barriersOnly ? firstBarrier() : waiting.peek();
+      if (next != null && next.version > clusterVersion && versionIsRising.getAsBoolean()) {
+        next = firstBarrier();
+      }
       if (next == null) {
         return;
       }
       waiting.remove(next);
+      if (next.version > clusterVersion) {
+        fail(
+            next,
+            new UnavailableException(
+                "the command needs version %d of the state machine, and the cluster stays at %d until every member supports it"
+                    .formatted(next.version, clusterVersion)));
+        continue;
+      }
       next.decided = false;
       undecided++;
       undecidedBytes += next.bytes.length;
-      Batch batch = new Batch(next.bytes, 0, next.bytes.length);
+      Batch batch = next.batchFor(run.epoch, time);
       proposed.put(run.caesar.propose(next.footprint, batch), next);
     }
   }
@@ -141,9 +176,7 @@ final class Proposals<R> {
   }
 
   long nextWakeMicros() {
-    return open.size() > 0 && nextSealMicros > context.nowMicros()
-        ? nextSealMicros
-        : Long.MAX_VALUE;
+    return hasOpen() && nextSealMicros > context.nowMicros() ? nextSealMicros : Long.MAX_VALUE;
   }
 
   void decided(long id, Decision decision, Branch path) {
@@ -205,7 +238,7 @@ final class Proposals<R> {
 
   /** Fails every request that came by then. */
   void expire(long cameByMicros, String why) {
-    if (open.size() > 0
+    if (hasOpen()
         && openSinceMicros <= Math.max(cameByMicros, context.nowMicros() - MAX_OPEN_MICROS)) {
       seal();
     }

@@ -5,6 +5,7 @@ import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.UnavailableException;
+import dev.curia.replication.store.Moment;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -65,7 +66,8 @@ final class Queries<V> {
   /** Answers the rounds that are ready, and tells whether there were any. */
   boolean answer(EpochRun run) {
     boolean any = false;
-    while (!rounds.isEmpty()) {
+    Moment time = rounds.isEmpty() ? null : run.time();
+    while (time != null && !rounds.isEmpty()) {
       Long number = run.caesar.nextReadable();
       List<Query<V, ?>> round = number == null ? null : rounds.remove(number);
       if (round == null) {
@@ -73,16 +75,16 @@ final class Queries<V> {
       }
       any = true;
       count -= round.size();
-      long nowMicros = run.clusterMicros();
-      round.forEach(query -> answer(query, nowMicros));
+
+      round.forEach(query -> answer(query, time));
     }
     return any;
   }
 
-  private <T> void answer(Query<V, T> query, long nowMicros) {
+  private <T> void answer(Query<V, T> query, Moment time) {
     T result;
     try {
-      result = query.function().apply(applier.view(Keys.reading(query.key()), nowMicros));
+      result = query.function().apply(applier.view(Keys.reading(query.key()), time));
     } catch (RuntimeException e) {
       answers.fail(query.completion(), e);
       return;

@@ -10,10 +10,15 @@ import java.util.SortedMap;
  * @param quorumWaitMicros how long a request waits for a quorum
  * @param announcement text for its peers to see
  * @param limits its sizes
+ * @param release the latest of Curia's versions that it uses; a simulation also runs earlier ones
  */
 public record Settings(
     String name,
     SortedMap<String, String> addresses,
     long quorumWaitMicros,
     String announcement,
-    Limits limits) {}
+    Limits limits,
+    int release) {
+  /** The latest version of Curia's formats and rules, all of which this release supports. */
+  public static final int NEWEST = 2;
+}

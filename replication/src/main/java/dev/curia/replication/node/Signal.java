@@ -3,6 +3,7 @@ package dev.curia.replication.node;
 import dev.curia.replication.caesar.Ids;
 import dev.curia.replication.caesar.Message;
 import dev.curia.replication.machine.Status;
+import dev.curia.replication.machine.Version;
 import java.util.List;
 
 /** What one node says to another. */
@@ -20,6 +21,8 @@ public sealed interface Signal {
    * @param echoedMicros the time in that heartbeat
    * @param heldMicros how long ago the sender heard it
    * @param standing where the sender is
+   * @param heard how far the sender knows the receiver's log to have reached; since version 2
+   * @param lagMicros how long other frames have waited for this link, either way; since version 2
    */
   record Heartbeat(
       long life,
@@ -28,7 +31,9 @@ public sealed interface Signal {
       long echoedLife,
       long echoedMicros,
       long heldMicros,
-      Standing standing)
+      Standing standing,
+      LogMark heard,
+      long lagMicros)
       implements Signal {}
 
   /**
@@ -40,6 +45,8 @@ public sealed interface Signal {
    * @param stopped whether it has ceased to take part in its epoch
    * @param durable whether it holds its epoch's start durably
    * @param resting whether it has had nothing to do for a while, and so beats slowly
+   * @param closing the CLOSE at which it waits durably, if any; since version 2
+   * @param conceded whether the witness has told it that the other goes on alone; since version 2
    */
   record Standing(
       long epoch,
@@ -47,8 +54,10 @@ public sealed interface Signal {
       long checkpointEpoch,
       boolean stopped,
       boolean durable,
-      boolean resting) {
-    static final Standing BLANK = new Standing(-1, -1, -1, false, false, false);
+      boolean resting,
+      long closing,
+      boolean conceded) {
+    static final Standing BLANK = new Standing(-1, -1, -1, false, false, false, Ids.NONE, false);
 
     /** Whether it came to its epoch by running the CLOSE of the given one. */
     boolean follows(long earlier) {
@@ -62,10 +71,14 @@ public sealed interface Signal {
    * @param listed the names that it was started with
    * @param roster the founders that it has recorded, if any
    * @param origin a checksum of the state that it or its cluster started from
-   * @param witness the id of its witness, or 0
+   * @param witness the id of its witness while that works, or 0
    * @param welcome whether its epoch has a place for the receiver
    * @param announcement its text for peers to see
    * @param figures for operators
+   * @param supports the latest version that it supports; this and the rest since version 2
+   * @param founding the version that it has recorded with the founders
+   * @param hasWitness whether it was given a witness, working or not
+   * @param digest of its state at the last audit that it finished
    */
   record Greeting(
       List<String> listed,
@@ -74,8 +87,28 @@ public sealed interface Signal {
       long witness,
       boolean welcome,
       String announcement,
-      Status.Figures figures)
+      Status.Figures figures,
+      Version supports,
+      Version founding,
+      boolean hasWitness,
+      Digest digest)
       implements Signal {}
+
+  /**
+   * What a replica's state came to at one audit.
+   *
+   * @param epoch the audit's epoch
+   * @param id the audit's batch
+   * @param sum over every key and value
+   */
+  record Digest(long epoch, long id, long sum) {
+    /** No audit. */
+    public static final Digest NONE = new Digest(-1, Ids.NONE, 0);
+
+    boolean isOfSameAudit(Digest other) {
+      return epoch == other.epoch && id == other.id;
+    }
+  }
 
   /** The sender is current in this epoch, and asks to vote in the next. */
   record Join(long epoch) implements Signal {}

@@ -76,6 +76,7 @@ final class SnapshotReceiver<V> {
 
   /** From a useful header on nothing runs, since the new state must not be behind the old. */
   private @Nullable Checkpoint adopt(Peer source, Checkpoint theirs) {
+    context.requireSupport(theirs.epoch().version());
     Checkpoint own = isFree() ? ownHeader(theirs.epoch(), theirs.horizon()) : null;
     if (own != null) {
       epochs.pause(true);
@@ -124,7 +125,10 @@ final class SnapshotReceiver<V> {
       download = null;
       installing = true;
       Download.Copy copy = Objects.requireNonNull(current.copy());
-      copy.file().commit(() -> founding.establish(() -> install(current, copy)));
+      copy.file()
+          .commit(
+              Checkpoint.FILE,
+              () -> founding.establish(copy.header().epoch(), () -> install(current, copy)));
     } else if (current.isFutile()) {
       abandon(current);
     } else {
@@ -141,6 +145,18 @@ final class SnapshotReceiver<V> {
     context.report(
         Event.SNAPSHOT_INSTALLED,
         "copied " + whole.image.values().size() + " keys from " + whole.source.name);
+  }
+
+  /** Whether a whole copy is about to replace the state. */
+  boolean isInstalling() {
+    return installing;
+  }
+
+  /** Gives up any copy that is not yet whole. */
+  void abandon() {
+    if (download != null) {
+      abandon(download);
+    }
   }
 
   private void abandon(Download<V> failed) {

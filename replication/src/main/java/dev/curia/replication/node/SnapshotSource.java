@@ -92,6 +92,10 @@ final class SnapshotSource {
     }
   }
 
+  void close() {
+    List.copyOf(transfers.keySet()).forEach(this::end);
+  }
+
   private void end(String name) {
     Transfer ended = transfers.remove(name);
     if (ended != null) {

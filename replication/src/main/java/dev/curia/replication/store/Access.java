@@ -1,5 +1,8 @@
 package dev.curia.replication.store;
 
+import dev.curia.replication.machine.Codec;
+import dev.curia.replication.machine.Decoder;
+import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.State;
@@ -17,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Access<V> implements State<V> {
   private final Store<V> store;
   private final Keys keys;
-  private final long nowMicros;
+  private final Moment moment;
   private final long nonce;
   private final boolean resultWanted;
   private @Nullable List<Change<V>> changes;
@@ -25,10 +28,10 @@ public final class Access<V> implements State<V> {
   private record Change<V>(Key key, @Nullable V old) {}
 
   /** Access for a command. */
-  public Access(Store<V> store, Keys keys, long nowMicros, long nonce, boolean resultWanted) {
+  public Access(Store<V> store, Keys keys, Moment moment, long nonce, boolean resultWanted) {
     this.store = store;
     this.keys = keys;
-    this.nowMicros = nowMicros;
+    this.moment = moment;
     this.nonce = nonce;
     this.resultWanted = resultWanted;
   }
@@ -42,6 +45,22 @@ public final class Access<V> implements State<V> {
         store.remove(change.key());
       } else {
         store.put(change.key(), old);
+      }
+    }
+  }
+
+  /** Replaces each value that was put by what a restart would read back. */
+  public void reread(Codec<V> codec) {
+    if (changes == null) {
+      return;
+    }
+    for (Key key : changes.stream().map(Change::key).distinct().toList()) {
+      V value = store.get(key);
+      if (value != null) {
+        Encoder out = new Encoder();
+        codec.encode(value, out);
+        V decoded = codec.decode(new Decoder(out.array(), 0, out.size()));
+        store.put(key, Objects.requireNonNull(decoded, "a decoded value"));
       }
     }
   }
@@ -96,7 +115,17 @@ public final class Access<V> implements State<V> {
 
   @Override
   public long nowMicros() {
-    return nowMicros;
+    return moment.nowMicros();
+  }
+
+  @Override
+  public long latestMicros() {
+    return moment.latestMicros();
+  }
+
+  @Override
+  public int version() {
+    return moment.version();
   }
 
   @Override

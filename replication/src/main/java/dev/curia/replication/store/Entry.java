@@ -10,14 +10,17 @@ final class Entry<V> {
   V value;
   @Nullable Entry<V> next;
 
-  /** The newest snapshot that needs nothing more from this entry. */
-  int generation;
+  /** For each purpose, the newest snapshot that needs nothing more from this entry. */
+  char copied;
 
-  Entry(Key key, V value, int generation) {
+  char digested;
+
+  Entry(Key key, V value, char copied, char digested) {
     this.hash = key.hashCode();
     this.key = key.toBytes();
     this.value = value;
-    this.generation = generation;
+    this.copied = copied;
+    this.digested = digested;
   }
 
   boolean has(Key other) {

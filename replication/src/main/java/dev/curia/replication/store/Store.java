@@ -22,13 +22,21 @@ public final class Store<V> {
 
   private @Nullable Segment<V>[] segments = noSegments();
   private long size;
-  private int generation;
+  private char copies;
+  private char digests;
 
   /** Keeps the compiler from dropping the loads of a prefetch. */
   @SuppressWarnings("UnusedVariable")
   private int prefetchSink;
 
-  private @Nullable Snapshot snapshot;
+  private @Nullable Snapshot copying;
+  private @Nullable Snapshot digesting;
+
+  /** What a snapshot is for. One of each may be in progress. */
+  public enum Purpose {
+    COPY,
+    DIGEST
+  }
 
   /** The number of keys. */
   public long size() {
@@ -103,7 +111,7 @@ public final class Store<V> {
       segment = new Segment<>(SEGMENT_BITS);
       segments[index] = segment;
     }
-    segment.insert(key, new Entry<>(key, value, generation));
+    segment.insert(key, new Entry<>(key, value, copies, digests));
     size++;
     return null;
   }
@@ -133,45 +141,60 @@ public final class Store<V> {
 
   /**
    * Starts to give the sink every entry as it is now, each once: just before it changes, or when
-   * {@link Snapshot#advance} reaches it.
+   * {@link Snapshot#advance} reaches it. It ends any earlier snapshot for the purpose.
    */
-  public Snapshot snapshot(BiConsumer<byte[], V> sink) {
-    generation++;
-    Snapshot started = new Snapshot(sink);
-    snapshot = started;
+  public Snapshot snapshot(Purpose purpose, BiConsumer<byte[], V> sink) {
+    Snapshot started = new Snapshot(purpose, sink);
+    if (purpose == Purpose.COPY) {
+      copies++;
+      copying = started;
+    } else {
+      digests++;
+      digesting = started;
+    }
     return started;
   }
 
   /** A copy in progress. */
   public final class Snapshot {
     private final @Nullable Segment<V>[] source = segments;
+    private final Purpose purpose;
     private final BiConsumer<byte[], V> sink;
     private long cursor;
 
-    private Snapshot(BiConsumer<byte[], V> sink) {
+    private Snapshot(Purpose purpose, BiConsumer<byte[], V> sink) {
+      this.purpose = purpose;
       this.sink = sink;
     }
 
     /** Passes a few more entries, and tells whether any are left. */
     public boolean advance() {
       cursor = walk(source, cursor, 1, this::save);
-      if (cursor == END) {
-        snapshot = null;
+      if (cursor == END && purpose == Purpose.COPY) {
+        copying = null;
+      } else if (cursor == END) {
+        digesting = null;
       }
       return cursor != END;
     }
 
     private void save(Entry<V> entry) {
-      if (entry.generation != generation) {
-        entry.generation = generation;
+      if (purpose == Purpose.COPY && entry.copied != copies) {
+        entry.copied = copies;
+        sink.accept(entry.key, entry.value);
+      } else if (purpose == Purpose.DIGEST && entry.digested != digests) {
+        entry.digested = digests;
         sink.accept(entry.key, entry.value);
       }
     }
   }
 
   private void saveBeforeChange(Entry<V> entry) {
-    if (snapshot != null) {
-      snapshot.save(entry);
+    if (copying != null) {
+      copying.save(entry);
+    }
+    if (digesting != null) {
+      digesting.save(entry);
     }
   }
 

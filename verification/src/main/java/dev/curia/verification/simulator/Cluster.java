@@ -32,6 +32,10 @@ final class Cluster {
   Limits limits = Limits.DEFAULT;
   long quorumWaitMicros = 2 * PATIENCE_MICROS;
   @Nullable SimulatedWitness witness;
+
+  /** Version 1 of the log does not stand a power cut that garbles whole sectors. */
+  boolean garblesSectors;
+
   private @Nullable Workload workload;
 
   Cluster(Dice dice, Weather weather) {
@@ -79,14 +83,25 @@ final class Cluster {
   void start(Machine machine) {
     machine.inService = true;
     if (machine.life == null) {
-      SortedMap<String, String> addresses = new TreeMap<>(listed);
+      SortedMap<String, String> addresses =
+          new TreeMap<>(machine.staleList == null ? listed : machine.staleList);
       addresses.put(machine.name, machine.name);
       Life life =
           new Life(
-              this, machine, new Settings(machine.name, addresses, quorumWaitMicros, "", limits));
+              this,
+              machine,
+              new Settings(
+                  machine.name,
+                  addresses,
+                  quorumWaitMicros,
+                  "",
+                  limits,
+                  machine.release.version.curia()));
       machine.life = life;
       note(machine, "start");
+      machine.volume.garbleSectors(garblesSectors ? limits.sectorBytes() : 0);
       life.guard(() -> workload().open(life));
+      machine.stoppedCleanly = false;
     }
   }
 
@@ -109,6 +124,34 @@ final class Cluster {
     watchers.forEach(watcher -> watcher.ended(life));
   }
 
+  /** Has the process stop cleanly, and then runs the step, unless it crashes first. */
+  void stop(Machine machine, Runnable then) {
+    Life life = machine.life;
+    if (life != null) {
+      Runnable stopped =
+          () -> {
+            note(machine, "clean stop");
+            crash(machine, dice.percent(50));
+            machine.stoppedCleanly = true;
+            then.run();
+          };
+      life.post(
+          0,
+          () ->
+              life.node()
+                  .shutDown(
+                      "stopping",
+                      () ->
+                          timeline.after(
+                              0,
+                              () -> {
+                                if (life.isAlive()) {
+                                  stopped.run();
+                                }
+                              })));
+    }
+  }
+
   /** Ends the process for good. */
   void retire(Machine machine) {
     machine.inService = false;
@@ -119,6 +162,9 @@ final class Cluster {
   void wipe(Machine machine) {
     crash(machine, false);
     machine.volume = new SimulatedVolume(machine.name, dice);
+    machine.tampered = false;
+    machine.losses++;
+    machine.stoppedCleanly = false;
     note(machine, "wipe");
   }
 

@@ -1,6 +1,7 @@
 package dev.curia.verification.simulator;
 
 import dev.curia.replication.caesar.Command;
+import dev.curia.replication.log.DamageException;
 import dev.curia.replication.node.Epoch;
 import dev.curia.replication.node.Event;
 import dev.curia.replication.node.Node;
@@ -25,6 +26,7 @@ final class Life implements Platform.Clock, Platform.Network, Observer {
   private static final long WALL_START_MICROS = 1_800_000_000_000_000L;
   private static final long NEVER = Long.MAX_VALUE;
   private static final long BUSY_TURN_MICROS = 20;
+  private static final long MAX_SLEEP_MICROS = 1_000_000;
   private static final int MAX_BUSY_TURNS = 5_000;
 
   final Machine machine;
@@ -39,6 +41,7 @@ final class Life implements Platform.Clock, Platform.Network, Observer {
   private int pauses;
   private boolean hasSingledOut;
   private boolean isCopying;
+  private int requiredVersion = 1;
 
   Life(Cluster cluster, Machine machine, Settings settings) {
     this.cluster = cluster;
@@ -124,7 +127,7 @@ final class Life implements Platform.Clock, Platform.Network, Observer {
       return;
     }
     hasSingledOut = false;
-    long wait = node().nextWakeMicros() - monotonicMicros();
+    long wait = Math.min(MAX_SLEEP_MICROS, node().nextWakeMicros() - monotonicMicros());
     busyTurns = wait > 0 ? 0 : busyTurns + 1;
     if (busyTurns > MAX_BUSY_TURNS) {
       throw new Violation("Liveness", machine + " spins");
@@ -157,7 +160,16 @@ final class Life implements Platform.Clock, Platform.Network, Observer {
       step.run();
     } catch (IOException | RuntimeException e) {
       String failed = machine.volume.failedStep();
-      if (failed == null) {
+      if (failed == null
+          && machine.tampered
+          && cluster.listed.size() == 2
+          && e instanceof DamageException) {
+        // Its files may end before the epoch in which it got a peer that could rebuild it.
+        cluster.note(machine, "refusal to start");
+        cluster.wipe(machine);
+        cluster.start(machine);
+        return false;
+      } else if (failed == null) {
         throw new Violation(machine + " stopped with " + e, e);
       }
       boolean ofSnapshot = isCopying && failed.startsWith("checkpoint");
@@ -184,20 +196,36 @@ final class Life implements Platform.Clock, Platform.Network, Observer {
 
   @Override
   public long queuedMicros(String to) {
-    return 0;
+    return cluster.links.queuedMicros(machine, cluster.machine(to));
   }
 
   @Override
   public int version(String peer) {
-    return 1;
+    Life other = cluster.machine(peer).life;
+    return other == null || !speaksWith(other)
+        ? 0
+        : Math.min(settings.release(), other.settings.release());
+  }
+
+  /** Whether the two would accept a link. */
+  boolean speaksWith(Life other) {
+    return requiredVersion <= other.settings.release()
+        && other.requiredVersion <= settings.release();
   }
 
   @Override
-  public void require(int version) {}
+  public void require(int version) {
+    requiredVersion = Math.max(requiredVersion, version);
+  }
 
   @Override
   public void send(String to, byte[] frame, int length, boolean urgent) {
-    cluster.links.send(machine, cluster.machine(to), Arrays.copyOf(frame, length), hasSingledOut);
+    cluster.links.send(
+        machine,
+        cluster.machine(to),
+        Arrays.copyOf(frame, length),
+        hasSingledOut && !urgent,
+        urgent);
   }
 
   @Override
@@ -220,6 +248,13 @@ final class Life implements Platform.Clock, Platform.Network, Observer {
     switch (event) {
       case SNAPSHOT_STARTED -> isCopying = true;
       case SNAPSHOT_INSTALLED, SNAPSHOT_ABANDONED -> isCopying = false;
+      case REBUILDING, DIVERGED -> {
+        if (event == Event.REBUILDING
+            ? !machine.tampered
+            : cluster.machines.stream().noneMatch(each -> each.tampered)) {
+          throw new Violation("FalseAlarm", machine + " says: " + text);
+        }
+      }
       default -> {}
     }
     if (text.contains("a completion threw") || text.contains("another cluster")) {

@@ -1,20 +1,76 @@
 package dev.curia.verification.simulator;
 
+import dev.curia.replication.caesar.Ids;
 import dev.curia.replication.node.Frame;
 import dev.curia.replication.node.Signal;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Carries frames as the weather says. A frame may reach a later process than it was meant for. */
 final class Links {
+  private static final long LONG_TRANSFER_MICROS = 200_000;
+
   private final Cluster cluster;
+
+  /** Frames that wait for their turn on a link, by its two ends. */
+  private final Map<Integer, Deque<Queued>> queues = new HashMap<>();
+
+  /** The most that a link carries, or 0 for no limit. */
+  int bytesPerMilli;
+
+  private record Queued(long sinceMicros, long untilMicros) {}
 
   Links(Cluster cluster) {
     this.cluster = cluster;
   }
 
-  void send(Machine from, Machine to, byte[] bytes, boolean split) {
+  void send(Machine from, Machine to, byte[] bytes, boolean split, boolean urgent) {
+    if (from.life != null && to.life != null && !from.life.speaksWith(to.life)) {
+      return;
+    }
+    if (bytesPerMilli == 0
+        || urgent
+        || (bytes.length < bytesPerMilli && queuedMicros(from, to) == 0)) {
+      transmit(from, to, bytes, split);
+      return;
+    }
+    long now = cluster.timeline.nowMicros();
+    Deque<Queued> queue = queueOf(from, to);
+    long start = queue.isEmpty() ? now : queue.getLast().untilMicros();
+    long end = start + 1 + 1_000L * bytes.length / bytesPerMilli;
+    queue.add(new Queued(now, end));
+    if (end - start > LONG_TRANSFER_MICROS) {
+      cluster.note(from, "long transfer");
+    }
+    cluster.timeline.after(
+        end - now,
+        () -> {
+          queue.remove();
+          transmit(from, to, bytes, split);
+        });
+  }
+
+  long queuedMicros(Machine from, Machine to) {
+    Queued oldest = bytesPerMilli == 0 ? null : queueOf(from, to).peek();
+    return oldest == null ? 0 : 1 + cluster.timeline.nowMicros() - oldest.sinceMicros();
+  }
+
+  /** Whether no frame waits for any link. */
+  boolean isClear() {
+    return queues.values().stream().allMatch(Deque::isEmpty);
+  }
+
+  private Deque<Queued> queueOf(Machine from, Machine to) {
+    return queues.computeIfAbsent(
+        from.index * Ids.MAX_REPLICAS + to.index, first -> new ArrayDeque<>());
+  }
+
+  private void transmit(Machine from, Machine to, byte[] bytes, boolean split) {
     if (!split) {
       carry(from, to, bytes, null);
       return;
@@ -36,7 +92,7 @@ final class Links {
   private static byte[] part(Frame frame, byte[] whole, List<Signal> signals) {
     return signals.size() == frame.signals().size()
         ? whole
-        : new Frame(frame.cluster(), frame.identity(), signals).toBytes();
+        : new Frame(frame.version(), frame.cluster(), frame.sender(), signals).toBytes();
   }
 
   private void carry(Machine from, Machine to, byte[] frame, @Nullable Signal signal) {
@@ -50,7 +106,8 @@ final class Links {
 
   private void deliver(Machine from, Machine to, byte[] frame) {
     Life life = to.life;
-    if (life != null) {
+    // A frame of a later version was on a link to an earlier process.
+    if (life != null && frame[Integer.BYTES] <= life.settings.release()) {
       life.handle(
           () -> {
             for (Watcher watcher : cluster.watchers) {

@@ -16,10 +16,12 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +44,15 @@ final class ListClients implements Workload {
   private final int backupPercent;
   private long numbers;
 
+  /** The orders that each machine's latest process has run. */
+  private final Map<Machine, Set<Long>> run = new HashMap<>();
+
+  /** The share of orders that need version 2 of the machine. */
+  int newerPercent;
+
+  /** The size of an occasional large order. */
+  int largeBytes;
+
   /** One transaction or read, through all its attempts. */
   final class Call {
     private final Order order;
@@ -53,7 +64,11 @@ final class ListClients implements Workload {
     private boolean hasSequel;
 
     private Call(int reads, int appends, boolean fails) {
-      order = new Order(++numbers, reads, appends, fails);
+      this(reads, appends, fails, 1, 0);
+    }
+
+    private Call(int reads, int appends, boolean fails, int version, int padding) {
+      order = new Order(++numbers, reads, appends, fails, version, padding);
       waiting.add(this);
     }
 
@@ -80,7 +95,18 @@ final class ListClients implements Workload {
 
   @Override
   public void open(Life life) throws IOException {
-    nodes.put(life, life.open(machine.program));
+    Set<Long> here = new HashSet<>();
+    Set<Long> before = run.put(life.machine, here);
+    Set<Long> saved = life.machine.stoppedCleanly && before != null ? before : Set.of();
+    here.addAll(saved);
+    Consumer<Order> onRun =
+        order -> {
+          here.add(order.number());
+          if (saved.contains(order.number()) && !life.machine.tampered) {
+            throw new Violation("CleanStop", life.machine + " runs " + order + " again");
+          }
+        };
+    nodes.put(life, life.open(machine.program(life.machine.release, onRun)));
   }
 
   @Override
@@ -90,7 +116,13 @@ final class ListClients implements Workload {
     } else if (dice.percent(backupPercent)) {
       backUp(life);
     } else {
-      Call call = new Call(someKeys(20), someKeys(85), dice.percent(3));
+      Call call =
+          new Call(
+              someKeys(20),
+              someKeys(85),
+              dice.percent(3),
+              dice.percent(newerPercent) ? 2 : 1,
+              largeBytes > 0 && dice.percent(2) ? largeBytes : 0);
       if (dice.percent(sessionPercent)) {
         call.session = idleSessions.isEmpty() ? "s" + call.order.number() : idleSessions.remove();
       }
@@ -114,7 +146,12 @@ final class ListClients implements Workload {
 
   /** Reads and appends, with a bit for each key. */
   Call submit(Life life, int reads, int appends) {
-    Call call = new Call(reads, appends, false);
+    return submit(life, reads, appends, 0);
+  }
+
+  /** Likewise, with so many more bytes. */
+  Call submit(Life life, int reads, int appends, int padding) {
+    Call call = new Call(reads, appends, false, 1, padding);
     send(call, life);
     return call;
   }
@@ -151,7 +188,11 @@ final class ListClients implements Workload {
       ask(call, life, answer -> node(life).submit(call.order, answer));
     } else {
       Request request =
-          Request.inSession(machine.program, call.session, call.order.number(), call.order);
+          Request.inSession(
+              machine.program(Release.CURRENT, order -> {}),
+              call.session,
+              call.order.number(),
+              call.order);
       ask(call, life, answer -> node(life).submit(request, answer));
     }
   }
@@ -221,6 +262,11 @@ final class ListClients implements Workload {
     if (call.hasSequel && outcome == Outcome.OK && !cluster.lives().isEmpty()) {
       request(dice.oneOf(cluster.lives()));
     }
+  }
+
+  /** Changes a value behind the library's back, as a caller may that keeps what it has read. */
+  void corrupt(Life life) {
+    node(life).peek(state -> Objects.requireNonNull(state.get(ListMachine.KEYS.get(0))).add(-1L));
   }
 
   @Override

@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
  * Keeps a list of numbers under each key. All replicas of a run share one instance, which checks
  * that a command finds the same state and time wherever and whenever it runs.
  */
-final class ListMachine implements StateMachine<ListMachine.Order, List<Long>, List<List<Long>>> {
+final class ListMachine {
   static final List<Key> KEYS = IntStream.range(0, 8).mapToObj(key -> Key.of("k" + key)).toList();
 
   static final Codec<List<Long>> LIST =
@@ -35,11 +35,15 @@ final class ListMachine implements StateMachine<ListMachine.Order, List<Long>, L
   private static final Codec<Order> ORDER =
       Codec.of(
           (order, out) ->
-              out.varint(order.number).int8(order.reads).int8(order.appends).bool(order.fails),
-          in -> new Order(in.varint(), in.int8(), in.int8(), in.bool()));
-
-  final Program<Order, List<Long>, List<List<Long>>> program =
-      new Program<>(this, ORDER, LIST, LISTS);
+              out.varint(order.number)
+                  .int8(order.reads)
+                  .int8(order.appends)
+                  .bool(order.fails)
+                  .int8(order.version)
+                  .bytes(new byte[order.padding]),
+          in ->
+              new Order(
+                  in.varint(), in.int8(), in.int8(), in.bool(), in.int8(), in.bytes().length));
 
   private final Map<Long, List<Object>> circumstances = new HashMap<>();
 
@@ -49,8 +53,43 @@ final class ListMachine implements StateMachine<ListMachine.Order, List<Long>, L
    * @param reads a bit for each key
    * @param appends likewise
    * @param fails whether it throws at the end, so that its appends must be undone
+   * @param version the first version of the machine that knows it
+   * @param padding bytes that only make it large
    */
-  record Order(long number, int reads, int appends, boolean fails) {}
+  record Order(long number, int reads, int appends, boolean fails, int version, int padding) {}
+
+  /** The program of one process, which tells of each order that it runs. */
+  Program<Order, List<Long>, List<List<Long>>> program(Release release, Consumer<Order> onRun) {
+    StateMachine<Order, List<Long>, List<List<Long>>> machine =
+        new StateMachine<>() {
+          @Override
+          public Keys keys(Order order) {
+            return keysOf(order);
+          }
+
+          @Override
+          public List<List<Long>> apply(Order order, State<List<Long>> state) {
+            if (order.version > state.version() || state.version() > version()) {
+              throw new Violation(
+                  "Versions",
+                  "%s runs at version %d on %s".formatted(order, state.version(), release));
+            }
+            onRun.accept(order);
+            return run(order, state);
+          }
+
+          @Override
+          public int version() {
+            return release.version.machine();
+          }
+
+          @Override
+          public int versionOf(Order order) {
+            return order.version;
+          }
+        };
+    return new Program<>(machine, ORDER, LIST, LISTS);
+  }
 
   static List<Key> keysOf(int bits) {
     List<Key> keys = new ArrayList<>(2);
@@ -65,14 +104,12 @@ final class ListMachine implements StateMachine<ListMachine.Order, List<Long>, L
     return list == null ? new ArrayList<>() : new ArrayList<>(list);
   }
 
-  @Override
-  public Keys keys(Order order) {
+  private static Keys keysOf(Order order) {
     return Keys.reading(keysOf(order.reads).toArray(Key[]::new))
         .and(Keys.writing(keysOf(order.appends).toArray(Key[]::new)));
   }
 
-  @Override
-  public List<List<Long>> apply(Order order, State<List<Long>> state) {
+  private List<List<Long>> run(Order order, State<List<Long>> state) {
     requireSameAsElsewhere(order, state);
     List<List<Long>> result = new ArrayList<>();
     keysOf(order.reads).forEach(key -> result.add(read(state, key)));
@@ -92,7 +129,9 @@ final class ListMachine implements StateMachine<ListMachine.Order, List<Long>, L
   }
 
   private void requireSameAsElsewhere(Order order, State<List<Long>> state) {
-    List<Object> here = new ArrayList<>(List.of(state.nowMicros(), state.nonce()));
+    List<Object> here =
+        new ArrayList<>(
+            List.of(state.nowMicros(), state.latestMicros(), state.version(), state.nonce()));
     keysOf(order.reads | order.appends).forEach(key -> here.add(read(state, key)));
     List<Object> elsewhere = circumstances.putIfAbsent(order.number, here);
     if (elsewhere != null && !elsewhere.equals(here)) {

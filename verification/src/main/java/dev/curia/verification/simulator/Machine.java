@@ -1,5 +1,6 @@
 package dev.curia.verification.simulator;
 
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** What outlives a replica's processes: its name, disk and wall clock. */
@@ -8,6 +9,21 @@ final class Machine {
   final String name;
   SimulatedVolume volume;
   long clockErrorMicros;
+
+  /** Which program its next process runs. */
+  Release release = Release.CURRENT;
+
+  /** The members that it is started with, if they are not the present ones. */
+  @Nullable SortedMap<String, String> staleList;
+
+  /** Whether its files or state were tampered with, so that it has reason to ask for a rebuild. */
+  boolean tampered;
+
+  /** How often it has lost data that was synced. */
+  int losses;
+
+  /** Whether its last process finished a clean stop. */
+  boolean stoppedCleanly;
 
   /** The process that runs here, if any. */
   @Nullable Life life;

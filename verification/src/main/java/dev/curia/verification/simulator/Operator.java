@@ -14,6 +14,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,7 @@ final class Operator implements Watcher {
   private boolean changed;
 
   private @Nullable Change change;
+  private final List<SortedMap<String, String>> lists = new ArrayList<>();
 
   private static final class Change {
     final Machine subject;
@@ -61,8 +64,7 @@ final class Operator implements Watcher {
     if (change != null
         || epoch == null
         || !epoch.members().stream().map(Member::name).toList().equals(names)
-        || (epoch.witness() != 0) != (cluster.witness != null && names.size() == 2)
-        || (cluster.witness != null && cluster.witness.hasEnded(epoch.number()))) {
+        || !hasRightWitness(epoch)) {
       return false;
     }
     for (String name : names) {
@@ -76,6 +78,15 @@ final class Operator implements Watcher {
     fewestMembers = names.size();
     changed = false;
     return true;
+  }
+
+  private boolean hasRightWitness(Epoch epoch) {
+    SimulatedWitness witness = cluster.witness;
+    if (witness == null || epoch.members().size() != 2) {
+      return epoch.witness() == 0;
+    }
+    return witness.isDead()
+        || (epoch.witness() == witness.storeId() && !witness.hasEnded(epoch.number()));
   }
 
   /** Whether the removed replicas have stopped. A blank one cannot know, and is stopped by hand. */
@@ -94,7 +105,7 @@ final class Operator implements Watcher {
   /** How many replicas of a whole cluster may be lost for good. */
   int tolerance() {
     int size = cluster.listed.size();
-    return size == 2 && cluster.witness != null ? 1 : (size - 1) / 2;
+    return size == 2 && cluster.witness != null && !cluster.witness.isDead() ? 1 : (size - 1) / 2;
   }
 
   void wipeOne() {
@@ -107,10 +118,59 @@ final class Operator implements Watcher {
     }
   }
 
-  private void blank(Machine machine) {
+  void blank(Machine machine) {
     cluster.wipe(machine);
+    forget(machine);
+  }
+
+  private void forget(Machine machine) {
     voting.remove(machine);
     durable.remove(machine);
+  }
+
+  /** Counts the machine as lost, if the cluster is whole and can bear that. */
+  boolean mayLose(Machine machine) {
+    if (!isWhole() || tolerance() == 0) {
+      return false;
+    }
+    lose(machine);
+    return true;
+  }
+
+  /** Notes that the machine's files or state are about to be tampered with. */
+  void lose(Machine machine) {
+    wiped.add(machine);
+    forget(machine);
+    machine.tampered = true;
+    machine.losses++;
+  }
+
+  /** Only while the pair is whole: with a replica lost as well, it is down by design. */
+  void killWitness() {
+    if (cluster.witness != null && isWhole()) {
+      cluster.note(listedMachine(), "dead witness");
+      cluster.witness.die();
+    }
+  }
+
+  /**
+   * Has one replica start with a list of long ago. Two such, or a list of one, could found alone.
+   */
+  void useStaleList() {
+    Machine machine = listedMachine();
+    SortedMap<String, String> list = lists.isEmpty() ? cluster.listed : dice.oneOf(lists);
+    if (!list.equals(cluster.listed)
+        && list.size() > 1
+        && list.containsKey(machine.name)
+        && cluster.machines.stream().allMatch(each -> each.staleList == null)) {
+      cluster.note(machine, "stale list");
+      machine.staleList = list;
+    }
+  }
+
+  /** The lists of members that the cluster has had before, oldest first. */
+  List<SortedMap<String, String>> earlierLists() {
+    return lists;
   }
 
   void changeMembers() {
@@ -131,6 +191,8 @@ final class Operator implements Watcher {
 
   void add(Machine newcomer) {
     blank(newcomer);
+    newcomer.staleList = null;
+    lists.add(new TreeMap<>(cluster.listed));
     cluster.listed.put(newcomer.name, newcomer.name);
     cluster.start(newcomer);
     begin(new Change(newcomer, false), "addition");
@@ -138,10 +200,11 @@ final class Operator implements Watcher {
 
   void remove(Machine member) {
     fewestMembers--;
+    lists.add(new TreeMap<>(cluster.listed));
     begin(new Change(member, true), "removal");
   }
 
-  private Machine listedMachine() {
+  Machine listedMachine() {
     return cluster.machine(dice.oneOf(List.copyOf(cluster.listed.keySet())));
   }
 
@@ -195,6 +258,7 @@ final class Operator implements Watcher {
   private void restartOutdated() {
     for (Life life : cluster.lives()) {
       if (!life.settings.addresses().equals(cluster.listed)) {
+        life.machine.staleList = null;
         cluster.crash(life.machine, false);
         cluster.start(life.machine);
       }
@@ -237,7 +301,9 @@ final class Operator implements Watcher {
 
       @Override
       public void report(Event event, String text) {
-        if (event == Event.DISMISSED) {
+        if (event == Event.REBUILDING) {
+          forget(machine);
+        } else if (event == Event.DISMISSED) {
           dismissed(life, text);
         }
       }

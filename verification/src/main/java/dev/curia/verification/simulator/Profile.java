@@ -8,34 +8,43 @@ public enum Profile {
   ORDERING(
       "FAST, SLOW, RETRIED, RECOVERED, UNANIMOUS, RELEASED_BY_SYNC, PERMITTED, ABSORBED, VOTE_HELD, "
           + "VOTE_WAITED, REJECTED, NACKED, CHOSE_ACCEPTED, CHOSE_FIRST, CHOSE_NOOP, BODY_MISSING, "
-          + "FETCHED, READ_WAITED, failed log write, failed log sync, session retry, "
+          + "FETCHED, READ_WAITED, ASKED_AGAIN, clean stop, failed log write, failed log sync, session retry, "
           + "unknown outcome"),
 
   /** Frequent checkpoints, and so snapshots. */
   CHECKPOINTS(
-      "ASKED_FORGOTTEN, INFERRED_NOOP, SNAPSHOT_INSTALLED, SNAPSHOT_ABANDONED, backup, "
+      "ASKED_FORGOTTEN, INFERRED_NOOP, SNAPSHOT_INSTALLED, SNAPSHOT_ABANDONED, VERIFIED, backup, "
           + "failed checkpoint create, failed checkpoint write, failed checkpoint sync, "
           + "failed checkpoint rename, failed checkpoint directory sync"),
 
   /** Also wipes and changes of members. */
   MEMBERS(
-      "wipe, addition, removal, move, DISMISSED, failed snapshot create, failed snapshot write, "
+      "wipe, addition, removal, move, stale list, blank with an old list, DISMISSED, failed snapshot create, failed snapshot write, "
           + "failed snapshot sync, failed snapshot rename, failed snapshot directory sync"),
 
   /** Two replicas and a witness, to begin with. */
-  WITNESS("SETTLED, TAKEOVER_WON, TAKEOVER_LOST, CLOSE_WITNESSED"),
+  WITNESS(
+      "SETTLED, TAKEOVER_WON, TAKEOVER_LOST, CLOSE_WITNESSED, CLOSE_AGREED, dead witness, new witness"),
 
   /** Random Redis commands, with checkpoints, wipes and changes of members. */
   REDIS(
       "redis string, redis bitmap, redis generic, redis hash, redis list, redis set, "
           + "redis sorted-set, redis scripting, redis pubsub, redis server, redis transactions"),
 
-  /** One Redis lock, while one replica's clock is an hour off. */
-  LOCK("lock granted on a wrong clock");
+  /** One Redis lock, while one replica's clock is far off, or after all were. */
+  LOCK("lock granted on a wrong clock, clocks put right"),
+  /** Synced data that rots or goes back in time, and states that come to differ. */
+  DAMAGE(
+      "cut file, zeroed file, flipped file, deleted file, rollback, corruption, REBUILDING, DIVERGED"),
+  /** Replicas of several releases, which are upgraded meanwhile. */
+  UPGRADE("upgrade, downgrade"),
+  /** A storm of up to 14 s under steady load, at times on slow links. */
+  LONG("long transfer");
 
   /** The usual campaign. Runs of the ordering alone are the shortest. */
   static final List<Profile> MIX =
-      List.of(ORDERING, CHECKPOINTS, ORDERING, MEMBERS, ORDERING, WITNESS, ORDERING, REDIS, LOCK);
+      List.of(
+          ORDERING, CHECKPOINTS, MEMBERS, WITNESS, REDIS, ORDERING, LOCK, DAMAGE, UPGRADE, LONG);
 
   private final String required;
 

@@ -1,6 +1,7 @@
 package dev.curia.verification.simulator;
 
 import dev.curia.redis.client.Administration;
+import dev.curia.redis.client.Administration.Download;
 import dev.curia.redis.client.Clients;
 import dev.curia.redis.client.Passwords;
 import dev.curia.redis.client.Scheduler;
@@ -14,6 +15,7 @@ import dev.curia.replication.machine.State;
 import dev.curia.replication.machine.StateMachine;
 import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.Status;
+import dev.curia.replication.machine.Verification;
 import dev.curia.replication.node.Node;
 import dev.curia.replication.node.Program;
 import java.io.IOException;
@@ -144,6 +146,11 @@ abstract class RedisWorkload implements Workload {
 
     @Override
     public void backup(Completion<Download> completion) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void verify(Completion<Verification> completion) {
       throw new UnsupportedOperationException();
     }
   }

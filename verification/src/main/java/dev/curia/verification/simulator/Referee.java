@@ -4,10 +4,13 @@ import dev.curia.replication.caesar.Command;
 import dev.curia.replication.caesar.Entry;
 import dev.curia.replication.caesar.Message;
 import dev.curia.replication.node.Epoch;
+import dev.curia.replication.node.Event;
 import dev.curia.replication.node.Member;
 import dev.curia.replication.node.Observer;
 import dev.curia.replication.node.Signal;
 import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 
 /** Holds every process to the {@link Invariants} of its epoch, and all to one series of epochs. */
@@ -16,6 +19,12 @@ final class Referee implements Watcher {
   private final Map<Long, Epoch> epochs = new HashMap<>();
   private final Map<Long, Invariants> invariants = new HashMap<>();
 
+  /** For each epoch, the timestamps that have run. */
+  private final Map<Long, LongSummaryStatistics> times = new HashMap<>();
+
+  /** The process that first asked each question of a quorum read. */
+  private final Map<List<Object>, Life> readers = new HashMap<>();
+
   Referee(boolean forgets) {
     this.forgets = forgets;
   }
@@ -23,7 +32,14 @@ final class Referee implements Watcher {
   @Override
   public Observer observe(Life life) {
     Map<Long, Invariants.View> views = new HashMap<>();
-    return new Observers.OfSteps() {
+    return new Observer() {
+      @Override
+      public void report(Event event, String text) {
+        if (event == Event.REBUILDING) {
+          views.clear();
+        }
+      }
+
       @Override
       public void appended(Epoch epoch, Entry entry) {
         view(epoch).appended(entry);
@@ -37,12 +53,16 @@ final class Referee implements Watcher {
       @Override
       public void running(Epoch epoch, Command command) {
         view(epoch).running(command.id(), command.time());
+        requireRisingTime(epoch.number(), command.time());
       }
 
       @Override
       public void sent(String to, Signal signal) {
         if (signal instanceof Signal.Ordering ordering
             && !(ordering.message() instanceof Message.Progress)) {
+          if (ordering.message() instanceof Message.Read read) {
+            requireNewRead(life, ordering.epoch(), read.number());
+          }
           Invariants.View view = views.get(ordering.epoch());
           if (view != null) {
             view.sent(ordering.message());
@@ -54,6 +74,23 @@ final class Referee implements Watcher {
         return views.computeIfAbsent(epoch.number(), number -> enter(life, epoch));
       }
     };
+  }
+
+  /** Nonces are drawn from timestamps, and in version 1 so is the time that commands see. */
+  private void requireRisingTime(long epoch, long time) {
+    times.computeIfAbsent(epoch, first -> new LongSummaryStatistics()).accept(time);
+    LongSummaryStatistics before = times.get(epoch - 1);
+    if (before != null && time <= before.getMax()) {
+      throw new Violation("RisingTime", "epoch " + epoch + " runs a batch below the last one's");
+    }
+  }
+
+  /** A late answer to the earlier process would pass for an answer to this one. */
+  private void requireNewRead(Life life, long epoch, long number) {
+    Life first = readers.putIfAbsent(List.of(life.machine, epoch, number), life);
+    if (first != null && !first.equals(life)) {
+      throw new Violation("UniqueReads", life.machine + " numbers a read as it did before");
+    }
   }
 
   private Invariants.View enter(Life life, Epoch epoch) {

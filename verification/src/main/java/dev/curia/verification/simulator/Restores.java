@@ -20,8 +20,11 @@ final class Restores {
       byte[] bytes = new byte[(int) backup.size()];
       backup.read(0, bytes, 0, bytes.length);
       Backups.restore(new ByteArrayInputStream(bytes), machine.volume);
-      return new Life(other, machine, new Settings("a", new TreeMap<>(), 0, "", Limits.DEFAULT))
-          .open(program.program)
+      return new Life(
+              other,
+              machine,
+              new Settings("a", new TreeMap<>(), 0, "", Limits.DEFAULT, Settings.NEWEST))
+          .open(program.program(Release.NEXT_MACHINE, order -> {}))
           .peek(
               state ->
                   ListMachine.KEYS.stream()

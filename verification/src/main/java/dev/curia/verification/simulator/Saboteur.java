@@ -39,6 +39,7 @@ final class Saboteur implements Watcher {
         new ArrayList<>(
             List.of(
                 this::crash,
+                this::stop,
                 this::failDisk,
                 this::stallDisk,
                 this::pause,
@@ -52,11 +53,11 @@ final class Saboteur implements Watcher {
     all.stream().filter(fault -> dice.percent(50)).forEach(faults::add);
   }
 
-  /** Strikes for this long from now. */
-  void begin(long micros) {
+  /** Strikes for this long from now, so many times as often as in a short storm. */
+  void begin(long micros, int factor) {
     endMicros = cluster.timeline.nowMicros() + micros;
     longestMicros = micros;
-    for (int left = faults.isEmpty() ? 0 : dice.oneOf(0, 1, 2, 4, 8); left > 0; left--) {
+    for (int left = faults.isEmpty() ? 0 : factor * dice.oneOf(0, 1, 2, 4, 8); left > 0; left--) {
       Consumer<Machine> fault = dice.oneOf(faults);
       later(dice.between(0, micros), () -> fault.accept(dice.oneOf(cluster.inService())));
     }
@@ -87,6 +88,17 @@ final class Saboteur implements Watcher {
 
   private void crash(Machine machine) {
     cluster.crash(machine, dice.percent(80));
+  }
+
+  /** The storm may be over before the process is. */
+  private void stop(Machine machine) {
+    cluster.stop(
+        machine,
+        () -> {
+          if (!isActive() && machine.inService) {
+            cluster.start(machine);
+          }
+        });
   }
 
   private void failDisk(Machine machine) {
@@ -194,7 +206,10 @@ final class Saboteur implements Watcher {
 
       @Override
       public void report(Event event, String text) {
-        if (event != Event.WARNING && event != Event.CHECKPOINTED) {
+        if (event != Event.WARNING
+            && event != Event.CHECKPOINTED
+            && event != Event.OPENED
+            && event != Event.VERIFIED) {
           rush();
         }
         switch (event) {
@@ -205,7 +220,13 @@ final class Saboteur implements Watcher {
             }
             ambush(life, ambushPercent / 2);
           }
-          case SNAPSHOT_INSTALLED, EPOCH_ENTERED, TAKEOVER_WON, TAKEOVER_LOST, CLOSE_WITNESSED ->
+          case SNAPSHOT_INSTALLED,
+              EPOCH_ENTERED,
+              TAKEOVER_WON,
+              TAKEOVER_LOST,
+              CLOSE_WITNESSED,
+              CLOSE_AGREED,
+              REBUILDING ->
               ambush(life, ambushPercent);
           default -> {}
         }

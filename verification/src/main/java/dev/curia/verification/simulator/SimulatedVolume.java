@@ -8,12 +8,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A directory that promises no more than {@link Volume} does. A power cut keeps any subset of the
- * unsynced changes of names, and any pieces of the unsynced writes.
+ * unsynced changes of names, and any pieces of the unsynced writes. It may also garble the sectors
+ * that they touch, and a failed sync may leave its writes in the cache alone, as on Linux.
  */
 final class SimulatedVolume implements Volume {
   private final String owner;
@@ -25,6 +27,7 @@ final class SimulatedVolume implements Volume {
   private String failingPrefix = "";
   private @Nullable String failedStep;
   private String lastNamed = "";
+  private int sectorBytes;
 
   /** The content takes this name, or loses its own if there is none. */
   private record Naming(Content content, @Nullable String name) {}
@@ -53,8 +56,18 @@ final class SimulatedVolume implements Volume {
       durable.write(start, cached.array, start, end - start);
     }
 
+    void garble(int sector) {
+      for (int at = sector; at < Math.min(durable.size, sector + sectorBytes); at++) {
+        durable.array[at] = (byte) dice.below(256);
+      }
+    }
+
     void loseUnsynced(int keptPercent) {
       for (Range write : unsynced) {
+        if (sectorBytes > 0 && write.end > write.start && dice.percent(20)) {
+          garble((int) dice.between(write.start, write.end - 1) & -sectorBytes);
+          continue;
+        }
         for (int start = write.start; start < write.end; ) {
           int end = (int) Math.min(write.end, dice.between(start + 1, 2L * write.end - start));
           if (dice.percent(keptPercent)) {
@@ -78,6 +91,35 @@ final class SimulatedVolume implements Volume {
   void failAfter(int changes, String prefix) {
     changesUntilFailure = changes + 1;
     failingPrefix = prefix;
+  }
+
+  /** Lets power cuts garble sectors of this size, or none if it is 0. */
+  void garbleSectors(int bytes) {
+    sectorBytes = bytes;
+  }
+
+  /** The files as a process would read them now. */
+  SortedMap<String, byte[]> files() {
+    SortedMap<String, byte[]> files = new TreeMap<>();
+    names.forEach(
+        (name, content) ->
+            files.put(name, Arrays.copyOf(content.cached.array, content.cached.size)));
+    return files;
+  }
+
+  /** Makes these the files, durably. No process may be running. */
+  void replaceFiles(Map<String, byte[]> files) {
+    names.clear();
+    files.forEach(
+        (name, bytes) -> {
+          Content content = new Content();
+          content.cached.write(0, bytes, 0, bytes.length);
+          content.persist(0, bytes.length);
+          names.put(name, content);
+        });
+    unsyncedNames.clear();
+    durableNames.clear();
+    durableNames.putAll(names);
   }
 
   /** The step that failed since the last {@link #repair}, if any. */
@@ -217,7 +259,14 @@ final class SimulatedVolume implements Volume {
 
     @Override
     public void sync() throws IOException {
-      change("sync", name);
+      try {
+        change("sync", name);
+      } catch (IOException failed) {
+        if (dice.percent(70)) {
+          content.unsynced.clear();
+        }
+        throw failed;
+      }
       content().unsynced.forEach(write -> content.persist(write.start, write.end));
       content.unsynced.clear();
     }

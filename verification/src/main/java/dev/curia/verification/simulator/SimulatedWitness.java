@@ -1,16 +1,21 @@
 package dev.curia.verification.simulator;
 
 import dev.curia.replication.node.Platform;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
 
-/** One write-once register for each epoch. An offer that got no answer may still win, and late. */
+/**
+ * One write-once register for each epoch of each name. An offer that got no answer may still win,
+ * and late. The store may die for good, and be replaced by an empty one.
+ */
 final class SimulatedWitness {
-  private static final long STORE_ID = 77;
-
   private final Timeline timeline;
   private final Dice dice;
-  private final TreeMap<Long, Long> registers = new TreeMap<>();
+  private final Map<Long, TreeMap<Long, Long>> registers = new HashMap<>();
+  private long storeId = 77;
+  private boolean dead;
   private int silencePercent;
   private int slowestMicros = 1_000;
 
@@ -24,21 +29,41 @@ final class SimulatedWitness {
     slowestMicros = newSlowestMicros;
   }
 
+  void die() {
+    dead = true;
+  }
+
+  void replace() {
+    dead = false;
+    storeId++;
+    registers.clear();
+  }
+
+  boolean isDead() {
+    return dead;
+  }
+
+  long storeId() {
+    return storeId;
+  }
+
+  /** Whether the register of a cluster's epoch has a value. Only clusters have odd names. */
   boolean hasEnded(long epoch) {
-    return registers.containsKey(epoch);
+    return registers.entrySet().stream()
+        .anyMatch(named -> named.getKey() % 2 != 0 && named.getValue().containsKey(epoch));
   }
 
   Platform.Witness reachedFrom(Life life) {
-    SimulatedVolume disk = life.machine.volume;
     return new Platform.Witness() {
       @Override
       public void probe(LongConsumer answer) {
-        long id = dice.percent(silencePercent) ? SILENT : STORE_ID;
+        long id = dead || dice.percent(silencePercent) ? SILENT : storeId;
         life.post(delay(), () -> answer.accept(id));
       }
 
       @Override
-      public void agree(long store, long cluster, long epoch, long value, LongConsumer answer) {
+      public void agree(long store, long name, long epoch, long value, LongConsumer answer) {
+        int losses = life.machine.losses;
         boolean silent = dice.percent(silencePercent);
         if (silent) {
           life.post(delay(), () -> answer.accept(SILENT));
@@ -47,8 +72,9 @@ final class SimulatedWitness {
             delay(),
             () -> {
               // A replica that wins and is then lost for good leaves its cluster down, by design.
-              boolean lost = !life.machine.inService || !disk.equals(life.machine.volume);
-              long agreed = lost || (silent && dice.percent(50)) ? SILENT : offer(epoch, value);
+              boolean lost = !life.machine.inService || losses != life.machine.losses;
+              boolean fails = lost || dead || store != storeId || (silent && dice.percent(50));
+              long agreed = fails ? SILENT : offer(name, epoch, value);
               if (!silent) {
                 life.post(delay(), () -> answer.accept(agreed));
               }
@@ -57,11 +83,12 @@ final class SimulatedWitness {
     };
   }
 
-  /** The real store keeps only the latest epoch of a cluster. */
-  private long offer(long epoch, long value) {
-    return registers.higherKey(epoch) != null
+  /** The real store keeps only the latest epoch of a name. */
+  private long offer(long name, long epoch, long value) {
+    TreeMap<Long, Long> named = registers.computeIfAbsent(name, first -> new TreeMap<>());
+    return named.higherKey(epoch) != null
         ? Platform.Witness.OVERTAKEN
-        : registers.computeIfAbsent(epoch, first -> value);
+        : named.computeIfAbsent(epoch, first -> value);
   }
 
   private long delay() {

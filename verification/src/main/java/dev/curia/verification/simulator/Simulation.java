@@ -1,7 +1,5 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.caesar.Ids;
-import dev.curia.replication.node.Limits;
 import dev.curia.replication.node.Observer;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,11 +7,6 @@ import java.util.function.Function;
 
 /** One run: a cluster forms, serves clients through a storm, and must then settle. */
 public final class Simulation {
-  /** The most that leaves a node's timers working as usual. */
-  private static final int TIMER_LAG_MICROS = 19_000;
-
-  /** With less than this for each replica, barriers alone would call for more checkpoints. */
-  private static final long BARRIER_WEIGHT = 1_300;
 
   /** Long enough for idle replicas to slow their heartbeats. */
   private static final long REST_MICROS = 1_200_000;
@@ -26,10 +19,12 @@ public final class Simulation {
   private final Storm storm;
   private final Saboteur saboteur;
   private final Operator operator;
+  private final Upgrades upgrades;
+  private final Rot rot;
 
   /** A run whose seed also draws the number of replicas. */
   public Simulation(long seed, Profile profile) {
-    this(seed, profile, drawSize(new Dice(~seed), profile));
+    this(seed, profile, Drawn.size(new Dice(~seed), profile));
   }
 
   /** A run that starts with this many replicas. */
@@ -37,18 +32,21 @@ public final class Simulation {
     this.profile = profile;
     this.size = size;
     dice = new Dice(seed);
-    calm = drawCalm();
+    calm = Drawn.calm(dice, profile);
     cluster = new Cluster(dice, calm);
-    cluster.limits = drawLimits();
+    cluster.limits = Drawn.limits(dice, profile, size);
+    cluster.garblesSectors = profile != Profile.UPGRADE && dice.percent(50);
     if (dice.percent(20)) {
       cluster.quorumWaitMicros = dice.oneOf(5_000, 50_000, 300_000);
     }
-    if (profile == Profile.WITNESS || (profile == Profile.MEMBERS && dice.percent(25))) {
+    if (hasWitness()) {
       cluster.witness = new SimulatedWitness(cluster.timeline, dice);
     }
     storm = new Storm(dice, cluster.timeline, calm, size);
     saboteur = new Saboteur(cluster, storm, profile != Profile.LOCK, this::request);
     operator = new Operator(cluster);
+    upgrades = new Upgrades(cluster);
+    rot = new Rot(cluster, operator);
     watch(new Referee(profile != Profile.ORDERING));
     watch(saboteur);
     if (profile.changesMembers()) {
@@ -56,40 +54,14 @@ public final class Simulation {
     }
   }
 
-  private static int drawSize(Dice dice, Profile profile) {
-    if (profile == Profile.WITNESS) {
-      return 2;
-    } else if (profile == Profile.LOCK) {
-      return dice.oneOf(3, 3, 3, 4, 5);
-    }
-    return dice.percent(90) ? dice.oneOf(2, 3, 3, 3, 3, 3, 3, 4, 5, 5) : dice.oneOf(1, 1, 4, 6, 7);
-  }
-
-  private Calm drawCalm() {
-    int linkMicros = dice.percent(80) ? 100 : dice.oneOf(6_000, 6_000, 6_000, 30_000);
-    long[] spokes = new long[Ids.MAX_REPLICAS];
-    for (int i = 0; i < spokes.length; i++) {
-      spokes[i] = dice.between(linkMicros / 3, linkMicros);
-    }
-    return new Calm(
-        (from, to) -> spokes[from.index] + spokes[to.index],
-        dice.oneOf(20, 100, 500),
-        dice.percent(profile == Profile.ORDERING ? 50 : 85) ? TIMER_LAG_MICROS : 0);
-  }
-
-  private Limits drawLimits() {
-    return new Limits(
-        dice.oneOf(1, 1, 30, 1 << 20),
-        dice.oneOf(1, 3, 64, 64),
-        dice.percent(5) ? 600 : 1 << 20,
-        dice.percent(5) ? 100 : 1 << 20,
-        dice.oneOf(0, 1 << 20),
-        // Only long runs of ids fill a page of records, and only a checkpoint drops one.
-        profile != Profile.ORDERING && dice.percent(1) ? 100 : dice.oneOf(1, 2, 4, 4, 8),
-        dice.percent(3) ? 1 << 17 : dice.oneOf(128, 512, 2048),
-        profile == Profile.ORDERING ? 1L << 40 : BARRIER_WEIGHT * (size + dice.oneOf(0, 2, 8)),
-        dice.oneOf(24, 100, 4096),
-        Limits.DEFAULT.voteDelayMicros());
+  private boolean hasWitness() {
+    return switch (profile) {
+      case WITNESS -> true;
+      case MEMBERS -> dice.percent(25);
+      case DAMAGE -> size == 2;
+      case UPGRADE, LONG -> size == 2 && dice.percent(70);
+      default -> false;
+    };
   }
 
   /** Gives each process one more observer, made from its replica's name before it starts. */
@@ -107,22 +79,35 @@ public final class Simulation {
     if (dice.percent(30)) {
       cluster.machines.forEach(machine -> machine.clockErrorMicros = dice.between(-5_000, 5_000));
     }
-    if (profile == Profile.LOCK) {
-      cluster.machines.get(dice.below(size)).clockErrorMicros =
-          dice.oneOf(-1, 1) * Saboteur.HOUR_MICROS;
+    if (profile == Profile.UPGRADE) {
+      upgrades.install(size);
     }
-    cluster.launch(size, workload());
-    if (dice.percent(92)) {
+    Workload workload = workload();
+    cluster.launch(size, workload);
+    if (dice.percent(92) || profile == Profile.LONG) {
       cluster.await("the cluster forms", cluster::isServing);
+    }
+    if (workload instanceof LockClients locks) {
+      locks.spoilClocks(size);
     }
     if (dice.percent(2)) {
       cluster.timeline.runFor(REST_MICROS);
     }
     rage();
     calmDown();
+    if (workload instanceof ListClients clients
+        && (!profile.changesMembers() || profile == Profile.LONG)) {
+      Resumption.check(cluster, clients, longestRoundTripMicros());
+    }
+    if (profile == Profile.UPGRADE) {
+      upgrades.finish();
+    }
     if (profile.changesMembers()) {
       cluster.await("all members vote", operator::isWhole);
       cluster.await("removed replicas stop", operator::hasSeenOffTheRemoved);
+      if (workload instanceof ListClients clients) {
+        dealAftermath(new Aftermath(cluster, operator, clients, (Calm) cluster.weather));
+      }
       if (dice.percent(30)) {
         schedule(3, 2_000, this::request);
         cluster.timeline.runFor(dice.below(2_000));
@@ -136,11 +121,43 @@ public final class Simulation {
     cluster.workload().check();
   }
 
+  private long longestRoundTripMicros() {
+    return cluster.machines.stream()
+        .mapToLong(machine -> 2 * calm.delayMicros(machine, machine, null))
+        .max()
+        .orElseThrow();
+  }
+
+  private void dealAftermath(Aftermath aftermath) {
+    if (dice.percent(50)) {
+      aftermath.replaceWitness();
+    }
+    if (profile == Profile.DAMAGE) {
+      switch (dice.below(3)) {
+        case 0 -> aftermath.rollBack();
+        case 1 -> aftermath.rotAfterCleanStop(rot);
+        default -> aftermath.corrupt();
+      }
+    } else if (!operator.earlierLists().isEmpty()) {
+      aftermath.startWithOldOptions();
+    }
+  }
+
+  private ListClients listClients() {
+    ListClients clients = new ListClients(cluster, profile != Profile.ORDERING);
+    clients.newerPercent = profile == Profile.UPGRADE ? 20 : 0;
+    if (profile == Profile.LONG && dice.percent(30)) {
+      cluster.links.bytesPerMilli = dice.oneOf(200, 1_000);
+      clients.largeBytes = dice.oneOf(20_000, 100_000);
+    }
+    return clients;
+  }
+
   private Workload workload() {
     return switch (profile) {
       case REDIS -> new RedisClients(cluster);
       case LOCK -> new LockClients(cluster);
-      default -> new ListClients(cluster, profile != Profile.ORDERING);
+      default -> listClients();
     };
   }
 
@@ -148,29 +165,62 @@ public final class Simulation {
     long micros =
         switch (profile) {
           case ORDERING -> (long) storm.unitMicros() * dice.oneOf(40, 100, 200, 400);
-          case CHECKPOINTS, MEMBERS, REDIS, LOCK -> dice.oneOf(100_000, 400_000, 900_000);
+          case LONG -> dice.between(3_000_000, 14_000_000);
+          case CHECKPOINTS, MEMBERS, REDIS, LOCK, DAMAGE, UPGRADE ->
+              dice.oneOf(100_000, 400_000, 900_000);
           case WITNESS -> dice.oneOf(600_000, 1_200_000, 2_500_000);
         };
     micros += 8 * calm.delayMicros(cluster.machine("a"), cluster.machine("b"), null);
     cluster.weather = storm;
-    saboteur.begin(micros);
+    saboteur.begin(micros, profile == Profile.LONG ? 4 : 1);
+    if (profile == Profile.LONG) {
+      // Mostly a trickle from start to end, and sometimes a second of hundreds.
+      schedule(dice.oneOf(20, 60), micros, this::request);
+      long start = dice.between(0, micros - 1_000_000);
+      int flood = dice.percent(5) ? 400 : 0;
+      cluster.timeline.after(start, () -> schedule(flood, 1_000_000, this::request));
+    }
     for (int bursts = profile == Profile.ORDERING ? 1 : dice.oneOf(1, 2, 4); bursts > 0; bursts--) {
       long span = Math.min(micros / 2, (long) storm.unitMicros() * dice.oneOf(5, 25, 80));
       int requests = dice.percent(3) ? 30 : 3 + dice.below(4);
       long start = profile == Profile.ORDERING ? 0 : dice.between(0, micros - span);
       cluster.timeline.after(start, () -> schedule(requests, span, this::request));
     }
-    if (profile.changesMembers()) {
-      schedule(dice.below(profile == Profile.MEMBERS ? 3 : 2), micros, operator::wipeOne);
-    }
-    // With fewer than three members, no majority of good clocks would be left.
-    if (profile.changesMembers() && profile != Profile.LOCK) {
-      schedule(dice.below(profile == Profile.MEMBERS ? 4 : 3), micros, operator::changeMembers);
-    }
+    scheduleOperations(micros);
     if (cluster.witness != null) {
       cluster.witness.behave(dice.oneOf(0, 0, 30), dice.oneOf(1_000, 30_000, 300_000));
     }
     cluster.timeline.runFor(micros);
+  }
+
+  private void scheduleOperations(long micros) {
+    boolean keepsMembers =
+        !profile.changesMembers()
+            || profile == Profile.LOCK
+            || profile == Profile.DAMAGE
+            || profile == Profile.LONG;
+    if (profile == Profile.UPGRADE) {
+      keepsMembers = dice.percent(50);
+      schedule(dice.below(2 * size + 1), micros, upgrades::step);
+      schedule(keepsMembers ? dice.below(2) : 0, micros, upgrades::stepBack);
+    }
+    if (profile.changesMembers()) {
+      // A wipe near the end of a long storm would be timed as a part of the resumption.
+      schedule(
+          dice.below(profile == Profile.MEMBERS ? 3 : 2),
+          profile == Profile.LONG ? micros / 2 : micros,
+          operator::wipeOne);
+    }
+    if (!keepsMembers) {
+      schedule(dice.below(profile == Profile.MEMBERS ? 4 : 3), micros, operator::changeMembers);
+      schedule(dice.below(2), micros, operator::useStaleList);
+    }
+    if (profile == Profile.DAMAGE) {
+      schedule(1 + dice.below(3), micros, rot::strike);
+    }
+    if (profile == Profile.WITNESS && dice.percent(25)) {
+      schedule(1, micros / 2, operator::killWitness);
+    }
   }
 
   private void schedule(int times, long withinMicros, Runnable action) {
@@ -189,7 +239,7 @@ public final class Simulation {
 
   /** Faults stop. With fixed members, a minority stays dead, unless the cluster never formed. */
   private void calmDown() {
-    cluster.weather = new Calm(calm.oneWayMicros(), calm.syncMicros(), TIMER_LAG_MICROS);
+    cluster.weather = new Calm(calm.oneWayMicros(), calm.syncMicros(), Drawn.TIMER_LAG_MICROS);
     if (cluster.witness != null) {
       cluster.witness.behave(0, 1_000);
     }

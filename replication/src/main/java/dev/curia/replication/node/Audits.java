@@ -1,0 +1,271 @@
+package dev.curia.replication.node;
+
+import dev.curia.replication.machine.Completion;
+import dev.curia.replication.machine.UnavailableException;
+import dev.curia.replication.machine.Verification;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares the replicas' states. An audit is a barrier at which each starts a digest of its state,
+ * and tells the others the result in its greetings. Each draws its own conclusion.
+ */
+final class Audits {
+  /** The loop rests this many times as long as each slice took, so that clients hardly notice. */
+  private static final int REST_PER_SLICE = 7;
+
+  /** Audits are this many times further apart than the work that one takes. */
+  private static final int REST_PER_AUDIT = 100;
+
+  /** That work also falls on writes, where it is not timed, so the size counts as well. */
+  private static final int BYTES_PER_MICRO = 4;
+
+  private static final long PATIENCE_MICROS = 5_000_000;
+
+  private final Context context;
+  private final Applier<?, ?, ?> applier;
+  private final Proposals<?> proposals;
+  private final Peers peers;
+  private final Answers answers;
+
+  /** Each peer's last word, which outlives the identity of one that is rebuilt because of it. */
+  private final Map<String, Report> reports = new TreeMap<>();
+
+  private final List<Completion<Verification>> unasked = new ArrayList<>();
+  private final List<Completion<Verification>> waiting = new ArrayList<>();
+  private @Nullable Scan scan;
+  private @Nullable Round round;
+  private Signal.Digest latest = Signal.Digest.NONE;
+  private long nextAuditMicros;
+  private boolean barrierIsOut;
+  private boolean diverged;
+  private boolean outvoted;
+
+  private record Report(long identity, Signal.Digest digest) {}
+
+  private static final class Scan {
+    final Epoch epoch;
+    final long id;
+    final ImageDigest digest;
+    final long startMicros;
+    long spentMicros;
+    long nextSliceMicros;
+
+    Scan(Epoch epoch, long id, ImageDigest digest, long startMicros) {
+      this.epoch = epoch;
+      this.id = id;
+      this.digest = digest;
+      this.startMicros = startMicros;
+    }
+  }
+
+  /** The latest audit that this replica has finished, and what has been made of it so far. */
+  private static final class Round {
+    final Tally tally;
+    final long patienceEndMicros;
+    boolean hasNews = true;
+    boolean isConcluded;
+
+    Round(Tally tally, long patienceEndMicros) {
+      this.tally = tally;
+      this.patienceEndMicros = patienceEndMicros;
+    }
+  }
+
+  Audits(
+      Context context,
+      Applier<?, ?, ?> applier,
+      Proposals<?> proposals,
+      Peers peers,
+      Answers answers) {
+    this.context = context;
+    this.applier = applier;
+    this.proposals = proposals;
+    this.peers = peers;
+    this.answers = answers;
+    // A restart forgets what was found, so the first audit comes early.
+    this.nextAuditMicros = context.nowMicros() + context.limits().auditMicros() / 4;
+  }
+
+  /** Answers with the result of an audit that begins after this call. */
+  void verify(Completion<Verification> completion) {
+    unasked.add(completion);
+  }
+
+  /** Call it when an audit's barrier runs. It takes the place of any that is in progress. */
+  void begin(Epoch epoch, long id) {
+    scan = new Scan(epoch, id, applier.digest(), context.nowMicros());
+  }
+
+  /** The state was replaced, so nothing that was found about the old one holds. */
+  void reset() {
+    scan = null;
+    round = null;
+    latest = Signal.Digest.NONE;
+    unasked.addAll(waiting);
+    waiting.clear();
+  }
+
+  long nextWakeMicros() {
+    return scan == null ? Long.MAX_VALUE : scan.nextSliceMicros;
+  }
+
+  /** Digests a slice if one is due. */
+  void advance() {
+    Scan current = scan;
+    long before = context.nowMicros();
+    if (current == null || before < current.nextSliceMicros) {
+      return;
+    }
+    boolean more = current.digest.advance();
+    long now = context.nowMicros();
+    current.spentMicros += now - before;
+    current.nextSliceMicros = now + REST_PER_SLICE * (now - before);
+    if (!more) {
+      finish(current, now);
+    }
+  }
+
+  private void finish(Scan done, long now) {
+    scan = null;
+    if (done.digest.failure() != null) {
+      context.warn("the codec cannot write a stored value: " + done.digest.failure());
+    }
+    latest = new Signal.Digest(done.epoch.number(), done.id, done.digest.sum());
+    round = new Round(new Tally(done.epoch), now + PATIENCE_MICROS + 4 * (now - done.startMicros));
+    round.tally.add(context.name(), context.identity(), latest.sum());
+    reports.forEach(this::count);
+    long rest = Math.max(REST_PER_AUDIT * done.spentMicros, done.digest.bytes() / BYTES_PER_MICRO);
+    nextAuditMicros = now + Math.max(context.limits().auditMicros(), rest);
+  }
+
+  /** What to tell the peers. */
+  Signal.Digest latest() {
+    return latest;
+  }
+
+  void heard(Peer peer, Signal.Digest digest) {
+    Report report = new Report(peer.identity, digest);
+    if (digest.epoch() >= 0 && !report.equals(reports.put(peer.name, report))) {
+      count(peer.name, report);
+    }
+  }
+
+  private void count(String name, Report report) {
+    if (round != null && report.digest().isOfSameAudit(latest)) {
+      round.tally.add(name, report.identity(), report.digest().sum());
+      round.hasNews = true;
+    }
+  }
+
+  void tick(EpochRun run) {
+    if (round != null && (round.hasNews || !round.isConcluded)) {
+      judge(round);
+    }
+    if (run.epoch.version().curia() == 1) {
+      fail("replicas can be compared only once all of them run a release after 0.1.0");
+    } else if (scan == null
+        && waiting.isEmpty()
+        && !barrierIsOut
+        && (!unasked.isEmpty() || isDue(run))) {
+      propose();
+    }
+  }
+
+  /** Replicas take turns by number, so that one barrier does. */
+  private boolean isDue(EpochRun run) {
+    long turnMicros = run.quorums.self() * (context.limits().auditMicros() / 16);
+    return run.quorums.size() > 1
+        && context.nowMicros() >= nextAuditMicros + turnMicros
+        && run.hasQuorum();
+  }
+
+  private void propose() {
+    List<Completion<Verification>> askers = List.copyOf(unasked);
+    unasked.clear();
+    barrierIsOut = true;
+    proposals.submitBarrier(
+        new byte[] {Batch.AUDIT},
+        Answers.completion(
+            ran -> {
+              barrierIsOut = false;
+              waiting.addAll(askers);
+            },
+            failure -> {
+              barrierIsOut = false;
+              askers.forEach(
+                  asker ->
+                      answers.fail(
+                          asker, new UnavailableException(String.valueOf(failure.getMessage()))));
+            }));
+  }
+
+  private void judge(Round current) {
+    Verification result = current.tally.result();
+    outvoted = result.outvoted().contains(context.name());
+    boolean isComplete =
+        outvoted
+            || context.nowMicros() >= current.patienceEndMicros
+            || result.unheard().stream()
+                .map(peers::named)
+                .noneMatch(peer -> peer != null && peer.isReachable());
+    if (!isComplete) {
+      return;
+    }
+    current.hasNews = false;
+    current.isConcluded = true;
+    conclude(result, current.tally.hasMajority());
+    if (scan == null) {
+      List<Completion<Verification>> answered = List.copyOf(waiting);
+      waiting.clear();
+      answered.forEach(asker -> answers.succeed(asker, result));
+    }
+  }
+
+  private void conclude(Verification result, boolean hasMajority) {
+    if (hasMajority && !outvoted) {
+      diverged = false;
+      if (result.agree()) {
+        context.report(
+            Event.VERIFIED, "the states of " + names(result.digests().keySet()) + " agree");
+      } else {
+        context.report(
+            Event.DIVERGED,
+            "the state of "
+                + names(result.outvoted())
+                + " differs from the majority's, and is rebuilt");
+      }
+    } else if (!hasMajority && !result.agree() && !diverged) {
+      diverged = true;
+      context.report(
+          Event.DIVERGED,
+          "the states of %s differ, and no majority agrees; keep the one that is right and empty the others' directories, one at a time"
+              .formatted(names(result.digests().keySet())));
+    }
+  }
+
+  private static String names(Collection<String> names) {
+    return String.join(", ", names);
+  }
+
+  /** Whether replicas differ, with no majority to say which is right. */
+  boolean hasDiverged() {
+    return diverged;
+  }
+
+  /** Whether a majority agrees on another state than this replica's. */
+  boolean isOutvoted() {
+    return outvoted;
+  }
+
+  void fail(String why) {
+    unasked.addAll(waiting);
+    unasked.forEach(asker -> answers.fail(asker, new UnavailableException(why)));
+    unasked.clear();
+    waiting.clear();
+  }
+}

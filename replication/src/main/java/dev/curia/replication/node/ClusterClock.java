@@ -1,0 +1,64 @@
+package dev.curia.replication.node;
+
+import dev.curia.replication.machine.Status;
+import dev.curia.replication.store.Moment;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Bounds the time by the members' wall clocks, of which any minority may be wrong.
+ *
+ * <p>With three readings both bounds are the middle one. With two that are a minute apart, either
+ * may be the right one, so the time is somewhere between them. A lease that is counted from the
+ * later bound and ends by the earlier can then last too long, but not too short.
+ */
+final class ClusterClock {
+  private final Context context;
+  private final Peers peers;
+
+  ClusterClock(Context context, Peers peers) {
+    this.context = context;
+    this.peers = peers;
+  }
+
+  /** The time, or null until a majority's clocks have been read. */
+  @Nullable Moment read(Epoch epoch) {
+    long now = context.nowMicros();
+    int size = epoch.members().size();
+    long[] readings = new long[size];
+    int count = 0;
+    for (Member member : epoch.members()) {
+      // A replica that is being rebuilt has no vote, but its clock is as good as ever.
+      Peer peer = peers.named(member.name());
+      if (member.name().equals(context.name())) {
+        readings[count++] = Math.max(0, context.platform().clock().wallMicros());
+      } else if (peer != null && peer.hasReading() && (peer.isReachable() || peer.clockAgreed)) {
+        readings[count++] = Math.max(0, peer.wallMicros(now));
+      }
+    }
+    int majority = size / 2 + 1;
+    if (count < majority) {
+      return null;
+    }
+    Arrays.sort(readings, 0, count);
+    return new Moment(
+        readings[count - majority], readings[majority - 1], epoch.version().machine());
+  }
+
+  /**
+   * Notes whose clocks are right. The last reading of such a clock, carried forward, still counts
+   * when its replica is away. That of a wrong one does not, since it may have been put right.
+   */
+  void tick(Epoch epoch) {
+    Moment time = read(epoch);
+    for (Peer peer : peers.all()) {
+      if (peer.isReachable()) {
+        long reading = peer.wallMicros(context.nowMicros());
+        peer.clockAgreed =
+            time != null
+                && reading - time.nowMicros() <= Status.MAX_CLOCK_ERROR_MICROS
+                && time.latestMicros() - reading <= Status.MAX_CLOCK_ERROR_MICROS;
+      }
+    }
+  }
+}

@@ -1,0 +1,84 @@
+package dev.curia.replication.node;
+
+import dev.curia.replication.caesar.IdSet;
+import dev.curia.replication.log.DamageException;
+import dev.curia.replication.log.Volume;
+import dev.curia.replication.machine.Codec;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state at a clean stop, so that the next start, perhaps of a later release, runs no command
+ * again.
+ *
+ * <p>It cannot be a checkpoint: that needs a barrier, and the last replicas to stop have no quorum
+ * for one. So it lies beside the checkpoint, in the same format, until the next one replaces both.
+ * Its horizon names that checkpoint's barrier, and every batch whose effects it holds. The log is
+ * still read for its votes and decisions.
+ */
+final class StopImage<V> {
+  static final String FILE = "stop-image";
+
+  private final Context context;
+  private final Applier<?, V, ?> applier;
+  private final Checkpoints<V> checkpoints;
+  private @Nullable Draft<V> draft;
+
+  private record Draft<V>(CheckpointFile file, ImageWriter<V> writer, Runnable done) {}
+
+  /** A state, and the batches that it includes beyond its checkpoint's. */
+  record Loaded<V>(Image<V> image, Checkpoint header) {
+    boolean isBuiltOn(Checkpoint checkpoint) {
+      return header.epoch().equals(checkpoint.epoch())
+          && header.horizon().barrier() == checkpoint.horizon().barrier();
+    }
+  }
+
+  StopImage(Context context, Applier<?, V, ?> applier, Checkpoints<V> checkpoints) {
+    this.context = context;
+    this.applier = applier;
+    this.checkpoints = checkpoints;
+  }
+
+  /** Reads the file if it is there and whole. The checkpoint and the log can do without it. */
+  @Nullable Loaded<V> load(Codec<V> codec) throws IOException {
+    Volume volume = context.platform().volume();
+    if (!volume.list().contains(FILE)) {
+      return null;
+    }
+    try {
+      Image<V> image = new Image<>();
+      return new Loaded<>(image, image.read(context, FILE, codec).header());
+    } catch (DamageException e) {
+      context.warn(e.getMessage() + "; replaying the log instead");
+      return null;
+    }
+  }
+
+  /** Starts to write the state, which holds these batches. No checkpoint may be on its way. */
+  void take(IdSet applied, Runnable done) {
+    Checkpoint base = checkpoints.outdated();
+    if (base == null) {
+      done.run();
+      return;
+    }
+    Checkpoint header = new Checkpoint(base.epoch(), base.horizon().with(applied), 0, 0);
+    CheckpointFile file = new CheckpointFile(context);
+    draft =
+        new Draft<>(
+            file, applier.writer(header, file::append, context.limits().chunkBytes()), done);
+  }
+
+  boolean canAdvance() {
+    return draft != null && !draft.file().isBusy();
+  }
+
+  /** Writes one slice. */
+  void advance() {
+    Draft<V> current = draft;
+    if (current != null && canAdvance() && !current.writer().advance()) {
+      draft = null;
+      current.file().commit(FILE, current.done());
+    }
+  }
+}
