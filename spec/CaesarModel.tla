@@ -81,6 +81,14 @@ ModelNext ==
             Prepare(p, c, (record[p][c].promised \div N + 1) * N + p)
        /\ recoveries' = recoveries + 1 /\ UNCHANGED crashes
 
+\* Narrows a search to the race that sets the size of a fast quorum: the fast path against the
+\* last replica's recovery. There is no retry, and nobody is told a decision.
+FastAgainstRecovery ==
+    /\ \A m \in net : m.kind = "Prepare" => m.ballot % N = N - 1
+    /\ \A m \in net : m.kind = "Accept" => m.ballot # 0
+    /\ \A p \in Replica, c \in Command :
+        IsDecided(record[p][c]) => record[p][c].decision.ballot % N = p
+
 -----------------------------------------------------------------------------
 (* Two states are alike if they differ only in what no step reads again.   *)
 
