@@ -109,7 +109,7 @@ public final class DiskStore implements AutoCloseable {
     }
   }
 
-  private static Lanes lanes(List<String> disks) {
+  static Lanes lanes(List<String> disks) {
     if (disks.isEmpty() || disks.size() > MAX_DISKS) {
       throw new IllegalArgumentException("a store has 1, 3 or 5 disks, not " + disks.size());
     }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 record Quorum(Lanes lanes, UUID store, long timeoutNanos) {
   static Quorum connect(Lanes lanes, long timeoutNanos) throws IOException, InterruptedException {
     List<Result<Header>> headers =
-        lanes.askUntil(Lane::header, System.nanoTime() + timeoutNanos, it -> majority(it) != null);
+        lanes.askUntil(Lane::reopen, System.nanoTime() + timeoutNanos, it -> majority(it) != null);
     UUID store = majority(headers);
     if (store == null) {
       throw refusal(lanes, headers);
