@@ -3,7 +3,6 @@ package dev.curia.replication.host;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.MalformedException;
-import dev.curia.replication.node.Frame;
 
 /**
  * The first frame in each direction of a link. Its form never changes, so any two releases can tell
@@ -11,16 +10,10 @@ import dev.curia.replication.node.Frame;
  */
 record Hello(int oldestVersion, int newestVersion, String from, String to) {
   static final int MAX_BYTES = 512;
+  static final int OLDEST_VERSION = 1;
+  static final int NEWEST_VERSION = 2;
 
   private static final long MAGIC = 0x4355524941504552L;
-
-  Hello(String from, String to) {
-    this(Frame.VERSION, Frame.VERSION, from, to);
-  }
-
-  boolean sharesVersion() {
-    return oldestVersion <= Frame.VERSION && Frame.VERSION <= newestVersion;
-  }
 
   byte[] toBytes() {
     Encoder out = new Encoder().int64(MAGIC).int32(oldestVersion).int32(newestVersion);

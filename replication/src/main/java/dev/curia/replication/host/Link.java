@@ -1,50 +1,76 @@
 package dev.curia.replication.host;
 
-import dev.curia.replication.machine.MalformedException;
-import dev.curia.replication.node.Limits;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import org.jspecify.annotations.Nullable;
 
-/** One connection to a peer. It carries frames, each after an int32 length, in both directions. */
-@SuppressWarnings("FutureReturnValueIgnored") // A failed write or close ends in channelInactive.
+/** One connection to a peer. It carries frames in both directions, as {@link Wire} says. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed close ends in channelInactive.
 final class Link extends SimpleChannelInboundHandler<ByteBuf> {
   final Channel channel;
 
   /** The name that this replica dialed, or null if the other end dialed. */
   final @Nullable String dialed;
 
-  /** The other end's name, once it has been accepted. */
+  /** The other end's name, once its greeting has been accepted. */
   @Nullable String peer;
 
+  /** The version of the wire format, or 0 before the greeting. */
+  int version;
+
   long heardMicros = SystemClock.INSTANCE.monotonicMicros();
+  long adoptedMicros;
 
   private final Links links;
-  private int length;
-  private int lengthBytes;
-  private byte @Nullable [] frame;
-  private int filled;
+  private final SendQueue queue;
+  private final FrameReader reader;
   private boolean closing;
 
   Link(Links links, Channel channel, @Nullable String dialed) {
     this.links = links;
     this.channel = channel;
     this.dialed = dialed;
+    this.queue = new SendQueue(channel);
+    this.reader = new FrameReader(frame -> links.received(this, frame), this::onReceipt);
   }
 
-  /** Drops the frame if too much is waiting. The protocol repairs the gap. */
-  void send(byte[] bytes, int count) {
-    if (channel.isWritable()) {
-      ByteBuf buffer = channel.alloc().ioBuffer(Integer.BYTES + count);
-      channel.writeAndFlush(
-          buffer.writeInt(count).writeBytes(bytes, 0, count), channel.voidPromise());
+  void send(byte[] frame, int length, boolean urgent) {
+    if (urgent) {
+      queue.addUrgent(frame, length);
+    } else {
+      queue.add(frame, length, hasReceipts());
     }
+  }
+
+  boolean hasReceipts() {
+    return version >= Wire.PIECES_VERSION;
+  }
+
+  void confirm() {
+    queue.confirmLink();
+  }
+
+  private void onReceipt(int pieces) {
+    if (pieces == 0) {
+      links.confirmed(this);
+    } else {
+      queue.onReceipt(pieces);
+    }
+  }
+
+  long queuedMicros() {
+    return queue.queuedMicros();
+  }
+
+  boolean isOpen() {
+    return !closing;
   }
 
   void close() {
     closing = true;
+    queue.close();
     channel.close();
   }
 
@@ -56,49 +82,32 @@ final class Link extends SimpleChannelInboundHandler<ByteBuf> {
   @Override
   protected void channelRead0(ChannelHandlerContext context, ByteBuf in) {
     while (in.isReadable() && !closing) {
-      if (frame == null) {
-        readLength(in);
-      }
-      byte[] current = frame;
-      if (current != null) {
-        int count = Math.min(in.readableBytes(), current.length - filled);
-        in.readBytes(current, filled, count);
-        filled += count;
-        if (filled == current.length) {
-          frame = null;
-          links.received(this, current);
-        }
-      }
-    }
-  }
-
-  private void readLength(ByteBuf in) {
-    for (; lengthBytes < Integer.BYTES && in.isReadable(); lengthBytes++) {
-      length = length << Byte.SIZE | in.readUnsignedByte();
-    }
-    if (lengthBytes == Integer.BYTES) {
-      if (length < 0 || length > (peer == null ? Hello.MAX_BYTES : Limits.MAX_FRAME_BYTES)) {
-        throw new MalformedException("it does not speak like a replica, or only one end has TLS");
-      }
-      frame = new byte[length];
-      filled = 0;
-      lengthBytes = 0;
+      reader.read(in, version);
     }
   }
 
   @Override
   public void channelReadComplete(ChannelHandlerContext context) {
     // A stranger gets no more time by trickling bytes.
-    if (peer != null) {
+    if (peer != null && !closing) {
       heardMicros = SystemClock.INSTANCE.monotonicMicros();
-      if (frame != null) {
+      queue.confirmPieces(reader.takePieces());
+      if (reader.isInFrame()) {
         links.hearing(peer);
       }
     }
   }
 
   @Override
+  public void channelWritabilityChanged(ChannelHandlerContext context) {
+    if (channel.isWritable()) {
+      queue.pump();
+    }
+  }
+
+  @Override
   public void channelInactive(ChannelHandlerContext context) {
+    close();
     links.closed(this);
   }
 

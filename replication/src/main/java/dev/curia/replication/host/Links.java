@@ -1,7 +1,6 @@
 package dev.curia.replication.host;
 
 import dev.curia.replication.machine.MalformedException;
-import dev.curia.replication.node.Limits;
 import dev.curia.replication.node.Platform;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
@@ -11,7 +10,6 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.ServerChannel;
-import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.NotSslRecordException;
@@ -27,19 +25,28 @@ import java.util.Set;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** The connections to the other replicas: one for each, which either end may have dialed. */
+/**
+ * The connections to the other replicas: one for each, which either end may have dialed.
+ *
+ * <p>The end that dials a second link decides whether it replaces the first, and the other end
+ * follows. A thawed replica finds greetings that were given up long ago, and they cost it nothing.
+ */
 @SuppressWarnings("FutureReturnValueIgnored")
 final class Links implements Platform.Network {
   /** Heartbeats come many times a second, so a link that is silent this long is dead. */
   private static final long SILENCE_MICROS = 4_000_000;
 
+  /** After this silence another link is dialed, since TCP retries this one ever more seldom. */
+  private static final long DOUBT_MICROS = 700_000;
+
+  /** The rest of a longer gap between ticks is this loop's pause, not the peers' silence. */
+  private static final long PAUSE_MICROS = 200_000;
+
   private static final long RIVAL_MICROS = 500_000;
-  private static final long TICK_MICROS = 10_000;
+  private static final long TICK_MICROS = 5_000;
 
-  /** With more connections that have not said who they are, the oldest is closed. */
+  /** With more connections that are not yet in use, the oldest is closed. */
   private static final int MAX_STRANGERS = 64;
-
-  private static final int MAX_QUEUED_BYTES = 2 * Limits.MAX_FRAME_BYTES;
 
   private final String name;
   private final EventLoop loop;
@@ -49,7 +56,8 @@ final class Links implements Platform.Network {
   private final Map<String, Link> byPeer = new HashMap<>();
   private final Set<Link> strangers = new LinkedHashSet<>();
   private @Nullable Channel listener;
-  private long nextTickMicros;
+  private int oldestVersion = Hello.OLDEST_VERSION;
+  private long tickedMicros = SystemClock.INSTANCE.monotonicMicros();
   private boolean closed;
 
   /** Takes what the links bring. */
@@ -97,8 +105,6 @@ final class Links implements Platform.Network {
         channel.config().setOption(ChannelOption.TCP_NODELAY, true);
         channel
             .config()
-            .setWriteBufferWaterMark(
-                new WriteBufferWaterMark(MAX_QUEUED_BYTES / 2, MAX_QUEUED_BYTES))
             .setRecvByteBufAllocator(
                 new AdaptiveRecvByteBufAllocator(4 << 10, 16 << 10, 256 << 10));
         security.protect(channel, dialed != null);
@@ -109,22 +115,33 @@ final class Links implements Platform.Network {
 
   @Override
   public long queuedMicros(String to) {
-    return 0;
+    Link link = byPeer.get(to);
+    return link == null ? 0 : link.queuedMicros();
   }
 
   @Override
   public int version(String peer) {
-    return 1;
+    Link link = byPeer.get(peer);
+    return link != null && link.isOpen() ? link.version : 0;
   }
 
   @Override
-  public void require(int version) {}
+  public void require(int version) {
+    if (version > oldestVersion) {
+      oldestVersion = version;
+      for (Link link : all()) {
+        if (link.peer != null && link.version < version) {
+          link.close();
+        }
+      }
+    }
+  }
 
   @Override
   public void send(String to, byte[] frame, int length, boolean urgent) {
     Link link = byPeer.get(to);
     if (link != null) {
-      link.send(frame, length);
+      link.send(frame, length, urgent);
     }
   }
 
@@ -133,19 +150,30 @@ final class Links implements Platform.Network {
     dialer.locate(addresses);
   }
 
-  boolean has(String peer) {
-    return byPeer.containsKey(peer);
+  /** Whether there is a link to the peer, and it has not fallen silent. */
+  boolean hears(String peer, long now) {
+    Link link = byPeer.get(peer);
+    return link != null && link.isOpen() && now - link.heardMicros < DOUBT_MICROS;
   }
 
+  /** Call it at least every 100 ms. */
   void tick() {
     long now = SystemClock.INSTANCE.monotonicMicros();
-    if (now >= nextTickMicros && !closed) {
-      nextTickMicros = now + TICK_MICROS / 2;
-      for (Link link : all()) {
-        if (now - link.heardMicros > SILENCE_MICROS) {
-          link.close();
-        }
+    if (now - tickedMicros >= TICK_MICROS) {
+      tick(now);
+    }
+  }
+
+  void tick(long now) {
+    long pause = Math.max(0, now - tickedMicros - PAUSE_MICROS);
+    tickedMicros = now;
+    for (Link link : all()) {
+      link.heardMicros = Math.min(now, link.heardMicros + pause);
+      if (now - link.heardMicros > SILENCE_MICROS) {
+        link.close();
       }
+    }
+    if (!closed) {
       dialer.tick(now);
     }
   }
@@ -171,8 +199,8 @@ final class Links implements Platform.Network {
   }
 
   private void greet(Link link, String peer) {
-    byte[] hello = new Hello(name, peer).toBytes();
-    link.send(hello, hello.length);
+    byte[] hello = new Hello(oldestVersion, Hello.NEWEST_VERSION, name, peer).toBytes();
+    link.send(hello, hello.length, false);
   }
 
   void received(Link link, byte[] frame) {
@@ -189,14 +217,20 @@ final class Links implements Platform.Network {
     if (objection != null) {
       throw new MalformedException(objection);
     }
-    adopt(link, hello.from());
+    link.peer = hello.from();
+    link.version = Math.min(hello.newestVersion(), Hello.NEWEST_VERSION);
+    greeted(link, hello.from());
   }
 
   private @Nullable String objection(Link link, Hello hello) {
     if (!security.proves(link.channel, hello.from())) {
       return "it calls itself '" + hello.from() + "', but its certificate has another common name";
-    } else if (!hello.sharesVersion()) {
-      return "its release shares no wire version with this one; upgrade one release at a time";
+    } else if (hello.newestVersion() < oldestVersion) {
+      return "'%s' runs an older release than the cluster, and must be upgraded"
+          .formatted(hello.from());
+    } else if (hello.oldestVersion() > Hello.NEWEST_VERSION) {
+      return "'%s' needs a newer release than this replica runs; upgrade this replica"
+          .formatted(hello.from());
     } else if (link.dialed != null && !link.dialed.equals(hello.from())) {
       return "the replica there is '" + hello.from() + "'; check the addresses";
     } else if (!hello.to().equals(name) || hello.from().equals(name)) {
@@ -205,22 +239,54 @@ final class Links implements Platform.Network {
     return null;
   }
 
-  /** When both ends dial at once, both keep the link that the lower name dialed. */
-  private void adopt(Link link, String peer) {
+  private void greeted(Link link, String peer) {
     Link old = byPeer.get(peer);
     long now = SystemClock.INSTANCE.monotonicMicros();
-    boolean shouldDial = name.compareTo(peer) < 0;
-    if (old != null
-        && (old.dialed != null) == shouldDial
-        && (link.dialed != null) != shouldDial
-        && now - old.heardMicros < RIVAL_MICROS) {
-      link.close();
-      return;
+    if (old == null || !old.isOpen()) {
+      adopt(link, peer);
+    } else if (!link.hasReceipts()) {
+      // Version 1 has no way to confirm a link, so each end applies this rule by itself.
+      adoptUnless(outranks(old, link, peer) && now - old.heardMicros < RIVAL_MICROS, link, peer);
+    } else if (link.dialed != null) {
+      adoptUnless(hears(peer, now) && !outranks(link, old, peer), link, peer);
     }
+  }
+
+  /** The end that dialed the link uses it, and has closed any other that it had. */
+  void confirmed(Link link) {
+    if (link.peer != null && strangers.contains(link)) {
+      Link old = byPeer.get(link.peer);
+      boolean crossed =
+          old != null
+              && old.isOpen()
+              && outranks(old, link, link.peer)
+              && SystemClock.INSTANCE.monotonicMicros() - old.adoptedMicros < DOUBT_MICROS;
+      adoptUnless(crossed, link, link.peer);
+    }
+  }
+
+  /** When both ends dial at once, both keep the link that the lower name dialed. */
+  private boolean outranks(Link link, Link other, String peer) {
+    boolean isLower = name.compareTo(peer) < 0;
+    return (link.dialed != null) == isLower && (other.dialed != null) != isLower;
+  }
+
+  private void adoptUnless(boolean loses, Link link, String peer) {
+    if (loses) {
+      link.close();
+    } else {
+      adopt(link, peer);
+    }
+  }
+
+  private void adopt(Link link, String peer) {
     strangers.remove(link);
-    link.peer = peer;
-    link.heardMicros = now;
-    byPeer.put(peer, link);
+    link.adoptedMicros = SystemClock.INSTANCE.monotonicMicros();
+    link.heardMicros = link.adoptedMicros;
+    if (link.dialed != null && link.hasReceipts()) {
+      link.confirm();
+    }
+    Link old = byPeer.put(peer, link);
     if (old != null) {
       old.close();
     }
@@ -232,8 +298,13 @@ final class Links implements Platform.Network {
 
   void closed(Link link) {
     strangers.remove(link);
-    if (link.peer != null && byPeer.remove(link.peer, link)) {
-      receiver.disconnected(link.peer);
+    String peer = link.peer;
+    if (peer != null && byPeer.remove(peer, link)) {
+      // The end of the old link may come before the confirmation of the new one.
+      strangers.stream()
+          .filter(next -> next.isOpen() && peer.equals(next.peer))
+          .reduce((earlier, later) -> later)
+          .ifPresentOrElse(next -> adopt(next, peer), () -> receiver.disconnected(peer));
     }
   }
 
