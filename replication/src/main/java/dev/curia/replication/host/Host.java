@@ -75,7 +75,8 @@ public final class Host<C, V, R> {
     syncWorker = new ThreadWorker("curia-sync-" + name, turns);
     fileWorker = new ThreadWorker("curia-file-" + name, turns);
     witnessWorker = new ThreadWorker("curia-witness-" + name, turns);
-    witness = witnessDisks.isEmpty() ? null : new DiskWitness(witnessDisks, witnessWorker);
+    witness =
+        witnessDisks.isEmpty() ? null : new DiskWitness(name, witnessDisks, witnessWorker, LOG);
   }
 
   /** Opens the directory, replays it, and starts to talk to the peers. */
