@@ -12,14 +12,19 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A cluster outlives its machines. */
 @Timeout(120)
@@ -172,7 +177,8 @@ class LifecycleTest {
   }
 
   @Test
-  void damageIsNamedWithTheWayToRebuild() throws IOException {
+  void aLoneReplicaNamesItsDamageAndLeavesItsFiles() throws IOException {
+    cluster.members.keySet().retainAll(Set.of("a"));
     cluster.startAll().add("a", "hits", 5);
     cluster.stop("a");
     for (String name : List.of("meta", "checkpoint", "log-0000000000")) {
@@ -182,13 +188,59 @@ class LifecycleTest {
       damaged[20] ^= 1;
       Files.write(file, damaged);
       assertThatThrownBy(() -> cluster.start("a"))
-          .hasMessageContainingAll(file + " is damaged at offset", "empty its directory");
+          .hasMessageContainingAll(file + " is damaged at offset", "backup --data");
       Files.delete(file);
       assertThatThrownBy(() -> cluster.start("a")).hasMessageContainingAll(name, "is missing");
       Files.write(file, whole);
     }
+    Files.write(cluster.directory("a").resolve("stop-image"), new byte[100]);
     cluster.start("a");
     assertThat(cluster.get("a", "hits")).isEqualTo(5);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"meta", "checkpoint", "log-0000000000"})
+  void aDamagedReplicaIsRebuiltByTheOthers(String name) throws IOException {
+    cluster.startAll().add("a", "hits", 5);
+    cluster.stop("a");
+    Files.write(cluster.directory("a").resolve(name), new byte[3]);
+    cluster.start("a").ready().join();
+    assertThat(cluster.get("a", "hits")).isEqualTo(5);
+    assertThat(cluster.directory("a").resolve("set-aside").resolve(name)).hasSize(3);
+  }
+
+  @Test
+  void anOldCopyIsRebuiltAlsoWhenAllHaveRestartedSince() throws IOException {
+    cluster.startAll().add("a", "hits", 1);
+    cluster.stop("a");
+    Map<Path, byte[]> copy = cluster.files("a");
+    cluster.start("a").ready().join();
+    cluster.stop("c");
+    cluster.add("b", "hits", 1);
+    cluster.close();
+    cluster.restore("a", copy);
+    assertThat(cluster.startAll().get("a", "hits")).isEqualTo(2);
+    assertThat(cluster.directory("a").resolve("set-aside")).isNotEmptyDirectory();
+  }
+
+  @Test
+  void replicasThatAreAllDamagedFoundNoEmptyCluster() throws IOException {
+    cluster.startAll().add("a", "hits", 5);
+    cluster.close();
+    for (String name : cluster.members.keySet()) {
+      Files.write(cluster.directory(name).resolve("log-0000000000"), new byte[0]);
+      cluster.options = builder -> builder.quorumWait(Duration.ofSeconds(2));
+      cluster.start(name);
+    }
+    TestCluster.until(
+        () -> cluster.at("a").status().trouble().contains("waits for the others to rebuild it"));
+    assertThatThrownBy(() -> cluster.add("a", "hits", 1))
+        .hasMessageContaining("log-0000000000 is damaged");
+    cluster.close();
+    ByteArrayOutputStream backup = new ByteArrayOutputStream();
+    assertThat(
+            Counters.builder().salvage(cluster.directory("a").resolve("set-aside"), backup).keys())
+        .isEqualTo(1);
   }
 
   private byte[] backUp(String name) throws IOException {

@@ -12,17 +12,19 @@ import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(120)
 class StoredDataTest {
   @TempDir Path root;
 
-  @Test
-  void aDirectoryOfFormatOneOpensWhole() throws IOException {
-    byte[] golden = Golden.bytes("directory-1.zip", this::recordDirectory);
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aDirectoryOfEachFormatOpensWhole(int format) throws IOException {
+    byte[] golden = Golden.bytes("directory-" + format + ".zip", this::recordDirectory);
     try (TestCluster cluster = new TestCluster(root, "a");
         ZipInputStream zip = new ZipInputStream(new ByteArrayInputStream(golden))) {
       Path directory = Files.createDirectory(cluster.directory("a"));
@@ -31,13 +33,17 @@ class StoredDataTest {
       }
       holdsTheSample(cluster.startAll());
       assertThat(cluster.get("a", "only in the log")).isEqualTo(9);
-      assertThat(cluster.at("a").status().epoch()).isEqualTo(2);
+      TestCluster.until(() -> cluster.at("a").status().version().curia() == 2);
+      assertThat(cluster.at("a").status().epoch()).isEqualTo(format == 1 ? 3 : 2);
+      cluster.stop("a");
+      assertThat(cluster.startAll().get("a", "only in the log")).isEqualTo(9);
     }
   }
 
-  @Test
-  void aBackupOfFormatOneRestoresWhole() throws IOException {
-    byte[] golden = Golden.bytes("backup-1", this::recordBackup);
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aBackupOfEachFormatRestoresWhole(int format) throws IOException {
+    byte[] golden = Golden.bytes("backup-" + format, this::recordBackup);
     try (TestCluster cluster = new TestCluster(root, "a")) {
       Replica.restore(new ByteArrayInputStream(golden), cluster.directory("a"));
       holdsTheSample(cluster.startAll());
@@ -68,7 +74,10 @@ class StoredDataTest {
       cluster.at("a").addMember("b", TestCluster.freeAddress()).join();
       cluster.at("a").removeMember("b").join();
       cluster.at("a").backup().join().close();
-      cluster.add("a", "only in the log", 9);
+      cluster.add("a", "before a clean stop", 1);
+      cluster.stop("a");
+      cluster.startAll().add("a", "only in the log", 9);
+      cluster.kill("a");
       directory = cluster.directory("a");
     }
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();

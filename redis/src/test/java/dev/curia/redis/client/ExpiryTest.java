@@ -54,4 +54,15 @@ class ExpiryTest {
     cluster.advance(Clients.TICK_MILLIS);
     assertThat(cluster.b.dump()).isEmpty();
   }
+
+  @Test
+  void whileTheClocksAreInDoubtALeaseLastsLongerAndNeverShorter() {
+    cluster.doubtMillis = 60_000;
+    assertThat(client.call("set lock me px 50", "pttl lock", "set k v", "pexpire k 0", "exists k"))
+        .isEqualTo("+OK :50 +OK :1 :0");
+    cluster.advance(60_050);
+    assertThat(other.call("pttl lock", "set lock you nx")).isEqualTo(":0 $-1");
+    cluster.advance(1);
+    assertThat(other.call("set lock you nx")).isEqualTo("+OK");
+  }
 }

@@ -1,8 +1,13 @@
 package dev.curia.redis.client;
 
+import dev.curia.redis.client.Administration.Download;
 import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.Status;
+import dev.curia.replication.machine.Verification;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Accepts every new member, refuses every removal, and has a backup of four chunks. */
 final class FakeAdministration implements Administration, Administration.Download {
@@ -30,6 +35,13 @@ final class FakeAdministration implements Administration, Administration.Downloa
   @Override
   public void backup(Completion<Download> completion) {
     cluster.soon(() -> completion.succeeded(this));
+  }
+
+  @Override
+  public void verify(Completion<Verification> completion) {
+    Verification result =
+        new Verification(new TreeMap<>(Map.of("a", -1L, "b", 2L)), List.of("c"), List.of("b"));
+    cluster.soon(() -> completion.succeeded(result));
   }
 
   @Override

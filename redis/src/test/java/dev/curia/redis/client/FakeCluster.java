@@ -12,7 +12,9 @@ import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.ReplicaLoop;
 import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.Status;
+import dev.curia.replication.machine.Version;
 import dev.curia.replication.store.Access;
+import dev.curia.replication.store.Moment;
 import dev.curia.replication.store.Store;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -39,6 +41,9 @@ final class FakeCluster implements Scheduler {
   final FakeAdministration administration = new FakeAdministration(this);
   boolean serving = true;
   int orderedUnits;
+
+  /** How much later than the clock the time may be. */
+  long doubtMillis;
 
   private final PriorityQueue<Task> tasks =
       new PriorityQueue<>(
@@ -119,8 +124,7 @@ final class FakeCluster implements Scheduler {
     for (Node node : List.of(a, b)) {
       boolean wanted = node == submission.origin;
       Unit unit = Unit.CODEC.decode(new Decoder(submission.bytes.toBytes()));
-      var state =
-          new Access<>(node.store, node.machine.keys(unit), nowMillis * 1000, nonce, wanted);
+      var state = new Access<>(node.store, node.machine.keys(unit), moment(), nonce, wanted);
       Outcome outcome = node.machine.apply(unit, state);
       if (wanted) {
         soon(() -> submission.completion.succeeded(outcome));
@@ -173,7 +177,7 @@ final class FakeCluster implements Scheduler {
     }
 
     private StateView<Value> view(Keys keys) {
-      return new Access<>(store, keys, nowMillis * 1000, 0, true);
+      return new Access<>(store, keys, moment(), 0, true);
     }
 
     @Override
@@ -213,7 +217,8 @@ final class FakeCluster implements Scheduler {
                 true,
                 member + ":6379",
                 0,
-                Status.Figures.NONE));
+                Status.Figures.NONE,
+                Version.FIRST));
       }
       return new Status(
           name,
@@ -225,7 +230,14 @@ final class FakeCluster implements Scheduler {
           store.size(),
           2,
           false,
-          serving ? "" : "no quorum");
+          serving ? "" : "no quorum",
+          Version.FIRST,
+          "",
+          false);
     }
+  }
+
+  private Moment moment() {
+    return new Moment(nowMillis * 1000, nowMillis * 1000 + doubtMillis * 1000, 1);
   }
 }

@@ -8,6 +8,7 @@ import dev.curia.redis.machine.RedisMachine;
 import dev.curia.redis.machine.Unit;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.UnknownCommandException;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
@@ -64,5 +65,16 @@ class StoredFormatTest {
         .hasMessageContaining("version 2");
     assertThatThrownBy(() -> RedisMachine.VALUE_CODEC.decode(new Decoder(later)))
         .hasMessageContaining("version 2");
+  }
+
+  @Test
+  void aUnitWithAnUnknownCommandOrStepIsNeverSkipped() {
+    for (String steps :
+        List.of("*1\r\n$4\r\nXADD\r\n", "*2\r\n$6\r\nSCRIPT\r\n$3\r\nNEW\r\n", "Z\0")) {
+      String unit = "0101" + HexFormat.of().formatHex(steps.getBytes(UTF_8));
+      assertThatThrownBy(() -> cluster.replay(unit)).isInstanceOf(UnknownCommandException.class);
+    }
+    assertThatThrownBy(() -> Unit.CODEC.decode(new Decoder(new byte[] {1, 9})))
+        .hasMessageContaining("unknown flags");
   }
 }

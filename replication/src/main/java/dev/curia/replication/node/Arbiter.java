@@ -17,7 +17,7 @@ final class Arbiter {
   private static final long LOST_MICROS = 400_000;
   private static final long LAGGING_MICROS = 3_000_000;
   private static final long STUCK_MICROS = 2_000_000;
-  private static final long START_GRACE_MICROS = 2_000_000;
+
   private static final long RETRY_MICROS = 200_000;
 
   private final Context context;
@@ -26,7 +26,7 @@ final class Arbiter {
   private final WitnessWatch witness;
   private boolean asking;
   private long notBeforeMicros;
-  private long graceEndMicros;
+  private long startMicros;
 
   private @Nullable EpochRun watched;
   private long verdict;
@@ -43,7 +43,7 @@ final class Arbiter {
   }
 
   void start() {
-    graceEndMicros = context.nowMicros() + START_GRACE_MICROS;
+    startMicros = context.nowMicros();
     EpochRun run = epochs.run();
     doubtedEpoch = run == null ? -1 : run.number();
   }
@@ -66,13 +66,15 @@ final class Arbiter {
     if (run == null || run.epoch.witness() == 0 || !run.quorums.voting() || run.isStopped()) {
       return;
     }
+    Peer peer = run.peer(1 - run.quorums.self());
     if (!run.equals(watched)) {
+      // A peer that missed the whole roll call has had its time.
+      boolean isAbsent = watched == null && run.number() == doubtedEpoch && peer == null;
+      trustedMicros = isAbsent ? startMicros : context.nowMicros();
       watched = run;
       verdict = Platform.Witness.SILENT;
-      trustedMicros = context.nowMicros();
       oldestBatch = Ids.NONE;
     }
-    Peer peer = run.peer(1 - run.quorums.self());
     boolean lost = isLost(run, peer);
     if (peer != null && peer.standing.follows(run.number())) {
       verdict = closed(peer.standing.openedBy());
@@ -110,14 +112,8 @@ final class Arbiter {
     }
     boolean lagging = peer != null && peer.isReachable() && peer.standing.epoch() < run.number();
     long trips = peer == null ? 0 : 4 * (peer.distanceMicros() + peer.lagMicros());
-    return now >= graceEndMicros
-        && (now - trustedMicros > (lagging ? LAGGING_MICROS : LOST_MICROS) + trips
-            || now - oldestSinceMicros > STUCK_MICROS + trips);
-  }
-
-  /** A peer that has been heard needs no time to start. */
-  void peerHeard() {
-    graceEndMicros = 0;
+    return now - trustedMicros > (lagging ? LAGGING_MICROS : LOST_MICROS) + trips
+        || now - oldestSinceMicros > STUCK_MICROS + trips;
   }
 
   private void offer(EpochRun run, long value) {

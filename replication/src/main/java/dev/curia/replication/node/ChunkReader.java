@@ -29,6 +29,14 @@ final class ChunkReader {
     void chunk(int kind, Decoder content);
   }
 
+  private static final class LaterFormatException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    LaterFormatException(int format) {
+      super("a checkpoint has format " + format + ", which needs a later release");
+    }
+  }
+
   ChunkReader(Sink sink) {
     this.sink = sink;
   }
@@ -45,7 +53,8 @@ final class ChunkReader {
         reader.feed(piece, length);
       }
       reader.requireComplete();
-    } catch (MalformedException e) {
+    } catch (MalformedException | LaterFormatException e) {
+      // A later release would have said so in the directory's meta, which has a checksum.
       throw new DamageException(volume.path(name), reader.offset, String.valueOf(e.getMessage()));
     }
     return reader;
@@ -102,7 +111,7 @@ final class ChunkReader {
     if (format < 1) {
       throw new MalformedException("it has the format " + format);
     } else if (format > Settings.NEWEST) {
-      throw new IOException("a checkpoint has format " + format + ", which needs a later release");
+      throw new LaterFormatException(format);
     }
     return Chunks.PREAMBLE_BYTES;
   }

@@ -149,7 +149,7 @@ final class Heartbeats {
     if (run == null || index == Quorums.FOLLOWER || run.isStopped()) {
       return;
     }
-    arbiter.peerHeard();
+
     if (peer.standing.closing() != Ids.NONE && epochs.isLive()) {
       arbiter.tick();
     }

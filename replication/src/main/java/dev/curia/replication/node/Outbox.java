@@ -50,7 +50,9 @@ final class Outbox {
   private void add(String to, Signal signal, Encoder frame) {
     context.platform().observer().sent(to, signal);
     if (frame.size() == 0) {
-      int version = Math.max(1, context.platform().network().version(to));
+      // A link may come up before the turn ends, and an early version would leave fields out.
+      int linked = context.platform().network().version(to);
+      int version = linked == 0 ? context.supported().curia() : linked;
       Frame.begin(version, cluster, journal.ownMark(), frame);
     }
     Frame.add(signal, Frame.versionOf(frame), frame);

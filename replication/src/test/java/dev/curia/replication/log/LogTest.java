@@ -17,11 +17,19 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
+@ParameterizedClass
+@ValueSource(ints = {1, 2})
 class LogTest {
   private static final int SALT = 7;
   private static final int SEGMENT_BYTES = 512;
+  private static final int SECTOR_BYTES = 128;
 
+  @Parameter int version;
   @TempDir Path directory;
   FileVolume volume;
   final Random random = new Random(1);
@@ -50,23 +58,30 @@ class LogTest {
 
   @Test
   void aTailTornAtAnyOffsetIsCutAndWrittenOver() throws IOException {
-    append(0, 3);
+    append(0, 2);
+    byte[] noted = Files.readAllBytes(directory.resolve(SyncedEnd.FILE));
+    append(0, 1);
     Group last = groups.get(2);
     Path file = fileOf(last);
     byte[] whole = Files.readAllBytes(file);
     int start = (int) Positions.offset(last.position);
     for (int end = start; end < start + Group.HEADER_BYTES + written.get(2).length(); end++) {
       Files.write(file, Arrays.copyOf(whole, end));
+      Files.write(directory.resolve(SyncedEnd.FILE), noted);
       assertThat(read(0)).isEqualTo(written.subList(0, 2));
       append(0, 1);
       assertThat(read(0)).containsExactly(written.get(0), written.get(1), written.remove(3));
     }
   }
 
-  @Test
-  void damageToAnyByteBeforeTheLastGroupIsNamed() throws IOException {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void damageToAnyByteIsNamed(boolean endIsNoted) throws IOException {
     append(0, 20);
-    for (int index = 0; index < groups.size() - 1; index++) {
+    if (!endIsNoted) {
+      volume.delete(SyncedEnd.FILE);
+    }
+    for (int index = 0; index < groups.size() - (endIsNoted ? 0 : 1); index++) {
       Group group = groups.get(index);
       Path file = fileOf(group);
       byte[] whole = Files.readAllBytes(file);
@@ -81,6 +96,29 @@ class LogTest {
       }
       Files.write(file, whole);
     }
+  }
+
+  @Test
+  void aLastSegmentThatIsEmptiedOrMissingIsDamage() throws IOException {
+    append(0, 30);
+    Path last = fileOf(groups.get(29));
+    Files.write(last, new byte[0]);
+    assertThatThrownBy(() -> read(0)).hasMessageContaining(last + " is damaged at offset 0");
+    Files.delete(last);
+    assertThatThrownBy(() -> read(0))
+        .hasMessageContainingAll(last.toString(), "the file is missing");
+  }
+
+  @Test
+  void fromVersionTwoNoGroupSharesASectorWithAnEarlierOne() throws IOException {
+    append(0, 3);
+    version = 2;
+    append(0, 20);
+    for (int index = 3; index < groups.size(); index++) {
+      assertThat(groups.get(index).position / SECTOR_BYTES)
+          .isGreaterThan((groups.get(index - 1).end() - 1) / SECTOR_BYTES);
+    }
+    assertThat(read(0)).isEqualTo(written);
   }
 
   @Test
@@ -105,7 +143,8 @@ class LogTest {
 
   @Test
   void anyBytesGiveAPrefixOrACleanError() throws IOException {
-    append(0, 6);
+    append(0, 4);
+    volume.delete(SyncedEnd.FILE);
     Path file = fileOf(groups.get(0));
     byte[] whole = Files.readAllBytes(file);
     for (int round = 0; round < 2_000; round++) {
@@ -124,8 +163,9 @@ class LogTest {
   }
 
   private void append(long firstSegment, int count) throws IOException {
-    LogReader.Tail tail = new LogReader(volume, SALT, (entries, base) -> {}).read(firstSegment);
-    LogBuffer buffer = new LogBuffer(tail, SEGMENT_BYTES);
+    LogReader.Tail tail =
+        new LogReader(volume, SALT, SECTOR_BYTES, (entries, base) -> {}).read(firstSegment);
+    LogBuffer buffer = new LogBuffer(tail, version, SEGMENT_BYTES, SECTOR_BYTES);
     try (LogFiles files = new LogFiles(volume, SALT, SEGMENT_BYTES)) {
       for (int i = 0; i < count; i++) {
         String text = Long.toString(random.nextLong()).repeat(1 + random.nextInt(3));
@@ -140,7 +180,11 @@ class LogTest {
 
   private List<String> read(long firstSegment) throws IOException {
     List<String> found = new ArrayList<>();
-    new LogReader(volume, SALT, (entries, base) -> found.add(new String(entries.rest(), UTF_8)))
+    new LogReader(
+            volume,
+            SALT,
+            SECTOR_BYTES,
+            (entries, base) -> found.add(new String(entries.rest(), UTF_8)))
         .read(firstSegment);
     return found;
   }

@@ -12,10 +12,12 @@ import dev.curia.replication.caesar.Footprint;
 import dev.curia.replication.caesar.Horizon;
 import dev.curia.replication.caesar.Message;
 import dev.curia.replication.caesar.Times;
+import dev.curia.replication.log.Checksums;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.MalformedException;
 import dev.curia.replication.machine.Status;
+import dev.curia.replication.machine.Version;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,6 +26,8 @@ import java.util.Random;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FormatsTest {
   private static final Deps DEPS = Deps.of(3, 0, 700);
@@ -32,6 +36,7 @@ class FormatsTest {
           1_000_000,
           Footprint.of(new int[] {-5}, new int[] {1, 2}),
           new Batch(new byte[] {9, 8, 7}, 0, 3));
+  private static final LogMark MARK = new LogMark(12, 13, 14, 1L << 40);
   private static final Decision DECISION = new Decision(4, 1_000_001, DEPS);
 
   private static final List<Message> MESSAGES =
@@ -53,7 +58,16 @@ class FormatsTest {
 
   private static final List<Signal> OTHER_SIGNALS =
       List.of(
-          new Signal.Heartbeat(1, 2, 3, 4, 5, 6, new Signal.Standing(2, 17, 1, false, true, false)),
+          new Signal.Heartbeat(
+              1,
+              2,
+              3,
+              4,
+              5,
+              6,
+              new Signal.Standing(2, 17, 1, false, true, false, 25, true),
+              MARK,
+              9),
           new Signal.Greeting(
               List.of("a", "b"),
               List.of(new Member("a", 5, "h:1")),
@@ -61,7 +75,11 @@ class FormatsTest {
               2,
               true,
               "h:2",
-              Status.Figures.NONE),
+              Status.Figures.NONE,
+              new Version(2, 4),
+              new Version(2, 3),
+              false,
+              new Signal.Digest(2, 17, -6)),
           new Signal.Join(2),
           new Signal.Dismissal(5, true),
           new Signal.SnapshotRequest(8, 300),
@@ -78,10 +96,11 @@ class FormatsTest {
 
   final Random random = new Random(1);
 
-  @Test
-  void aFrameOfEverySignalIsAsVersionOneWroteIt() throws IOException {
-    byte[] golden = Golden.bytes("frame-1", FormatsTest::frame);
-    assertThat(frame()).isEqualTo(golden);
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aFrameOfEverySignalIsAsItsVersionFirstWroteIt(int version) throws IOException {
+    byte[] golden = Golden.bytes("frame-" + version, () -> frame(version));
+    assertThat(frame(version)).isEqualTo(golden);
     assertThat(Frame.decode(golden).toBytes()).isEqualTo(golden);
   }
 
@@ -106,7 +125,7 @@ class FormatsTest {
         frame(),
         bytes -> {
           Encoder sealed = new Encoder().int32(0).raw(bytes, 4, bytes.length - 4);
-          Frame.finish(sealed);
+          Checksums.seal(sealed);
           return Frame.decode(sealed.toBytes()).toBytes();
         });
   }
@@ -135,8 +154,13 @@ class FormatsTest {
   }
 
   private static byte[] frame() {
+    return frame(2);
+  }
+
+  private static byte[] frame(int version) {
     Stream<Signal> ordering = MESSAGES.stream().map(message -> new Signal.Ordering(2, message));
-    return new Frame(11, 12, Stream.concat(ordering, OTHER_SIGNALS.stream()).toList()).toBytes();
+    return new Frame(version, 11, MARK, Stream.concat(ordering, OTHER_SIGNALS.stream()).toList())
+        .toBytes();
   }
 
   private static byte[] encode(List<Entry> entries) {

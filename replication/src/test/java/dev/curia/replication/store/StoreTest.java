@@ -55,6 +55,7 @@ class StoreTest {
       Map<String, Integer> saved = new HashMap<>();
       Store<int[]>.Snapshot snapshot =
           store.snapshot(
+              Store.Purpose.COPY,
               (key, value) -> assertThat(saved.put(new String(key, UTF_8), value[0])).isNull());
       while (snapshot.advance()) {
         change(4_000, 30);

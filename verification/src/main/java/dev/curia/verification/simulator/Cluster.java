@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The simulated machines, and the means to start, crash and wait for them. */
 final class Cluster {
-  private static final long PATIENCE_MICROS = 25_000_000;
+  static final long PATIENCE_MICROS = 25_000_000;
   private static final long MAX_POLL_MICROS = 20_000;
 
   final Timeline timeline = new Timeline();

@@ -9,6 +9,7 @@ import dev.curia.replication.node.Member;
 import dev.curia.replication.node.Observer;
 import dev.curia.replication.node.Signal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -192,6 +193,8 @@ final class Operator implements Watcher {
   void add(Machine newcomer) {
     blank(newcomer);
     newcomer.staleList = null;
+    newcomer.release =
+        Collections.max(cluster.machines.stream().map(each -> each.release).toList());
     lists.add(new TreeMap<>(cluster.listed));
     cluster.listed.put(newcomer.name, newcomer.name);
     cluster.start(newcomer);

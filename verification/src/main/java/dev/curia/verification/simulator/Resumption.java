@@ -15,12 +15,14 @@ final class Resumption {
 
   /** Writes at every replica until one write succeeds. */
   static void check(Cluster cluster, ListClients clients, long roundTripMicros) {
-    cluster.await("the links are clear", cluster.links::isClear);
     long start = cluster.timeline.nowMicros();
+    long waited = 0;
     Map<Life, ListClients.Call> calls = new HashMap<>();
     while (calls.values().stream().noneMatch(call -> call.outcome() == Outcome.OK)) {
-      long waited = cluster.timeline.nowMicros() - start;
-      if (waited > Long.getLong("allow", ALLOWED_MICROS) + ALLOWED_TRIPS * roundTripMicros) {
+      // A slow link stays slow, and the time that it takes to carry a large order is not counted.
+      waited += cluster.links.isClear() ? POLL_MICROS : 0;
+      if (waited > ALLOWED_MICROS + ALLOWED_TRIPS * roundTripMicros
+          || cluster.timeline.nowMicros() - start > Cluster.PATIENCE_MICROS) {
         throw new Violation(
             "Resumption", "no write succeeds for " + waited / 1_000 + " ms after the storm");
       }
