@@ -19,7 +19,8 @@ import org.awaitility.core.ConditionFactory;
 /** One run of the {@code curia} command, in a JVM of its own with this JVM's class path. */
 public final class Curia implements AutoCloseable {
   /** The longest wait for anything that should take a moment; test machines can be very busy. */
-  public static final Duration PATIENCE = Duration.ofSeconds(90);
+  public static final Duration PATIENCE =
+      Duration.ofSeconds(Long.getLong("curia.patienceSeconds", 90));
 
   /** Small and quick to start, since tests run many at once. */
   static final List<String> LIGHT_JVM =

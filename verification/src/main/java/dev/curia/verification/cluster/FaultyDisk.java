@@ -1,31 +1,20 @@
 package dev.curia.verification.cluster;
 
+import dev.curia.verification.cluster.Preload.Control;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Map;
 
-/** A replica's disk, made slow or full by {@code disk-faults.c}. It needs a C compiler. */
+/** A replica's disk, given faults by {@code disk-faults.c}. It needs a C compiler. */
 public final class FaultyDisk {
-  private final Path slow;
-  private final Path full;
+  private final Server server;
 
   /** Takes effect at the server's next start. */
   public FaultyDisk(Server server) throws IOException {
-    Path library = server.data().resolveSibling(server + "-faults.so");
-    Path source =
-        Path.of(System.getProperty("curia.root"), "verification/src/main/c/disk-faults.c");
-    var compiler =
-        new ProcessBuilder("cc", "-shared", "-fPIC", "-o", "" + library, "" + source, "-ldl");
-    if (compiler.inheritIO().start().onExit().join().exitValue() != 0) {
-      throw new IOException("cannot compile " + source);
-    }
-    slow = library.resolveSibling(server + ".slow");
-    full = library.resolveSibling(server + ".full");
-    server.environment(
-        Map.of("LD_PRELOAD", "" + library, "SLOW_DISK", "" + slow, "FULL_DISK", "" + full));
+    this.server = server;
+    Preload.into(server);
   }
 
   /** Each sync takes 3 s from now on. */
@@ -35,18 +24,31 @@ public final class FaultyDisk {
 
   /** Each sync takes this much longer from now on. */
   public void slowDown(Duration delay) throws IOException {
-    try (RandomAccessFile file = new RandomAccessFile(slow.toFile(), "rw")) {
+    try (var file = new RandomAccessFile(Control.SLOW_DISK.of(server).toFile(), "rw")) {
       file.setLength(delay.toNanos() / 1_000);
     }
   }
 
   void fill() throws IOException {
-    Files.createFile(full);
+    Files.createFile(Control.FULL_DISK.of(server));
   }
 
-  /** Ends both faults. */
+  /** The replica can read this file but not write it, even as root. */
+  void makeReadOnly(Path file) throws IOException {
+    Files.createSymbolicLink(Control.READ_ONLY.of(server), file);
+  }
+
+  /** The next sync fails. Its writes never reach the disk, though reads go on showing them. */
+  LostWrites failNextSync() throws IOException {
+    Path trace = Files.createFile(Control.DISK_TRACE.of(server));
+    Files.createFile(Control.FAILING_SYNC.of(server));
+    return new LostWrites(server, trace);
+  }
+
+  /** Ends the faults that last. */
   public void mend() throws IOException {
-    Files.deleteIfExists(slow);
-    Files.deleteIfExists(full);
+    Files.deleteIfExists(Control.SLOW_DISK.of(server));
+    Files.deleteIfExists(Control.FULL_DISK.of(server));
+    Files.deleteIfExists(Control.READ_ONLY.of(server));
   }
 }

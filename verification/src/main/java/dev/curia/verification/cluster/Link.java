@@ -14,7 +14,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
 
-/** A TCP proxy on loopback, whose traffic can be delayed or silently held up. */
+/** A TCP proxy on loopback, whose traffic can be delayed, limited or silently held up. */
 public final class Link implements AutoCloseable {
   private static final int CHUNK_BYTES = 64 << 10;
   private static final int CHUNKS_IN_FLIGHT = 4096;
@@ -30,6 +30,8 @@ public final class Link implements AutoCloseable {
   private final ServerSocket listener;
   private final IntSupplier targetPort;
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+  private final Throttle outward = new Throttle();
+  private final Throttle homeward = new Throttle();
   private volatile long delayNanos;
   private boolean cut;
 
@@ -65,6 +67,12 @@ public final class Link implements AutoCloseable {
     delayNanos = oneWay.toNanos();
   }
 
+  /** Limits each direction. Connections made from now on also buffer little, and so push back. */
+  public void limit(long bitsPerSecond) {
+    outward.limit(bitsPerSecond);
+    homeward.limit(bitsPerSecond);
+  }
+
   /** Breaks the present connections and loses what was on its way. */
   public void reset() {
     sockets.forEach(this::drop);
@@ -93,17 +101,21 @@ public final class Link implements AutoCloseable {
     awaitWhole();
     var far = new Socket(InetAddress.getLoopbackAddress(), targetPort.getAsInt());
     sockets.add(far);
-    spawn(() -> forward(far, near), () -> drop(near));
+    spawn(() -> forward(far, near, homeward), () -> drop(near));
     try {
-      forward(near, far);
+      forward(near, far, outward);
     } finally {
       drop(far);
     }
   }
 
-  private void forward(Socket from, Socket to) throws IOException, InterruptedException {
+  private void forward(Socket from, Socket to, Throttle throttle)
+      throws IOException, InterruptedException {
+    if (throttle.isLimited()) {
+      from.setReceiveBufferSize(2 * CHUNK_BYTES);
+    }
     BlockingQueue<Chunk> wire = new LinkedBlockingQueue<>(CHUNKS_IN_FLIGHT);
-    Thread reader = spawn(() -> read(from, wire), () -> {});
+    Thread reader = spawn(() -> read(from, throttle, wire), () -> {});
     try {
       to.setTcpNoDelay(true);
       while (true) {
@@ -120,7 +132,8 @@ public final class Link implements AutoCloseable {
     }
   }
 
-  private void read(Socket from, BlockingQueue<Chunk> wire) throws InterruptedException {
+  private void read(Socket from, Throttle throttle, BlockingQueue<Chunk> wire)
+      throws InterruptedException {
     byte[] buffer = new byte[CHUNK_BYTES];
     int length;
     do {
@@ -129,6 +142,7 @@ public final class Link implements AutoCloseable {
       } catch (IOException broken) {
         length = 0;
       }
+      throttle.carry(length);
       wire.put(new Chunk(Arrays.copyOf(buffer, length), System.nanoTime() + delayNanos));
     } while (length > 0);
   }

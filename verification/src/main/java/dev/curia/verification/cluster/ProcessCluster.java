@@ -69,6 +69,12 @@ public final class ProcessCluster implements AutoCloseable {
     return this;
   }
 
+  /** Every present member runs this release from its next start on. */
+  ProcessCluster release(Release release) {
+    members.forEach(member -> member.release(release));
+    return this;
+  }
+
   List<String> program() {
     return program;
   }
@@ -139,6 +145,14 @@ public final class ProcessCluster implements AutoCloseable {
     link(second, first).delay(oneWay);
   }
 
+  /** Limits the traffic between any two members, in each direction. Call it before the start. */
+  public ProcessCluster bandwidth(long bitsPerSecond) {
+    for (Server from : members) {
+      othersThan(from).forEach(to -> link(from, to).limit(bitsPerSecond));
+    }
+    return this;
+  }
+
   /** Breaks every connection between replicas, and loses what was on its way. */
   public void resetLinks() {
     links.values().forEach(Link::reset);
@@ -151,7 +165,13 @@ public final class ProcessCluster implements AutoCloseable {
 
   /** Runs another {@code curia} subcommand to its end. */
   public Curia.Result curia(String... arguments) {
-    try (Curia command = Curia.start(directory.resolve("commands.log"), arguments)) {
+    return curia(Release.CURRENT, arguments);
+  }
+
+  Curia.Result curia(Release release, String... arguments) {
+    List<String> jvm = release.program(Curia.inJvm(Curia.LIGHT_JVM));
+    Path log = directory.resolve("commands.log");
+    try (var command = new Curia(jvm, Map.of(), List.of(arguments), log)) {
       return command.awaitExit();
     }
   }

@@ -1,6 +1,10 @@
 package dev.curia.verification.cluster;
 
+import dev.curia.redis.client.StatusText;
+import dev.curia.replication.machine.Status;
 import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,10 +15,12 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.hamcrest.Matchers;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisException;
+import redis.clients.jedis.util.SafeEncoder;
 
 /** One replica of a {@link ProcessCluster}, through all the lives of its process. */
 public final class Server {
@@ -25,6 +31,7 @@ public final class Server {
   private Path data;
   private List<String> flags = List.of();
   private Map<String, String> environment = Map.of();
+  private Release release = Release.CURRENT;
   private @Nullable Curia process;
   private boolean meantToRun;
 
@@ -82,6 +89,12 @@ public final class Server {
     return this;
   }
 
+  /** Runs this release from the next start on. */
+  Server release(Release next) {
+    release = next;
+    return this;
+  }
+
   /** Listens for peers on another port from the next start on. */
   public Server move() {
     peerPort = Ports.free();
@@ -90,17 +103,27 @@ public final class Server {
 
   /** Starts the process, with the cluster's present list of members, and does not wait for it. */
   public Server start() {
+    return start(commandLine());
+  }
+
+  /** Starts the process with a command line that may be out of date. */
+  Server start(List<String> commandLine) {
     if (isAlive()) {
       throw new IllegalStateException(name + " is running");
     }
+    process = new Curia(release.program(cluster.program()), environment, commandLine, logFile());
+    meantToRun = true;
+    return this;
+  }
+
+  /** The arguments that a start would get now. */
+  List<String> commandLine() {
     List<String> arguments = new ArrayList<>(List.of("server", "--name", name));
     arguments.addAll(List.of("--data", data.toString(), "--listen", address()));
     arguments.addAll(List.of("--cluster", cluster.membersSeenBy(this)));
     arguments.addAll(cluster.flags());
     arguments.addAll(flags);
-    process = new Curia(cluster.program(), environment, arguments, logFile());
-    meantToRun = true;
-    return this;
+    return arguments;
   }
 
   /** The process of the latest start. */
@@ -175,8 +198,13 @@ public final class Server {
 
   /** Its data directory and all that is in it. */
   public List<Path> files() {
-    File[] files = Objects.requireNonNull(data.toFile().listFiles(), "no data directory");
-    return Stream.concat(Stream.of(data), Arrays.stream(files).map(File::toPath)).sorted().toList();
+    return tree(data.toFile()).map(File::toPath).sorted().toList();
+  }
+
+  /** Unlike {@code Files.walk}, it bears with files that a running replica deletes. */
+  private static Stream<File> tree(File root) {
+    File[] children = Objects.requireNonNullElse(root.listFiles(), new File[0]);
+    return Stream.concat(Stream.of(root), Arrays.stream(children).flatMap(Server::tree));
   }
 
   /** A new client connection, for the caller to close. */
@@ -208,6 +236,14 @@ public final class Server {
     return this;
   }
 
+  /** Waits until its present process has logged these words, and fails if it exits first. */
+  Server awaitLog(String words) {
+    Curia.patiently(name + " to log '" + words + "'; see " + logFile())
+        .until(() -> process().output().contains(words) || !isAlive());
+    checkNotCrashed();
+    return this;
+  }
+
   /** Runs commands on a connection of their own. */
   public <T> T call(Function<Jedis, T> commands) {
     try (Jedis jedis = connect()) {
@@ -219,7 +255,9 @@ public final class Server {
   public <T> T eventually(Function<Jedis, T> commands) {
     return Curia.patiently("an answer from " + name + "; see " + logFile())
         .ignoreExceptionsInstanceOf(JedisException.class)
-        .until(() -> call(commands), answer -> true);
+        .failFast(this::checkNotCrashed)
+        // A predicate would never be shown nil, which is an answer too.
+        .until(() -> call(commands), Matchers.anything());
   }
 
   /** A numeric field of INFO. */
@@ -230,6 +268,16 @@ public final class Server {
         throw new IllegalArgumentException("INFO has no " + field);
       }
       return Long.parseLong(matcher.group(1));
+    }
+  }
+
+  /** The cluster as this replica sees it. */
+  Status status() {
+    Object reply = call(jedis -> jedis.sendCommand(() -> SafeEncoder.encode("CURIA"), "MEMBERS"));
+    try {
+      return StatusText.parse(SafeEncoder.encode((byte[]) reply));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
