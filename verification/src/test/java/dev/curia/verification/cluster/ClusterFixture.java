@@ -1,5 +1,6 @@
 package dev.curia.verification.cluster;
 
+import static dev.curia.verification.cluster.Curia.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -54,6 +55,58 @@ abstract class ClusterFixture {
     assertThat(result.status()).as(result.output()).isNotZero();
     assertThat(result.output()).doesNotContain("\tat ");
     return result.output();
+  }
+
+  /** Starts a replica that must exit, and gives its output. */
+  static String failsToStart(Server server) {
+    server.start();
+    patiently(server + " to exit; see " + server.logFile())
+        .until(() -> server.isServing() || !server.isAlive());
+    assertThat(server.isAlive()).as("%s serves; see %s", server, server.logFile()).isFalse();
+    return fails(server.awaitExit());
+  }
+
+  /** Waits until {@code curia status} exits with this code, and gives its output. */
+  static String awaitStatus(ProcessCluster cluster, Server server, int code) {
+    return patiently("status " + code + " at " + server + "; see " + cluster.directory())
+        .until(
+            () -> cluster.curia("status", "--server", server.address()),
+            result -> result.status() == code)
+        .output();
+  }
+
+  static void awaitHealthy(ProcessCluster cluster) {
+    for (Server server : cluster.servers()) {
+      assertThat(awaitStatus(cluster, server, 0)).contains("Healthy");
+    }
+  }
+
+  /** A replica serves only while it votes. */
+  static void awaitAllVoting(ProcessCluster cluster) {
+    List<Server> all = cluster.servers();
+    patiently("all to vote in one epoch; see " + cluster.directory())
+        .failFast(() -> all.forEach(Server::checkNotCrashed))
+        .until(
+            () ->
+                all.stream().allMatch(Server::isServing)
+                    && all.stream().map(server -> server.info("epoch")).distinct().count() == 1);
+  }
+
+  /** Kills the other replica of a pair, and brings it back once the survivor has written. */
+  static void assertTakesOver(ProcessCluster pair, Server survivor) {
+    awaitAllVoting(pair);
+    Server victim = pair.othersThan(survivor).get(0).kill();
+    Writes.at(survivor).assertAllAt(victim.start());
+    awaitAllVoting(pair);
+  }
+
+  /** Adds a new replica to a running cluster, and waits until it votes. */
+  static void grow(ProcessCluster cluster) {
+    Server newcomer = cluster.addServer();
+    succeeds(
+        cluster.curia("member", "add", newcomer.entry(), "--server", cluster.server(0).address()));
+    newcomer.start();
+    awaitAllVoting(cluster);
   }
 
   static void set(Server server, String key, String value) {

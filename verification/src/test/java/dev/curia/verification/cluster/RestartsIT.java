@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Pipeline;
@@ -48,6 +50,26 @@ class RestartsIT extends ClusterFixture {
   }
 
   @Test
+  void aCleanStopLeavesNothingToReplay() throws IOException {
+    ProcessCluster cluster = cluster(3).start();
+    Writes beforeTheStop = Writes.at(cluster.server(0));
+    cluster.servers().forEach(beforeTheStop::assertAllAt);
+    cluster.servers().forEach(Server::stop);
+    for (Server server : cluster.start().servers()) {
+      assertThat(replayed(server)).as("replayed by %s", server).isZero();
+      beforeTheStop.assertAllAt(server);
+    }
+
+    Writes beforeTheKill = Writes.at(cluster.server(0));
+    cluster.servers().forEach(beforeTheKill::assertAllAt);
+    cluster.servers().forEach(Server::kill);
+    for (Server server : cluster.start().servers()) {
+      assertThat(replayed(server)).as("replayed by %s", server).isPositive();
+      beforeTheKill.assertAllAt(server);
+    }
+  }
+
+  @Test
   void aBurstLargerThanTheHeapIsTaken() throws IOException {
     ProcessCluster cluster = cluster(3).jvmOptions("-Xmx256m", "-XX:+UseSerialGC").start();
     String value = "v".repeat(8 << 10);
@@ -65,5 +87,12 @@ class RestartsIT extends ClusterFixture {
     }
     clients.forEach(client -> assertThat(client.join()).hasSize(writesEach).containsOnly("OK"));
     cluster.servers().forEach(server -> assertThat(get(server, "k99")).isEqualTo(value));
+  }
+
+  private static long replayed(Server server) {
+    String output = server.process().output();
+    Matcher count = Pattern.compile("replayed ([\\d,]+) command").matcher(output);
+    assertThat(count.find()).as("a count of replayed commands in:%n%s", output).isTrue();
+    return Long.parseLong(count.group(1).replace(",", ""));
   }
 }
