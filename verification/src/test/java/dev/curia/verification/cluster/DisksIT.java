@@ -73,7 +73,7 @@ class DisksIT extends ClusterFixture {
   }
 
   @Test
-  void damageToSyncedDataIsNamedWithTheWayToRebuild() throws IOException {
+  void damageToSyncedDataIsNamedAndHealed() throws IOException {
     ProcessCluster cluster = cluster(3).start();
     Server victim = cluster.server(1);
     set(victim, "early", "a needle");
@@ -81,11 +81,9 @@ class DisksIT extends ClusterFixture {
     victim.kill();
 
     Path damaged = overwrite(victim, "a needle");
-    assertThat(fails(victim.start().awaitExit()))
-        .contains("" + damaged, "offset")
-        .containsPattern("(?i)(delete|empty|erase|wipe|remove).* directory");
-
-    assertThat(get(victim.wipe().start(), "early")).isEqualTo("a needle");
+    assertThat(get(victim.start(), "early")).isEqualTo("a needle");
+    assertThat(victim.process().output())
+        .contains("" + damaged, "is damaged at offset", "setting its files aside");
   }
 
   @Test
