@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MembershipIT extends ClusterFixture {
   @Test
@@ -82,6 +84,56 @@ class MembershipIT extends ClusterFixture {
     cluster.server(1).stop().start().awaitServing();
     cluster.server(0).kill();
     assertThat(get(mover, "k")).isEqualTo("v");
+  }
+
+  @Test
+  void aWipedFounderWithItsOldCommandLineJoinsTheTwoThatItAdded() throws IOException {
+    ProcessCluster cluster = cluster(1).start();
+    Server founder = cluster.server(0);
+    List<String> alone = founder.commandLine();
+    grow(cluster);
+    // A further change needs every member to have the current list.
+    founder.stop().start();
+    awaitHealthy(cluster);
+    grow(cluster);
+    set(founder, "lock", "holder");
+
+    founder.wipe().start(alone);
+    assertIsOneCluster(cluster);
+  }
+
+  @ParameterizedTest(name = "the peer is down at first: {0}")
+  @ValueSource(booleans = {false, true})
+  void aWipedFounderWithItsOldCommandLineJoinsItsPair(boolean peerIsDown) throws IOException {
+    String disk = "" + directory.resolve("witness");
+    ProcessCluster cluster = cluster(1).flags("--witness", disk);
+    succeeds(cluster.curia("lock", "init", disk));
+    Server founder = cluster.start().server(0);
+    List<String> alone = founder.commandLine();
+    grow(cluster);
+    Server peer = cluster.server(1);
+    set(founder, "lock", "holder");
+
+    // The founder goes first, or it could take over and hold the only copy when it is wiped.
+    founder.wipe();
+    if (peerIsDown) {
+      peer.kill();
+    }
+    founder.start(alone);
+    if (peerIsDown) {
+      assertRefusesToRead(founder.awaitListening(), "lock");
+      peer.start();
+    }
+    assertIsOneCluster(cluster);
+  }
+
+  private static void assertIsOneCluster(ProcessCluster cluster) {
+    for (Server server : cluster.servers()) {
+      long granted = server.eventually(jedis -> jedis.setnx("lock", "rival"));
+      assertThat(granted).as("second holders at %s; see %s", server, server.logFile()).isZero();
+      assertThat(server.info("members")).isEqualTo(cluster.servers().size());
+    }
+    Writes.at(cluster.server(0)).assertAllAt(cluster.server(1));
   }
 
   private static Curia.Result member(ProcessCluster cluster, Server server, String... words) {

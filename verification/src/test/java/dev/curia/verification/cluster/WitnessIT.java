@@ -4,6 +4,9 @@ import static dev.curia.verification.cluster.Curia.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class WitnessIT extends ClusterFixture {
@@ -17,13 +20,13 @@ class WitnessIT extends ClusterFixture {
 
     for (Server victim : cluster.servers()) {
       Server survivor = cluster.othersThan(victim).get(0);
-      awaitBothVoting(cluster);
+      awaitAllVoting(cluster);
       victim.kill();
       set(survivor, "k", "without " + victim);
       workload.awaitProgress(100);
       assertThat(get(victim.start(), "k")).isEqualTo("without " + victim);
 
-      awaitBothVoting(cluster);
+      awaitAllVoting(cluster);
       victim.freeze();
       set(survivor, "k", "while " + victim + " was frozen");
       workload.awaitProgress(100);
@@ -31,7 +34,7 @@ class WitnessIT extends ClusterFixture {
       assertThat(get(victim, "k")).isEqualTo("while " + victim + " was frozen");
     }
 
-    awaitBothVoting(cluster);
+    awaitAllVoting(cluster);
     long epoch = cluster.server(0).info("epoch");
     cluster.cut(cluster.server(0), cluster.server(1));
     Server winner =
@@ -45,7 +48,7 @@ class WitnessIT extends ClusterFixture {
     workload.awaitProgress(100);
     cluster.heal();
 
-    awaitBothVoting(cluster);
+    awaitAllVoting(cluster);
     workload.verify();
   }
 
@@ -56,12 +59,83 @@ class WitnessIT extends ClusterFixture {
     assertThat(server.process().output()).containsPattern("(?i)warn.*witness");
   }
 
-  /** A replica serves only while it votes. */
-  private static void awaitBothVoting(ProcessCluster cluster) {
-    patiently("both to vote in one epoch; see " + cluster.directory())
-        .until(
-            () ->
-                cluster.servers().stream().allMatch(Server::isServing)
-                    && cluster.server(0).info("epoch") == cluster.server(1).info("epoch"));
+  @Test
+  void anEmptiedWitnessIsNoticedAndMadeAgainWithNoRestart() throws IOException {
+    Path disk = directory.resolve("witness");
+    ProcessCluster cluster = pairWithWitness(disk).start();
+    awaitHealthy(cluster);
+
+    Files.write(disk, new byte[0]);
+    assertServesDegraded(cluster);
+
+    succeeds(cluster.curia("lock", "init", "" + disk));
+    assertHasAWorkingWitness(cluster);
+  }
+
+  @Test
+  void aLostWitnessIsReplacedByRestartsWithAnother() throws IOException {
+    Path lost = directory.resolve("lost");
+    ProcessCluster cluster = pairWithWitness(lost).start();
+    Writes writes = Writes.at(cluster.server(0));
+    // A deleted file would live on in the replicas that have it open.
+    Files.write(lost, new byte[0]);
+
+    String other = "" + directory.resolve("other");
+    succeeds(cluster.curia("lock", "init", other));
+    cluster.flags("--witness", other);
+    for (Server server : cluster.servers()) {
+      server.stop().start();
+      awaitAllVoting(cluster);
+    }
+    assertHasAWorkingWitness(cluster);
+    cluster.servers().forEach(writes::assertAllAt);
+  }
+
+  @Test
+  void aWitnessThatCannotBeWrittenDoesNotStopAPairThatRestarts() throws IOException {
+    Path witness = directory.resolve("witness");
+    ProcessCluster cluster = pairWithWitness(witness);
+    List<FaultyDisk> disks =
+        List.of(new FaultyDisk(cluster.server(0)), new FaultyDisk(cluster.server(1)));
+    Writes writes = Writes.at(cluster.start().server(0));
+
+    for (FaultyDisk disk : disks) {
+      disk.makeReadOnly(witness);
+    }
+    cluster.server(1).stop().start();
+    assertServesDegraded(cluster);
+    cluster.servers().forEach(writes::assertAllAt);
+
+    for (FaultyDisk disk : disks) {
+      disk.mend();
+    }
+    awaitHealthy(cluster);
+  }
+
+  private ProcessCluster pairWithWitness(Path disk) throws IOException {
+    ProcessCluster cluster = cluster(2).flags("--witness", "" + disk);
+    succeeds(cluster.curia("lock", "init", "" + disk));
+    return cluster;
+  }
+
+  private static void assertServesDegraded(ProcessCluster cluster) {
+    awaitAllVoting(cluster);
+    for (Server server : cluster.servers()) {
+      // A restart too makes it Degraded for a moment, with another cause.
+      patiently("the witness's fault in the status of " + server + "; see " + cluster.directory())
+          .untilAsserted(
+              () -> {
+                Curia.Result status = cluster.curia("status", "--server", server.address());
+                assertThat(status.output()).contains("Degraded", "witness", "no more failures");
+                assertThat(status.status()).isOne();
+              });
+      Writes.at(server).assertAllAt(cluster.othersThan(server).get(0));
+    }
+  }
+
+  private static void assertHasAWorkingWitness(ProcessCluster cluster) {
+    awaitHealthy(cluster);
+    assertTakesOver(cluster, cluster.server(0));
+    grow(cluster);
   }
 }
