@@ -65,6 +65,11 @@ public final class Unit {
     }
   }
 
+  /** The length of the steps. */
+  public int length() {
+    return length;
+  }
+
   Keys keys() {
     return keys;
   }

@@ -80,6 +80,7 @@ final class Expansion {
       case "DATE" -> pick("1", "40000000000", "40000100000");
       case "DATEMILLIS" -> pick("1", "40000000000000", "40000100000000");
       case "MOMENT" -> String.valueOf(random.nextInt(1, 1000));
+      case "WAIT" -> pick("0", "0", "0.001", "0.01", "0.05");
       default -> Templates.script(name);
     };
   }

@@ -28,7 +28,11 @@ public enum Profile {
   /** Random Redis commands, with checkpoints, wipes and changes of members. */
   REDIS(
       "redis string, redis bitmap, redis generic, redis hash, redis list, redis set, "
-          + "redis sorted-set, redis scripting, redis pubsub, redis server, redis transactions"),
+          + "redis sorted-set, redis scripting, redis pubsub, redis server, redis transactions, "
+          + "redis dbsize, redis keys, redis scan, redis randomkey, redis flushall, "
+          + "redis watched key changed, redis watched key unchanged, redis pop timed out, "
+          + "redis pop woken from another replica, redis read during a write, redis refusal, "
+          + "redis out of memory, redis unit stopped early, redis unit outlives its proposer"),
 
   /** One Redis lock, while one replica's clock is an hour off. */
   LOCK("lock granted on a wrong clock");

@@ -2,55 +2,128 @@ package dev.curia.verification.simulator;
 
 import dev.curia.redis.client.Clients;
 import dev.curia.redis.command.Command;
+import dev.curia.redis.machine.RedisMachine;
 import dev.curia.verification.redis.CommandGenerator;
+import dev.curia.verification.redis.Races;
 import dev.curia.verification.redis.RespValue;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Sends random Redis commands of every family. The replicas must stay equal through them all. */
+/** Sends random Redis commands of every family, and stages races between connections. */
 final class RedisClients extends RedisWorkload {
   private static final Map<String, String> FAMILIES =
       Clients.COMMANDS.commands().stream()
           .collect(
               Collectors.toMap(Command::name, Clients.COMMANDS::group, (first, same) -> first));
+  private static final Set<String> ON_ALL_KEYS =
+      Set.of("dbsize", "keys", "scan", "randomkey", "flushall");
 
   private final Map<Life, Client> clients = new HashMap<>();
+  private final Dice dice;
+  private final Races races;
+  private final long[] memoryLimits;
 
   private record Client(RedisSocket socket, CommandGenerator generator) {}
 
   RedisClients(Cluster cluster) {
-    super(cluster);
+    this(cluster, cluster.dice.percent(2));
+  }
+
+  private RedisClients(Cluster cluster, boolean hugeValues) {
+    super(cluster, hugeValues ? new SparseValues() : RedisMachine.VALUE_CODEC);
+    dice = cluster.dice;
+    races = new Races(new Random(dice.seed()), hugeValues);
+    memoryLimits = new long[cluster.machines.size()];
+    int shared = dice.percent(30) ? drawMemoryLimit() : MAX_BYTES;
+    boolean differ = shared != MAX_BYTES && dice.percent(60);
+    for (int i = 0; i < memoryLimits.length; i++) {
+      memoryLimits[i] = differ ? dice.oneOf(drawMemoryLimit(), shared, MAX_BYTES) : shared;
+    }
+  }
+
+  /** Room for about one key to a dozen. */
+  private int drawMemoryLimit() {
+    return dice.oneOf(300, 800, 1_500, 3_000);
+  }
+
+  @Override
+  long maxMemoryBytes(Machine machine) {
+    return memoryLimits[machine.index];
   }
 
   @Override
   public void request(Life life) {
-    Client known = clients.get(life);
-    if (known == null || known.socket.isClosed()) {
-      Random random = new Random(cluster.dice.seed());
-      clients.put(life, new Client(connect(life), CommandGenerator.everything(random)));
+    if (dice.percent(30)) {
+      race(life);
+      return;
     }
-    Client client = Objects.requireNonNull(clients.get(life));
-    for (int left = cluster.dice.oneOf(1, 4, 16); left > 0; left--) {
-      List<String> words = client.generator.next();
-      client.socket.send(words, reply -> judge(life, words, reply));
+    Client client = clients.get(life);
+    if (client == null || client.socket.isClosed()) {
+      client = new Client(connect(life), CommandGenerator.everything(new Random(dice.seed())));
+      clients.put(life, client);
+    }
+    for (int left = dice.oneOf(1, 4, 16); left > 0; left--) {
+      send(client.socket, client.generator.next(), () -> {});
     }
   }
 
-  private void judge(Life life, List<String> words, RespValue reply) {
-    if (reply.toString().contains("internal error")) {
-      throw new Violation("Redis", words + " got " + reply);
+  private void race(Life first) {
+    List<List<List<String>>> parts = races.next();
+    play(first, parts.get(0), 0);
+    long spanMicros = dice.oneOf(0, 1_000, 10_000, 60_000);
+    for (List<List<String>> part : parts.subList(1, parts.size())) {
+      Life life = cluster.lives().isEmpty() ? first : dice.oneOf(cluster.lives());
+      play(life, part, dice.between(0, spanMicros));
     }
+  }
+
+  private void play(Life life, List<List<String>> part, long afterMicros) {
+    RedisSocket socket = connect(life);
+    socket.holdBack(afterMicros);
+    sendSome(socket, part);
+    if (dice.percent(5)) {
+      life.post(afterMicros + dice.oneOf(100, 2_000, 50_000), socket::hangUp);
+    }
+  }
+
+  /** Sends some of the requests as a pipeline, and the others after its last reply. */
+  private void sendSome(RedisSocket socket, List<List<String>> requests) {
+    if (requests.isEmpty()) {
+      socket.life().post(0, socket::hangUp);
+      return;
+    }
+    int count = dice.percent(50) ? requests.size() : 1 + dice.below(requests.size());
+    requests.subList(0, count - 1).forEach(words -> send(socket, words, () -> {}));
+    List<List<String>> rest = requests.subList(count, requests.size());
+    send(socket, requests.get(count - 1), () -> sendSome(socket, rest));
+  }
+
+  private void send(RedisSocket socket, List<String> words, Runnable next) {
+    socket.send(
+        words,
+        reply -> {
+          count(socket.life().machine, words.get(0), reply);
+          next.run();
+        });
+  }
+
+  private void count(Machine machine, String name, RespValue reply) {
     if (reply.type() != '-' && !reply.text().equals("QUEUED")) {
-      cluster.note(life.machine, "redis " + FAMILIES.getOrDefault(words.get(0), "server"));
+      cluster.note(machine, "redis " + FAMILIES.getOrDefault(name, "server"));
+      if (ON_ALL_KEYS.contains(name)) {
+        cluster.note(machine, "redis " + name);
+      }
     }
   }
 
+  /** A command on all keys has the last state compared with the serial run's. */
   @Override
   public void conclude(List<Life> lives) {
-    request(cluster.dice.oneOf(lives));
+    request(dice.oneOf(lives));
+    play(dice.oneOf(lives), races.last(), 0);
   }
 }

@@ -10,30 +10,45 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.function.Consumer;
 
 /** A Redis client's connection, in memory. Each request must get one reply, unless it closes. */
 final class RedisSocket implements Transport {
-  private final Life life;
+  private final RedisReplica replica;
+  private final RedisSession session;
   private final Connection connection;
   private final ByteArrayOutputStream unsent = new ByteArrayOutputStream();
   private final ByteArrayOutputStream unread = new ByteArrayOutputStream();
   private final Queue<Consumer<RespValue>> unanswered = new ArrayDeque<>();
+  private long delayMicros;
   private boolean closed;
 
-  RedisSocket(Life life, Clients clients) {
-    this.life = life;
+  RedisSocket(RedisReplica replica, Clients clients, RedisSession session) {
+    this.replica = replica;
+    this.session = session;
     this.connection = clients.connect(this);
+  }
+
+  Life life() {
+    return replica.life;
+  }
+
+  /** Delays the next pipeline. */
+  void holdBack(long micros) {
+    delayMicros = micros;
   }
 
   /** Requests of one moment arrive together, as a pipeline. */
   void send(List<String> words, Consumer<RespValue> onReply) {
     if (unsent.size() == 0) {
-      life.post(0, this::deliver);
+      life().post(delayMicros, () -> replica.receive(session, this::deliver));
+      delayMicros = 0;
     }
     unsent.writeBytes(CommandGenerator.encode(words));
+    session.sent(words);
     unanswered.add(onReply);
   }
 
@@ -43,12 +58,17 @@ final class RedisSocket implements Transport {
     connection.proceed();
   }
 
+  /** The client goes away. Call it on the loop. */
+  void hangUp() {
+    connection.close();
+  }
+
   boolean isClosed() {
-    return closed || !life.isAlive();
+    return closed || !replica.isAlive();
   }
 
   boolean isIdle() {
-    return isClosed() || unanswered.isEmpty();
+    return isClosed() || session.isIdle();
   }
 
   @Override
@@ -58,15 +78,25 @@ final class RedisSocket implements Transport {
 
   @Override
   public void flush() {
-    ByteArrayInputStream in = new ByteArrayInputStream(unread.toByteArray());
+    List<RespValue> replies = parse(unread.toByteArray());
     unread.reset();
+    for (RespValue reply : replies) {
+      session.replied(reply);
+      unanswered.remove().accept(reply);
+    }
+  }
+
+  static List<RespValue> parse(byte[] bytes) {
+    ByteArrayInputStream in = new ByteArrayInputStream(bytes);
+    List<RespValue> replies = new ArrayList<>();
     try {
       while (in.available() > 0) {
-        unanswered.remove().accept(RespValue.read(in));
+        replies.add(RespValue.read(in));
       }
     } catch (IOException e) {
       throw new Violation("a reply is cut short", e);
     }
+    return replies;
   }
 
   @Override
@@ -82,6 +112,9 @@ final class RedisSocket implements Transport {
   @Override
   public void close(boolean afterSending) {
     closed = true;
+    if (afterSending) {
+      flush();
+    }
   }
 
   @Override

@@ -5,56 +5,57 @@ import dev.curia.redis.client.Clients;
 import dev.curia.redis.client.Passwords;
 import dev.curia.redis.client.Scheduler;
 import dev.curia.redis.data.Value;
-import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.RedisMachine;
-import dev.curia.redis.machine.Unit;
+import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Completion;
-import dev.curia.replication.machine.Keys;
-import dev.curia.replication.machine.State;
-import dev.curia.replication.machine.StateMachine;
-import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.Status;
-import dev.curia.replication.node.Node;
-import dev.curia.replication.node.Program;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Runs the Redis server's connections and state machine in each process, without sockets. */
+/**
+ * Runs the Redis server's connections and state machine in each process, without sockets, and holds
+ * every reply to one {@link SerialRun}.
+ */
 abstract class RedisWorkload implements Workload {
-  private static final long MAX_BYTES = 1 << 28;
+  static final int MAX_BYTES = 1 << 28;
 
   final Cluster cluster;
+  private final SerialRun serial;
   private final Map<Life, Server> servers = new HashMap<>();
   private final List<RedisSocket> sockets = new ArrayList<>();
 
-  /** The whole state that each unit on all keys found, by the unit's nonce. */
-  private final Map<Long, byte[]> states = new HashMap<>();
-
-  private record Server(Node<Unit, Value, Outcome> node, Clients clients) {}
+  private record Server(RedisReplica replica, Clients clients) {}
 
   RedisWorkload(Cluster cluster) {
+    this(cluster, RedisMachine.VALUE_CODEC);
+  }
+
+  RedisWorkload(Cluster cluster, Codec<Value> values) {
     this.cluster = cluster;
+    this.serial = new SerialRun(values);
+  }
+
+  long maxMemoryBytes(Machine machine) {
+    return MAX_BYTES;
   }
 
   @Override
   public void open(Life life) throws IOException {
-    RedisMachine machine = new RedisMachine(MAX_BYTES);
-    Node<Unit, Value, Outcome> node =
-        life.open(
-            new Program<>(
-                new Compared(machine), Unit.CODEC, RedisMachine.VALUE_CODEC, Outcome.CODEC));
+    RedisReplica replica = new RedisReplica(cluster, life, serial, maxMemoryBytes(life.machine));
     Clients.Options options = new Clients.Options(MAX_BYTES, Passwords.NONE);
     Loop loop = new Loop(life);
-    servers.put(life, new Server(node, Clients.start(machine, node, loop, loop, options)));
+    servers.put(
+        life, new Server(replica, Clients.start(replica.machine, replica, loop, loop, options)));
   }
 
   RedisSocket connect(Life life) {
-    RedisSocket socket = new RedisSocket(life, server(life).clients);
+    Server server = server(life);
+    RedisSession session = new RedisSession(server.replica, serial.reference);
+    RedisSocket socket = new RedisSocket(server.replica, server.clients, session);
     sockets.add(socket);
     return socket;
   }
@@ -66,50 +67,17 @@ abstract class RedisWorkload implements Workload {
 
   @Override
   public boolean isIdle() {
+    sockets.removeIf(RedisSocket::isClosed);
     return sockets.stream().allMatch(RedisSocket::isIdle);
   }
 
   @Override
   public byte[] state(Life life) {
-    return server(life).node.peek(state -> States.encode(state, RedisMachine.VALUE_CODEC));
+    return server(life).replica.peek(state -> States.encode(state, serial.codec));
   }
 
   private Server server(Life life) {
     return Objects.requireNonNull(servers.get(life));
-  }
-
-  /** Compares the replicas along the way, since a later command could erase a difference. */
-  private final class Compared implements StateMachine<Unit, Value, Outcome> {
-    private final RedisMachine machine;
-
-    Compared(RedisMachine machine) {
-      this.machine = machine;
-    }
-
-    @Override
-    public Keys keys(Unit unit) {
-      return machine.keys(unit);
-    }
-
-    @Override
-    public Outcome apply(Unit unit, State<Value> state) {
-      if (keys(unit).isAll()) {
-        byte[] here = States.encode(state, RedisMachine.VALUE_CODEC);
-        if (!Arrays.equals(here, states.computeIfAbsent(state.nonce(), first -> here))) {
-          throw new Violation("SameExecution", "a Redis command finds two different states");
-        }
-      }
-      try {
-        return machine.apply(unit, state);
-      } catch (RuntimeException e) {
-        throw new Violation("the Redis machine threw " + e, e);
-      }
-    }
-
-    @Override
-    public void restored(StateView<Value> state) {
-      machine.restored(state);
-    }
   }
 
   /** The process's loop. No client here administers the cluster. */

@@ -1,0 +1,19 @@
+package dev.curia.verification.simulator;
+
+import dev.curia.replication.machine.Keys;
+import dev.curia.replication.machine.State;
+import dev.curia.replication.machine.StateView;
+import dev.curia.replication.store.Access;
+import dev.curia.replication.store.Store;
+
+/** All that the library gave a command or a read besides the values, to give it to another run. */
+record Moment(long nowMicros, long nonce) {
+  static Moment of(StateView<?> view) {
+    return new Moment(view.nowMicros(), view instanceof State<?> state ? state.nonce() : 0);
+  }
+
+  /** These values at this moment, with every key allowed. */
+  <V> State<V> over(Store<V> values) {
+    return new Access<>(values, Keys.all(), nowMicros, nonce, true);
+  }
+}

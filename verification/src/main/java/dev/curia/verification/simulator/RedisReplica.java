@@ -1,0 +1,181 @@
+package dev.curia.verification.simulator;
+
+import dev.curia.redis.data.Value;
+import dev.curia.redis.machine.Outcome;
+import dev.curia.redis.machine.RedisMachine;
+import dev.curia.redis.machine.Unit;
+import dev.curia.replication.machine.Codec;
+import dev.curia.replication.machine.Completion;
+import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.Keys;
+import dev.curia.replication.machine.ReplicaLoop;
+import dev.curia.replication.machine.State;
+import dev.curia.replication.machine.StateMachine;
+import dev.curia.replication.machine.StateView;
+import dev.curia.replication.machine.Status;
+import dev.curia.replication.machine.UnavailableException;
+import dev.curia.replication.node.Node;
+import dev.curia.replication.node.Program;
+import java.io.IOException;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Stands between one process's Redis server and its node, and tells the serial run what passes. */
+final class RedisReplica implements ReplicaLoop<Unit, Value, Outcome> {
+  final Life life;
+  final RedisMachine machine;
+  private final Cluster cluster;
+  private final SerialRun serial;
+  private final Node<Numbered, Value, Outcome> node;
+
+  /** Each connection has one completion, which it first uses while it takes its client's bytes. */
+  private final Map<Completion<?>, RedisSession> sessions = new IdentityHashMap<>();
+
+  private @Nullable RedisSession receiving;
+  private long lastFullMicros = -1;
+
+  /** A unit with its ticket's number, by which it is known even when its proposer has died. */
+  private record Numbered(int number, Unit unit) {
+    static final Codec<Numbered> CODEC =
+        Codec.of(
+            (numbered, out) -> Unit.CODEC.encode(numbered.unit, out.varint(numbered.number)),
+            in -> new Numbered((int) in.varint(), Unit.CODEC.decode(in)));
+  }
+
+  RedisReplica(Cluster cluster, Life life, SerialRun serial, long maxMemoryBytes)
+      throws IOException {
+    this.cluster = cluster;
+    this.life = life;
+    this.serial = serial;
+    machine = new RedisMachine(maxMemoryBytes);
+    node = life.open(new Program<>(new Followed(), Numbered.CODEC, serial.codec, Outcome.CODEC));
+  }
+
+  /** Runs the step in which a connection takes its client's bytes. */
+  void receive(RedisSession session, Runnable step) {
+    receiving = session;
+    step.run();
+    receiving = null;
+  }
+
+  private @Nullable RedisSession sessionOf(Completion<?> completion) {
+    return sessions.computeIfAbsent(completion, first -> receiving);
+  }
+
+  @Override
+  public void submit(Unit unit, Completion<Outcome> completion) {
+    SerialRun.Ticket ticket = serial.submitted(this, sessionOf(completion));
+    node.submit(
+        new Numbered(ticket.number, unit),
+        Completions.of(
+            completion::succeeded,
+            failure -> {
+              if (failure instanceof UnavailableException) {
+                ticket.refuse();
+              }
+              completion.failed(failure);
+            }));
+  }
+
+  @Override
+  public <T> void read(Key key, Function<StateView<Value>, T> query, Completion<T> completion) {
+    RedisSession session = Objects.requireNonNull(sessionOf(completion));
+    SerialRun.Window window = serial.open(key, this);
+    node.read(
+        key,
+        view -> {
+          session.read(Moment.of(view), window.states);
+          return query.apply(view);
+        },
+        Completions.of(
+            result -> {
+              serial.close(window);
+              completion.succeeded(result);
+            },
+            failure -> {
+              serial.close(window);
+              completion.failed(failure);
+            }));
+  }
+
+  @Override
+  public <T> T peek(Function<StateView<Value>, T> query) {
+    return node.peek(query);
+  }
+
+  @Override
+  public boolean serving() {
+    return node.serving();
+  }
+
+  @Override
+  public Status status() {
+    return node.status();
+  }
+
+  boolean isFull() {
+    return machine.census().usedBytes() > machine.maxMemoryBytes();
+  }
+
+  boolean wasFullSince(long micros) {
+    return isFull() || lastFullMicros >= micros;
+  }
+
+  long maxMemoryBytes() {
+    return machine.maxMemoryBytes();
+  }
+
+  Moment moment() {
+    return peek(Moment::of);
+  }
+
+  long nowMicros() {
+    return cluster.timeline.nowMicros();
+  }
+
+  boolean isAlive() {
+    return life.isAlive();
+  }
+
+  void note(String what) {
+    cluster.note(life.machine, what);
+  }
+
+  @Override
+  public String toString() {
+    return life.machine.name;
+  }
+
+  private final class Followed implements StateMachine<Numbered, Value, Outcome> {
+    @Override
+    public Keys keys(Numbered numbered) {
+      return machine.keys(numbered.unit);
+    }
+
+    @Override
+    public Outcome apply(Numbered numbered, State<Value> state) {
+      beforeChange();
+      try {
+        serial.running(numbered.number, numbered.unit, state);
+        return machine.apply(numbered.unit, state);
+      } catch (RuntimeException e) {
+        throw new Violation("the Redis machine threw " + e, e);
+      }
+    }
+
+    @Override
+    public void restored(StateView<Value> state) {
+      beforeChange();
+      machine.restored(state);
+    }
+
+    private void beforeChange() {
+      if (isFull()) {
+        lastFullMicros = nowMicros();
+      }
+    }
+  }
+}

@@ -1,0 +1,199 @@
+package dev.curia.verification.simulator;
+
+import static dev.curia.redis.command.Command.Flag.GROWS;
+import static dev.curia.redis.command.Command.Flag.STATELESS;
+
+import dev.curia.redis.client.Clients;
+import dev.curia.redis.command.Block;
+import dev.curia.redis.command.Call;
+import dev.curia.redis.command.Command;
+import dev.curia.redis.data.Value;
+import dev.curia.redis.resp.ErrorReply;
+import dev.curia.replication.store.Store;
+import dev.curia.verification.redis.RespValue;
+import java.util.ArrayDeque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection in the serial run. Its requests take effect in the order sent, once each, and each
+ * reply must be that of the oldest request that has none.
+ */
+final class RedisSession {
+  /** Just under the cluster's patience, whose complaint would not name the request. */
+  private static final long PATIENCE_MICROS = 24_900_000;
+
+  private static final RespValue OUT_OF_MEMORY =
+      RedisReference.error(ErrorReply.outOfMemory().text());
+
+  /** Outside a unit these use the replica's own chance or clock, so only the shape is known. */
+  private static final Set<String> UNREPEATABLE =
+      Set.of("srandmember", "hrandfield", "zrandmember", "time");
+
+  private final RedisReplica replica;
+  private final RedisReference reference;
+  private final RedisTransaction transaction;
+  private final Queue<RedisRequest> unanswered = new ArrayDeque<>();
+
+  RedisSession(RedisReplica replica, RedisReference reference) {
+    this.replica = replica;
+    this.reference = reference;
+    this.transaction = new RedisTransaction(reference, replica::note);
+  }
+
+  void sent(List<String> words) {
+    unanswered.add(new RedisRequest(words, replica.life.machine, replica.nowMicros()));
+  }
+
+  /** Whether no reply is owed. None is to a pop with no timeout, while there is nothing to pop. */
+  boolean isIdle() {
+    RedisRequest oldest = unanswered.peek();
+    if (oldest == null || (oldest.waitsForEver() && !reference.canServe(oldest))) {
+      return true;
+    }
+    oldest.missedSinceMicros = Math.min(oldest.missedSinceMicros, replica.nowMicros());
+    if (replica.nowMicros() - oldest.missedSinceMicros > PATIENCE_MICROS) {
+      String fault = oldest.waitsForEver() ? " is never woken" : " gets no reply";
+      throw new Violation("Liveness", "at " + replica + ", " + oldest + fault);
+    }
+    return false;
+  }
+
+  /** Runs as many requests as a unit of this connection got through, and tries one that blocked. */
+  void run(List<RespValue> claimed, boolean blocked) {
+    Iterator<RedisRequest> requests = unanswered.iterator();
+    for (RespValue claim : claimed) {
+      RedisRequest request = next(requests);
+      request.due = runInUnit(request, claim);
+      require(request, claim, request.due);
+      if (request.block != null && reference.wasFedElsewhere(request)) {
+        replica.note("redis pop woken from another replica");
+      }
+    }
+    if (blocked) {
+      RedisRequest request = next(requests);
+      require(request, null, runInUnit(request, null));
+    }
+  }
+
+  private RedisRequest next(Iterator<RedisRequest> requests) {
+    RedisRequest request = requests.hasNext() ? requests.next() : null;
+    if (request == null || request.due != null) {
+      throw violation("a unit runs a request twice, or one that has had its reply");
+    }
+    return request;
+  }
+
+  private @Nullable RespValue runInUnit(RedisRequest request, @Nullable RespValue claim) {
+    RespValue known = answerWithoutData(request, claim);
+    if (known != null) {
+      return known;
+    } else if (request.name().equals("watch")) {
+      return transaction.watch(request);
+    } else if (request.name().equals("exec")) {
+      return transaction.exec(RedisTransaction.NIL.equals(claim));
+    } else if (reference.isMemoryFull() && command(request).has(GROWS)) {
+      return OUT_OF_MEMORY;
+    }
+    return reference.run(request, Call.Origin.CLIENT);
+  }
+
+  private @Nullable RespValue answerWithoutData(RedisRequest request, @Nullable RespValue claim) {
+    try {
+      if (command(request).has(GROWS)
+          && OUT_OF_MEMORY.equals(claim)
+          && replica.wasFullSince(request.sentMicros)) {
+        replica.note("redis out of memory");
+        throw ErrorReply.outOfMemory();
+      }
+    } catch (ErrorReply refused) {
+      transaction.spoil();
+      return RedisReference.error(refused.text());
+    }
+    return transaction.answer(request);
+  }
+
+  /** The oldest request is read outside the order, and may see any one of these states. */
+  void read(Moment moment, List<Store<Value>> states) {
+    RedisRequest request = next(unanswered.iterator());
+    request.readable =
+        states.stream()
+            .map(state -> reference.read(request, moment, state))
+            .filter(Objects::nonNull)
+            .toList();
+    replica.note(states.size() > 1 ? "redis read during a write" : "redis read");
+  }
+
+  /** The client got a reply. */
+  void replied(RespValue reply) {
+    RedisRequest request = unanswered.poll();
+    if (request == null) {
+      throw violation(reply + " answers no request");
+    } else if (reply.toString().contains("internal error")) {
+      throw violation(request + " gets " + reply);
+    }
+    RespValue due = request.due != null ? request.due : answerWithoutData(request, reply);
+    if (due != null) {
+      require(request, reply, withOwnLimit(due));
+    } else if (reply.type() == '-' && reply.text().startsWith("CLUSTERDOWN")) {
+      transaction.refused(request);
+      replica.note("redis refusal");
+    } else if (request.block != null) {
+      requireTimeout(request, request.block, reply);
+    } else {
+      requireRead(request, reply);
+    }
+  }
+
+  private void requireTimeout(RedisRequest request, Block block, RespValue reply) {
+    long waitedMillis = (replica.nowMicros() - request.sentMicros) / 1_000;
+    boolean isOver = block.timeoutMillis() > 0 && waitedMillis >= block.timeoutMillis();
+    require(request, reply, isOver ? RedisTransaction.NIL : null);
+    replica.note("redis pop timed out");
+  }
+
+  private void requireRead(RedisRequest request, RespValue reply) {
+    if (command(request).has(STATELESS)) {
+      RespValue due = reference.read(request, replica.moment(), reference.values);
+      request.readable = List.of(Objects.requireNonNull(due));
+    }
+    for (RespValue allowed : request.readable) {
+      if (reply.equals(withOwnLimit(allowed))
+          || (UNREPEATABLE.contains(request.name())
+              && reply.type() == allowed.type()
+              && reply.elements().size() == allowed.elements().size())) {
+        return;
+      }
+    }
+    throw violation(request + " ran in no unit and gets " + reply + ", not " + request.readable);
+  }
+
+  private RespValue withOwnLimit(RespValue reply) {
+    boolean isLimit = reply.text().equals(String.valueOf(RedisReference.OWN_LIMIT));
+    return new RespValue(
+        reply.type(),
+        isLimit ? String.valueOf(replica.maxMemoryBytes()) : reply.text(),
+        reply.elements().stream().map(this::withOwnLimit).toList());
+  }
+
+  private void require(RedisRequest request, @Nullable RespValue got, @Nullable RespValue due) {
+    if (!Objects.equals(got, due)) {
+      throw violation(
+          "%s gets %s, but in the serial run %s"
+              .formatted(
+                  request, Objects.toString(got, "blocked"), Objects.toString(due, "it waits")));
+    }
+  }
+
+  private static Command command(RedisRequest request) {
+    return Clients.COMMANDS.resolve(request.parsed);
+  }
+
+  private Violation violation(String evidence) {
+    return new Violation("SerialReplies", "at " + replica + ", " + evidence);
+  }
+}

@@ -1,0 +1,169 @@
+package dev.curia.verification.simulator;
+
+import dev.curia.redis.data.Value;
+import dev.curia.redis.machine.Outcome;
+import dev.curia.redis.machine.RedisMachine;
+import dev.curia.redis.machine.Unit;
+import dev.curia.replication.machine.Codec;
+import dev.curia.replication.machine.Decoder;
+import dev.curia.replication.machine.Encoder;
+import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.Keys;
+import dev.curia.replication.machine.State;
+import dev.curia.replication.store.Store;
+import dev.curia.verification.redis.RespValue;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one serial run that all Redis replies must match. A unit takes its place when the first
+ * replica runs it. That is between its requests and its replies, so the order respects real time,
+ * and it is every replica's order for units that conflict. A read outside the order takes any place
+ * between its start and its end.
+ */
+final class SerialRun {
+  final RedisReference reference = new RedisReference();
+  final Codec<Value> codec;
+
+  /** Tells how far each unit gets, which a replica does only for a client that still waits. */
+  private final RedisMachine pilot = new RedisMachine(RedisReference.OWN_LIMIT);
+
+  private final Store<Value> pilotValues = new Store<>();
+  private final List<Ticket> tickets = new ArrayList<>();
+  private final Set<Window> windows = new LinkedHashSet<>();
+
+  /** One submission of a unit. It has no session if it only reclaims expired keys. */
+  static final class Ticket {
+    final int number;
+    private final RedisReplica proposer;
+    private final @Nullable RedisSession session;
+    private final boolean memoryFull;
+    private @Nullable Moment moment;
+    private byte @Nullable [] stateBefore;
+    private boolean refused;
+
+    private Ticket(int number, RedisReplica proposer, @Nullable RedisSession session) {
+      this.number = number;
+      this.proposer = proposer;
+      this.session = session;
+      this.memoryFull = proposer.isFull();
+    }
+
+    /** The library has promised that the unit never runs. */
+    void refuse() {
+      refused = true;
+      requireKept();
+    }
+
+    private void requireKept() {
+      if (refused && moment != null) {
+        throw new Violation("SerialReplies", "a unit that " + proposer + " refused runs");
+      }
+    }
+  }
+
+  /** What the keys of one slot have held since a read of it began. */
+  static final class Window {
+    final List<Store<Value>> states = new ArrayList<>();
+    private final Key key;
+    private final RedisReplica reader;
+
+    private Window(Key key, RedisReplica reader) {
+      this.key = key;
+      this.reader = reader;
+    }
+  }
+
+  SerialRun(Codec<Value> codec) {
+    this.codec = codec;
+  }
+
+  Ticket submitted(RedisReplica proposer, @Nullable RedisSession session) {
+    Ticket ticket = new Ticket(tickets.size(), proposer, session);
+    tickets.add(ticket);
+    return ticket;
+  }
+
+  /** A replica is about to run a unit, live or in replay. */
+  void running(int number, Unit unit, State<Value> state) {
+    Ticket ticket = tickets.get(number);
+    Moment moment = Moment.of(state);
+    if (ticket.moment == null) {
+      ticket.moment = moment;
+      ticket.requireKept();
+      run(ticket, unit, moment);
+    } else if (!ticket.moment.equals(moment)) {
+      throw new Violation("SameExecution", "a unit runs at " + ticket.moment + " and " + moment);
+    }
+    // Comparing along the way finds a difference that a later command would erase.
+    if (ticket.stateBefore != null
+        && !Arrays.equals(ticket.stateBefore, States.encode(state, codec))) {
+      throw new Violation("SameExecution", "a unit finds a state other than the serial run's");
+    }
+  }
+
+  private void run(Ticket ticket, Unit unit, Moment moment) {
+    Keys declared = pilot.keys(unit);
+    if (declared.isAll()) {
+      ticket.stateBefore = States.encode(moment.over(reference.values), codec);
+    }
+    Outcome outcome = pilot.apply(unit, moment.over(pilotValues));
+    reference.begin(moment, declared, ticket.memoryFull);
+    if (ticket.session == null) {
+      reclaim();
+    } else {
+      List<RespValue> claimed = RedisSocket.parse(outcome.replies());
+      if (claimed.isEmpty() && outcome.block() == null) {
+        throw new Violation("SerialReplies", "a unit stops before its first request");
+      }
+      ticket.session.run(claimed, outcome.block() != null);
+      if (outcome.block() == null && outcome.consumedBytes() < unit.length()) {
+        ticket.proposer.note("redis unit stopped early");
+      }
+      if (!ticket.proposer.isAlive()) {
+        ticket.proposer.note("redis unit outlives its proposer");
+      }
+    }
+    windows.removeIf(window -> !window.reader.isAlive());
+    windows.stream().filter(window -> declared.mayWrite(window.key)).forEach(this::widen);
+  }
+
+  /** Any expired key may go at any time, so the serial run follows the server's choice. */
+  private void reclaim() {
+    List<Key> gone = new ArrayList<>();
+    reference.values.scan(0, Integer.MAX_VALUE, (key, value) -> gone.add(key));
+    gone.removeIf(key -> pilotValues.get(key) != null);
+    reference.expire(gone);
+  }
+
+  Window open(Key key, RedisReplica reader) {
+    Window window = new Window(key, reader);
+    widen(window);
+    windows.add(window);
+    return window;
+  }
+
+  void close(Window window) {
+    windows.remove(window);
+  }
+
+  private void widen(Window window) {
+    Store<Value> copy = new Store<>();
+    int slot = window.key.slot();
+    reference.values.scan(
+        0,
+        Integer.MAX_VALUE,
+        (key, value) -> {
+          if (key.slot() == slot) {
+            Encoder out = new Encoder();
+            codec.encode(value, out);
+            copy.put(key, codec.decode(new Decoder(out.toBytes())));
+          }
+        });
+    window.states.add(copy);
+  }
+}
