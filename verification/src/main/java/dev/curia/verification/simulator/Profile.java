@@ -32,7 +32,8 @@ public enum Profile {
           + "redis dbsize, redis keys, redis scan, redis randomkey, redis flushall, "
           + "redis watched key changed, redis watched key unchanged, redis pop timed out, "
           + "redis pop woken from another replica, redis read during a write, redis refusal, "
-          + "redis out of memory, redis unit stopped early, redis unit outlives its proposer"),
+          + "redis unknown outcome, redis out of memory, redis unit stopped early, "
+          + "redis unit outlives its proposer"),
 
   /** One Redis lock, while one replica's clock is an hour off. */
   LOCK("lock granted on a wrong clock");

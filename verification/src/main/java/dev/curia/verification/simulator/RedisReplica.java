@@ -17,7 +17,7 @@ import dev.curia.replication.machine.UnavailableException;
 import dev.curia.replication.node.Node;
 import dev.curia.replication.node.Program;
 import java.io.IOException;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
@@ -32,7 +32,7 @@ final class RedisReplica implements ReplicaLoop<Unit, Value, Outcome> {
   private final Node<Numbered, Value, Outcome> node;
 
   /** Each connection has one completion, which it first uses while it takes its client's bytes. */
-  private final Map<Completion<?>, RedisSession> sessions = new IdentityHashMap<>();
+  private final Map<Completion<?>, RedisSession> sessions = new HashMap<>();
 
   private @Nullable RedisSession receiving;
   private long lastFullMicros = -1;
@@ -67,7 +67,8 @@ final class RedisReplica implements ReplicaLoop<Unit, Value, Outcome> {
 
   @Override
   public void submit(Unit unit, Completion<Outcome> completion) {
-    SerialRun.Ticket ticket = serial.submitted(this, sessionOf(completion));
+    RedisSession session = sessionOf(completion);
+    SerialRun.Ticket ticket = serial.submitted(this, session);
     node.submit(
         new Numbered(ticket.number, unit),
         Completions.of(
@@ -75,6 +76,8 @@ final class RedisReplica implements ReplicaLoop<Unit, Value, Outcome> {
             failure -> {
               if (failure instanceof UnavailableException) {
                 ticket.refuse();
+              } else if (session != null) {
+                session.lostOutcome();
               }
               completion.failed(failure);
             }));

@@ -38,6 +38,7 @@ final class RedisSession {
   private final RedisReference reference;
   private final RedisTransaction transaction;
   private final Queue<RedisRequest> unanswered = new ArrayDeque<>();
+  private boolean outcomeLost;
 
   RedisSession(RedisReplica replica, RedisReference reference) {
     this.replica = replica;
@@ -146,6 +147,19 @@ final class RedisSession {
       requireTimeout(request, request.block, reply);
     } else {
       requireRead(request, reply);
+    }
+  }
+
+  /** The library cannot tell whether this connection's unit runs. */
+  void lostOutcome() {
+    outcomeLost = true;
+    replica.note("redis unknown outcome");
+  }
+
+  /** The server has closed the connection, which is how it tells of an unknown outcome. */
+  void dropped() {
+    if (!outcomeLost) {
+      throw violation("a connection is closed for no reason, before " + unanswered.peek());
     }
   }
 

@@ -60,6 +60,7 @@ final class RedisSocket implements Transport {
 
   /** The client goes away. Call it on the loop. */
   void hangUp() {
+    closed = true;
     connection.close();
   }
 
@@ -111,9 +112,12 @@ final class RedisSocket implements Transport {
 
   @Override
   public void close(boolean afterSending) {
-    closed = true;
     if (afterSending) {
       flush();
+    }
+    if (!closed) {
+      closed = true;
+      session.dropped();
     }
   }
 
