@@ -28,6 +28,11 @@ public final class Races {
       blpop done jobs WAIT
       multi; lpush jobs NUMBER; [lpop jobs]; exec; (lpush jobs NUMBER|rename LIST jobs)
 
+      blpop done jobs 0
+      blpop jobs 0
+      blpop done 0
+      get stock; multi; rpush done NUMBER; rpush jobs NUMBER; exec
+
       (bzpopmin ranks WAIT|bzmpop WAIT 1 ranks max); zcard ranks
       (bzpopmax ranks WAIT|zpopmin ranks)
       (zadd ranks {SCORE MEMBER}|zunionstore ranks 1 ZSET)
@@ -48,23 +53,29 @@ public final class Races {
       incr COUNTER; rpush LIST NUMBER; incr COUNTER; dbsize
       """;
 
+  private static final List<String> RACES = List.of(USUAL.split("\n\n", -1));
+
   private final Random random;
-  private final List<String> races;
+  private final boolean hugeValues;
 
   /** Races, among which may be one with a string of 4 MiB that is nearly all zeros. */
   public Races(Random random, boolean hugeValues) {
     this.random = random;
-    this.races = List.of((hugeValues ? USUAL + "\n" + HUGE : USUAL).split("\n\n", -1));
+    this.hugeValues = hugeValues;
   }
 
   /** The requests of each connection in the next race. A pop among them may wait for ever. */
   public List<List<List<String>>> next() {
-    return races.get(random.nextInt(races.size())).lines().map(this::expand).toList();
+    boolean huge = hugeValues && random.nextBoolean();
+    return (huge ? HUGE : RACES.get(random.nextInt(RACES.size())))
+        .lines()
+        .map(this::expand)
+        .toList();
   }
 
   /** Requests that feed the pops that still wait, and then need all keys. */
   public List<List<String>> last() {
-    return expand("rpush jobs {NUMBER}; zadd ranks SCORE MEMBER; dbsize");
+    return expand("rpush done NUMBER; rpush jobs NUMBER; zadd ranks SCORE MEMBER; dbsize");
   }
 
   private List<List<String>> expand(String line) {

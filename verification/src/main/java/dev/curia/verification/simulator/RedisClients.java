@@ -74,9 +74,10 @@ final class RedisClients extends RedisWorkload {
   private void race(Life first) {
     List<List<List<String>>> parts = races.next();
     play(first, parts.get(0), 0);
+    boolean together = dice.percent(20);
     long spanMicros = dice.oneOf(0, 1_000, 10_000, 60_000);
     for (List<List<String>> part : parts.subList(1, parts.size())) {
-      Life life = cluster.lives().isEmpty() ? first : dice.oneOf(cluster.lives());
+      Life life = together || cluster.lives().isEmpty() ? first : dice.oneOf(cluster.lives());
       play(life, part, dice.between(0, spanMicros));
     }
   }
