@@ -2,6 +2,7 @@ package dev.curia.redis.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
 class AdminCommandsTest {
@@ -33,5 +34,12 @@ class AdminCommandsTest {
     client.send("curia backup");
     client.connection.close();
     assertThat(cluster.administration.downloadClosed).isTrue();
+  }
+
+  @Test
+  void aVerificationIsReadBackAsItWasGiven() throws IOException {
+    String text = "a\tffffffffffffffff\tfalse\nb\t0000000000000002\ttrue\nc\t-\tfalse\n";
+    assertThat(client.call("curia verify")).contains(text.strip());
+    assertThat(VerificationText.of(VerificationText.parse(text))).isEqualTo(text);
   }
 }

@@ -68,7 +68,7 @@ final class Audits {
     final Tally tally;
     final long patienceEndMicros;
     boolean hasNews = true;
-    boolean isConcluded;
+    @Nullable Verification concluded;
 
     Round(Tally tally, long patienceEndMicros) {
       this.tally = tally;
@@ -163,7 +163,7 @@ final class Audits {
   }
 
   void tick(EpochRun run) {
-    if (round != null && (round.hasNews || !round.isConcluded)) {
+    if (round != null && (round.hasNews || round.concluded == null)) {
       judge(round);
     }
     if (run.epoch.version().curia() == 1) {
@@ -217,8 +217,10 @@ final class Audits {
       return;
     }
     current.hasNews = false;
-    current.isConcluded = true;
-    conclude(result, current.tally.hasMajority());
+    if (!result.equals(current.concluded)) {
+      current.concluded = result;
+      conclude(result, current.tally.hasMajority());
+    }
     if (scan == null) {
       List<Completion<Verification>> answered = List.copyOf(waiting);
       waiting.clear();

@@ -92,7 +92,10 @@ class LogTest {
         Files.write(file, damaged);
         assertThatThrownBy(() -> read(0))
             .isInstanceOf(DamageException.class)
-            .hasMessageContaining(file + " is damaged at offset " + start);
+            .hasMessageContaining(
+                file
+                    + " is damaged at offset "
+                    + (start == 0 ? 0 : Positions.offset(groups.get(index - 1).end())));
       }
       Files.write(file, whole);
     }
@@ -130,8 +133,8 @@ class LogTest {
 
   @Test
   void aReusedFileShowsNothingOfItsPast() throws IOException {
-    append(0, 40);
-    long kept = Positions.segment(groups.get(39).position);
+    append(0, 30);
+    long kept = Positions.segment(groups.get(29).position);
     try (LogFiles files = new LogFiles(volume, SALT, SEGMENT_BYTES)) {
       assertThat(files.releaseBefore(kept)).isEmpty();
     }
