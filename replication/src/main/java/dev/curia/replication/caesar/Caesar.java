@@ -259,6 +259,11 @@ public final class Caesar {
     return ledger.commands.done.holds(id);
   }
 
+  /** The ids that some peer has said are decided. */
+  public Deps decidedByPeers() {
+    return catchUp.decidedByPeers();
+  }
+
   /** Whether all of these are done. */
   public boolean isDone(Deps ids) {
     return ledger.commands.done.toDeps().covers(ids);

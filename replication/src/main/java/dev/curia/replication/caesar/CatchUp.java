@@ -66,13 +66,15 @@ final class CatchUp {
     return end;
   }
 
+  Deps decidedByPeers() {
+    return Arrays.stream(decidedAt).reduce(Deps.EMPTY, Deps::union);
+  }
+
   void tick() {
     long now = conditions.nowMicros();
     if (now - sampledMicros >= timing.transitMicros()) {
       overdue = soonOverdue;
-      for (Deps decided : decidedAt) {
-        soonOverdue = soonOverdue.union(decided);
-      }
+      soonOverdue = soonOverdue.union(decidedByPeers());
       sampledMicros = now;
     }
     if (now - askedMicros >= waitMicros() || (asked != NOBODY && conditions.suspected(asked))) {

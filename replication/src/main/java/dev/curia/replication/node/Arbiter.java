@@ -53,7 +53,10 @@ final class Arbiter {
    * replica could then never go on alone, so it is time for a new epoch and a new register.
    */
   boolean wantsRenewal(EpochRun run) {
-    return run.number() == doubtedEpoch && mayAsk() && witness.storeId() == run.epoch.witness();
+    return run.epoch.witness() != 0
+        && run.number() == doubtedEpoch
+        && mayAsk()
+        && witness.storeId() == run.epoch.witness();
   }
 
   /** Whether the witness has given this epoch to the other replica. */

@@ -111,12 +111,13 @@ final class EpochRun implements Effects, Conditions {
   }
 
   /**
-   * Whether this replica has just run all that it knew of no more than this long ago. A count of
-   * waiting batches would not do: under load on long links, hundreds are always on their way.
+   * Whether this replica has just run all that its peers had decided no more than this long ago. A
+   * count of waiting batches would not do: under load on long links, hundreds are always on their
+   * way.
    */
   boolean trailsByAtMost(long micros) {
     if (target == null) {
-      target = caesar.progress().known();
+      target = caesar.decidedByPeers();
       targetMicros = nowMicros();
     }
     if (!caesar.isDone(target)) {

@@ -95,7 +95,7 @@ class LogTest {
             .hasMessageContaining(
                 file
                     + " is damaged at offset "
-                    + (start == 0 ? 0 : Positions.offset(groups.get(index - 1).end())));
+                    + (start == 0 ? 0 : Positions.offset(endOf(index - 1))));
       }
       Files.write(file, whole);
     }
@@ -119,7 +119,7 @@ class LogTest {
     append(0, 20);
     for (int index = 3; index < groups.size(); index++) {
       assertThat(groups.get(index).position / SECTOR_BYTES)
-          .isGreaterThan((groups.get(index - 1).end() - 1) / SECTOR_BYTES);
+          .isGreaterThan((endOf(index - 1) - 1) / SECTOR_BYTES);
     }
     assertThat(read(0)).isEqualTo(written);
   }
@@ -190,6 +190,11 @@ class LogTest {
             (entries, base) -> found.add(new String(entries.rest(), UTF_8)))
         .read(firstSegment);
     return found;
+  }
+
+  private long endOf(int index) {
+    return Group.aligned(
+        groups.get(index).position + Group.HEADER_BYTES + written.get(index).length());
   }
 
   private Path fileOf(Group group) {

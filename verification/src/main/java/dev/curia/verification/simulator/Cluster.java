@@ -36,6 +36,9 @@ final class Cluster {
   /** Version 1 of the log does not stand a power cut that garbles whole sectors. */
   boolean garblesSectors;
 
+  /** Whether a script founds a second cluster on purpose. */
+  boolean expectsStrangers;
+
   private @Nullable Workload workload;
 
   Cluster(Dice dice, Weather weather) {

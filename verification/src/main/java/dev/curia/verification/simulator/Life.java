@@ -257,7 +257,8 @@ final class Life implements Platform.Clock, Platform.Network, Observer {
       }
       default -> {}
     }
-    if (text.contains("a completion threw") || text.contains("another cluster")) {
+    if (text.contains("a completion threw")
+        || (text.contains("another cluster") && !cluster.expectsStrangers)) {
       throw new Violation("Warning", machine + " says: " + text);
     }
   }

@@ -119,6 +119,9 @@ public final class Simulation {
     cluster.workload().conclude(cluster.lives());
     cluster.await("the last requests finish", cluster::isSettled);
     cluster.workload().check();
+    if (!profile.changesMembers() && cluster.lives().get(0).node().status().epoch() > 0) {
+      throw new Violation("OneEpoch", "the epoch changed for no reason");
+    }
   }
 
   private long longestRoundTripMicros() {

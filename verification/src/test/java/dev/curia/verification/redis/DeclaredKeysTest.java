@@ -20,6 +20,7 @@ import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.State;
 import dev.curia.replication.store.Access;
+import dev.curia.replication.store.Moment;
 import dev.curia.replication.store.Store;
 import java.util.HashSet;
 import java.util.List;
@@ -97,7 +98,8 @@ class DeclaredKeysTest {
   }
 
   private State<Value> access(Store<Value> store, Keys keys) {
-    return new Access<>(store, keys, 1_800_000_000_000_000L + step * 10_000, step, true);
+    long now = 1_800_000_000_000_000L + step * 10_000;
+    return new Access<>(store, keys, new Moment(now, now, 1), step, true);
   }
 
   private static Map<Key, String> declared(Store<Value> store, Keys keys) {

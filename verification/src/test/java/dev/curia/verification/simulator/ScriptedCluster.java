@@ -34,6 +34,10 @@ final class ScriptedCluster implements Weather {
   final ListClients clients = new ListClients(cluster, false);
   final Operator operator = new Operator(cluster);
   final Trace trace = new Trace(cluster.timeline);
+
+  /** The delay of every frame that no rule names. */
+  long oneWayMicros = 200;
+
   private final List<Rule> rules = new ArrayList<>();
 
   private record Rule(String from, String to, Predicate<Signal> signals, long micros) {}
@@ -103,7 +107,7 @@ final class ScriptedCluster implements Weather {
         return rule.micros;
       }
     }
-    return 200;
+    return oneWayMicros;
   }
 
   @Override

@@ -1,0 +1,307 @@
+package dev.curia.verification.simulator;
+
+import static dev.curia.verification.simulator.ScriptedCluster.any;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.curia.replication.caesar.Ids;
+import dev.curia.replication.caesar.Message;
+import dev.curia.replication.machine.Status;
+import dev.curia.replication.node.Limits;
+import dev.curia.replication.node.Signal;
+import dev.curia.verification.history.Outcome;
+import dev.curia.verification.simulator.ListClients.Call;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Schedules in which a disk, a witness, a link or an operator misleads a replica. */
+class ScriptedRepairsTest {
+  private static final int KEY_0 = 1;
+
+  final ScriptedCluster script = new ScriptedCluster();
+  final Cluster cluster = script.cluster;
+  final ListClients clients = script.clients;
+  final Machine a = script.a;
+  final Machine b = script.b;
+  final Machine c = script.c;
+
+  @BeforeEach
+  void waitForPeersAsRealReplicasDo() {
+    cluster.limits = Drawn.patient(cluster.limits);
+  }
+
+  private void write(Machine machine) {
+    Call write = clients.submit(machine.life, 0, KEY_0);
+    cluster.await("a write at " + machine, () -> write.outcome() == Outcome.OK);
+  }
+
+  private void awaitWhole() {
+    cluster.await("all vote", () -> script.operator.isWhole() && cluster.isServing());
+  }
+
+  private static Status status(Machine machine) {
+    return machine.life.node().status();
+  }
+
+  @Test
+  void anOldCopyWaitsForThePeerThatKnowsThoughALaggingOneAnswersFirst() {
+    script.launch(3);
+    Map<String, byte[]> copy = a.volume.files();
+    cluster.crash(c, false);
+    write(b);
+    cluster.crash(a, false);
+    script.operator.lose(a);
+    a.volume.replaceFiles(copy);
+    script.delay("b", "ac", signal -> true, 300);
+    cluster.start(a);
+    cluster.start(c);
+    Call read = clients.read(c.life, 0);
+    script.pass(1_000);
+    script.finish();
+    assertThat(read.lists()).containsExactly(List.of(1L));
+    assertThat(status(a).epoch()).isPositive();
+  }
+
+  @Test
+  void aCopyFromWhenItRanAloneDoesNotRunAloneAgain() {
+    script.addWitness();
+    script.launch(2);
+    cluster.crash(b, false);
+    write(a);
+    script.pass(100);
+    Map<String, byte[]> copy = a.volume.files();
+    cluster.start(b);
+    awaitWhole();
+    cluster.crash(a, false);
+    write(b);
+    script.operator.lose(a);
+    a.volume.replaceFiles(copy);
+    cluster.start(a);
+    Call read = clients.read(a.life, 0);
+    script.pass(1_000);
+    script.finish();
+    assertThat(read.lists()).isIn(List.of(), List.of(List.of(1L, 2L)));
+  }
+
+  @Test
+  void aWriteWhoseSyncFailedIsWrittenAgainBeforeMoreIsBuiltOnIt() {
+    script.launch(1);
+    for (int round = 0; round < 10; round++) {
+      write(a);
+      // The next change is the group's write, and then comes its sync.
+      a.volume.failAfter(1, "log-0");
+      clients.submit(a.life, 0, KEY_0);
+      cluster.await("the sync fails", () -> a.life == null);
+      cluster.start(a);
+      write(a);
+      cluster.crash(a, true);
+      cluster.start(a);
+    }
+    script.finish();
+  }
+
+  @Test
+  void aWipedFounderWithAWitnessWaitsForItsClusterHoweverLongThatIsAway() {
+    script.addWitness();
+    SortedMap<String, String> alone = growFromOneToTwo();
+    cluster.crash(b, false);
+    script.operator.blank(a);
+    a.staleList = alone;
+    cluster.start(a);
+    script.pass(5_000);
+    assertThat(status(a).trouble()).contains("the witness knows a cluster");
+    cluster.start(b);
+    awaitWhole();
+    script.finish();
+  }
+
+  @Test
+  void aSecondClusterThatNothingCouldPreventStopsServingWhenTheFirstFindsIt() {
+    SortedMap<String, String> alone = growFromOneToTwo();
+    cluster.watchers.clear();
+    cluster.expectsStrangers = true;
+    cluster.crash(b, false);
+    cluster.wipe(a);
+    a.staleList = alone;
+    cluster.start(a);
+    cluster.await("a serves", () -> a.life.node().serving());
+    cluster.start(b);
+    cluster.await("a stops serving", () -> !a.life.node().serving());
+    assertThat(status(a).trouble()).contains("founded a second cluster");
+  }
+
+  private SortedMap<String, String> growFromOneToTwo() {
+    script.launch(1);
+    write(a);
+    SortedMap<String, String> alone = new TreeMap<>(cluster.listed);
+    script.operator.add(b);
+    awaitWhole();
+    return alone;
+  }
+
+  @Test
+  void aPairServesThroughRestartsAndChangesWithItsWitnessDeadAndTakesANewOne() {
+    SimulatedWitness witness = script.addWitness();
+    script.launch(2);
+    witness.die();
+    cluster.await("the loss is seen", () -> !status(a).witnessTrouble().isEmpty());
+    assertThat(status(a).quorum()).isEqualTo(2);
+    script.restart(b);
+    write(b);
+    witness.replace();
+    awaitWhole();
+    cluster.await("the new one is seen", () -> status(b).witnessTrouble().isEmpty());
+    cluster.retire(a);
+    write(b);
+    script.finish();
+  }
+
+  @Test
+  void aTakeoverThatWonUnheardDoesNotStopThePairWhenTheWitnessThenDies() {
+    SimulatedWitness witness = script.addWitness();
+    script.launch(2);
+    long epoch = status(a).epoch();
+    b.life.pause(450_000);
+    while (!witness.hasEnded(epoch)) {
+      cluster.timeline.runFor(50);
+    }
+    cluster.crash(a, false);
+    cluster.await("b gives way", () -> script.trace.text().contains("went on alone"));
+    witness.die();
+    cluster.start(a);
+    write(a);
+    script.finish();
+  }
+
+  @Test
+  void aReplicaThatIsBoundToAChangeDoesNotActOnItsOldTakeover() {
+    SimulatedWitness witness = script.addWitness();
+    script.launch(2);
+    long epoch = status(a).epoch();
+    script.lose("b", "a", signal -> true);
+    while (!witness.hasEnded(epoch)) {
+      cluster.timeline.runFor(50);
+    }
+    cluster.crash(a, false);
+    witness.behave(100, 1_000);
+    script.heal();
+    cluster.start(a);
+    cluster.await("both serve", cluster::isServing);
+    // b hears that a is bound, and goes on. a does not hear of that, and asks the witness.
+    script.lose(
+        "b",
+        "a",
+        signal ->
+            signal instanceof Signal.Heartbeat beat
+                && (beat.standing().closing() != Ids.NONE || beat.standing().epoch() > epoch));
+    a.life.post(0, () -> a.life.node().addMember("a", "a:2", Completions.of(ok -> {}, no -> {})));
+    cluster.await("b goes on", () -> status(b).epoch() > epoch);
+    witness.behave(0, 1_000);
+    cluster.await("a goes on", () -> status(a).epoch() > epoch);
+    script.finish();
+  }
+
+  @Test
+  void aRebuiltReplicaGetsItsVoteUnderLoadOnLongLinks() {
+    script.oneWayMicros = 30_000;
+    Limits real = Limits.DEFAULT;
+    cluster.limits =
+        new Limits(
+            real.batchBytes(),
+            64,
+            1 << 24,
+            1 << 24,
+            1 << 24,
+            1024,
+            1 << 20,
+            1 << 30,
+            4096,
+            real.voteDelayMicros(),
+            64,
+            0,
+            0,
+            real.auditMicros());
+    cluster.watchers.removeIf(watcher -> !watcher.equals(script.operator));
+    script.launch(3);
+    script.operator.blank(c);
+    int millis = 0;
+    for (; millis < 4_000 && (c.life == null || !c.life.node().serving()); millis++) {
+      if (millis == 300) {
+        cluster.start(c);
+      }
+      clients.submit(a.life, 0, 0);
+      clients.submit(b.life, 0, 0);
+      script.pass(1);
+    }
+    assertThat(millis).isLessThan(4_000);
+  }
+
+  @Test
+  void aLargeWriteOnSlowLinksIsSentOnceAndNobodyIsSuspected() {
+    cluster.limits = Drawn.patient(Limits.DEFAULT);
+    script.launch(3);
+    cluster.links.bytesPerMilli = 200;
+    Call large = clients.submit(a.life, 0, KEY_0, 1_000_000);
+    List<Call> others = new ArrayList<>();
+    while (large.outcome() == null) {
+      script.pass(250);
+      cluster.lives().forEach(life -> others.add(clients.submit(life, 0, 2)));
+      assertThat(cluster.lives())
+          .flatMap(life -> life.node().status().members())
+          .allMatch(member -> ((Status.Member) member).reachable());
+    }
+    script.finish();
+    assertThat(large.outcome()).isEqualTo(Outcome.OK);
+    assertThat(others).hasSizeGreaterThan(50).allMatch(write -> write.outcome() == Outcome.OK);
+    assertThat(script.trace.text()).doesNotContain("PREPARE", "FETCH");
+  }
+
+  @Test
+  void aRecoveryThatFailedForAMinuteSucceedsSoonAfterItCan() {
+    script.launch(3);
+    script.lose("abc", "abc", any(Message.Vote.class).or(any(Message.Promise.class)));
+    clients.submit(a.life, 0, KEY_0);
+    script.pass(60_000);
+    script.heal();
+    Call write = clients.submit(b.life, 0, KEY_0);
+    script.pass(300);
+    assertThat(write.outcome()).isEqualTo(Outcome.OK);
+    script.finish();
+  }
+
+  @Test
+  void aLateAnswerToAnEarlierProcessDoesNotPassForAnAnswerToThisOne() {
+    script.launch(3);
+    script.delay("ac", "b", any(Message.ReadOk.class), 300);
+    clients.read(b.life, 0);
+    script.pass(1);
+    script.restart(b);
+    cluster.await("b serves", cluster::isServing);
+    script.heal();
+    script.lose("ac", "b", signal -> signal instanceof Signal.Ordering);
+    write(a);
+    Call read = clients.read(b.life, 0);
+    script.pass(400);
+    script.finish();
+    assertThat(read.lists()).containsExactly(List.of(2L));
+  }
+
+  @Test
+  void aFollowerJoinsThoughItKnowsOfAnIdThatNoVoterEverHeardOf() {
+    script.launch(3);
+    script.operator.add(cluster.machine("d"));
+    script.lose("d", "abc", Signal.Join.class::isInstance);
+    cluster.await("d follows", () -> status(cluster.machine("d")).epoch() > 0);
+    script.lose("c", "ab", signal -> signal instanceof Signal.Ordering);
+    clients.submit(c.life, 0, KEY_0);
+    script.pass(30);
+    cluster.retire(c);
+    script.pass(200);
+    script.heal();
+    cluster.await("d votes", () -> cluster.machine("d").life.node().serving());
+  }
+}
