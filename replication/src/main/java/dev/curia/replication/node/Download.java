@@ -90,9 +90,11 @@ final class Download<V> implements ChunkReader.Sink {
   }
 
   boolean isFutile() {
+    // Nothing runs here meanwhile, so a source that has gone silent gets little time.
+    long patience = source.isReachable() ? GIVE_UP_MICROS : 2 * RETRY_MICROS;
     return useless
         || !source.isConnected()
-        || context.nowMicros() - progressMicros > GIVE_UP_MICROS + 8 * source.roundTripMicros();
+        || context.nowMicros() - progressMicros > patience + 8 * source.roundTripMicros();
   }
 
   boolean isComplete() {

@@ -16,6 +16,11 @@ final class SparseValues implements Codec<Value> {
   private static final byte[] ZEROS = new byte[5 << 20];
 
   @Override
+  public boolean isLossless() {
+    return true;
+  }
+
+  @Override
   public void encode(Value value, Encoder out) {
     Encoder whole = new Encoder((int) value.bytes() + HEAD_BYTES);
     RedisMachine.VALUE_CODEC.encode(value, whole);

@@ -1,10 +1,13 @@
 package dev.curia.verification.simulator;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.curia.replication.caesar.Message;
 import dev.curia.replication.node.Limits;
 import dev.curia.replication.node.Signal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
 /** Whole nodes in calm weather, where a script says which signals are late or lost. */
@@ -79,6 +82,14 @@ final class ScriptedCluster implements Weather {
 
   void pass(long millis) {
     cluster.timeline.runFor(millis * 1_000);
+  }
+
+  /** Runs until the condition holds, and stops before anything can answer it. */
+  void stopJustAfter(BooleanSupplier condition) {
+    for (int step = 0; !condition.getAsBoolean(); step++) {
+      assertThat(step).isLessThan(100_000);
+      cluster.timeline.runFor(50);
+    }
   }
 
   void restart(Machine machine) {

@@ -32,9 +32,7 @@ class ScriptedFaultsTest {
     script.launch(2);
     long epoch = a.life.node().status().epoch();
     script.lose("b", "a", signal -> true);
-    while (!witness.hasEnded(epoch)) {
-      cluster.timeline.runFor(50);
-    }
+    script.stopJustAfter(() -> witness.hasEnded(epoch));
     script.heal();
     script.restart(a);
     script.pass(1_000);
@@ -117,6 +115,7 @@ class ScriptedFaultsTest {
 
   @Test
   void aRestartedReplicaDoesNotTakeTheTimeFromASlowClockThatAnswersFirst() {
+    cluster.limits = Drawn.patient(cluster.limits);
     a.clockErrorMicros = -Saboteur.HOUR_MICROS;
     script.launch(3);
     script.delay("c", "b", signal -> true, 200);

@@ -165,10 +165,8 @@ class ScriptedRepairsTest {
     SimulatedWitness witness = script.addWitness();
     script.launch(2);
     long epoch = status(a).epoch();
-    b.life.pause(450_000);
-    while (!witness.hasEnded(epoch)) {
-      cluster.timeline.runFor(50);
-    }
+    b.life.pause(700_000);
+    script.stopJustAfter(() -> witness.hasEnded(epoch));
     cluster.crash(a, false);
     cluster.await("b gives way", () -> script.trace.text().contains("went on alone"));
     witness.die();
@@ -183,9 +181,7 @@ class ScriptedRepairsTest {
     script.launch(2);
     long epoch = status(a).epoch();
     script.lose("b", "a", signal -> true);
-    while (!witness.hasEnded(epoch)) {
-      cluster.timeline.runFor(50);
-    }
+    script.stopJustAfter(() -> witness.hasEnded(epoch));
     cluster.crash(a, false);
     witness.behave(100, 1_000);
     script.heal();
