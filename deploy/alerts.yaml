@@ -22,6 +22,15 @@ groups:
         for: 10m
         labels: {severity: critical}
         annotations: {summary: One more failure stops the cluster.}
+      - alert: CuriaReplicasDiffer
+        expr: max by (job) (curia_diverged) == 1
+        labels: {severity: critical}
+        annotations: {summary: "The replicas' data differs, and no majority says which is right."}
+      - alert: CuriaWitnessFailing
+        expr: max by (job) (curia_witness_failing) == 1
+        for: 1m
+        labels: {severity: warning}
+        annotations: {summary: The witness would not let a replica go on alone.}
       - alert: CuriaMemberUnreachable
         expr: curia_member_reachable == 0
         for: 2m

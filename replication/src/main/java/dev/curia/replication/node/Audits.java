@@ -245,7 +245,7 @@ final class Audits {
       diverged = true;
       context.report(
           Event.DIVERGED,
-          "the states of %s differ, and no majority agrees; keep the one that is right and empty the others' directories, one at a time"
+          "the states of %s differ, and no majority agrees; take a backup at each, and restore the right one for all"
               .formatted(names(result.digests().keySet())));
     }
   }
