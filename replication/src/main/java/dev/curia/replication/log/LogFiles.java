@@ -46,7 +46,9 @@ public final class LogFiles implements Closeable {
 
   /** Whether the file is one of the log's, and holds more than space for later use. */
   public static boolean isPartOfLog(String name) {
-    return name.startsWith(Positions.PREFIX);
+    return Positions.segmentNamed(name) >= 0
+        || name.equals(SyncedEnd.FILE)
+        || name.equals(TailRewrite.COPY);
   }
 
   /** Whether anything was ever written to a log here. */

@@ -14,7 +14,7 @@ import java.io.IOException;
  * process all the same. After a power cut it may be old or torn, and then proves less or nothing.
  */
 final class SyncedEnd implements Closeable {
-  static final String FILE = "log-end";
+  static final String FILE = "synced-end";
 
   private final Volume.File file;
   private final Encoder bytes = new Encoder();

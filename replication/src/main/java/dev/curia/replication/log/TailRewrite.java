@@ -13,7 +13,7 @@ import java.io.IOException;
  * rewrite would garble it. So a copy of its sectors is made durable first.
  */
 public final class TailRewrite {
-  private static final String COPY = "log-tail";
+  static final String COPY = "tail-copy";
 
   private TailRewrite() {}
 

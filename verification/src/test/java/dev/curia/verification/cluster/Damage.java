@@ -22,11 +22,6 @@ enum Damage {
     return this != ROTTEN_CHECKPOINT && this != ROTTEN_META;
   }
 
-  /** Whether a crash could leave the same, so that after one only a peer can tell. */
-  boolean looksLikeATornWrite() {
-    return isInTheLog() && this != ROT_FURTHER_IN;
-  }
-
   /** Returns the file that it damaged. */
   Path inflictOn(Server server) throws IOException {
     Path file =

@@ -144,7 +144,6 @@ class ForgetfulDisksIT extends ClusterFixture {
 
     assertAll(
         Stream.of(Damage.values())
-            .filter(damage -> ending == Ending.CLEAN_STOP || !damage.looksLikeATornWrite())
             .map(
                 damage ->
                     () -> {
