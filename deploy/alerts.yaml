@@ -25,7 +25,7 @@ groups:
       - alert: CuriaReplicasDiffer
         expr: max by (job) (curia_diverged) == 1
         labels: {severity: critical}
-        annotations: {summary: "The replicas' data differs, and no majority says which is right."}
+        annotations: {summary: "The replicas' data differs, and no rebuild puts that right."}
       - alert: CuriaWitnessFailing
         expr: max by (job) (curia_witness_failing) == 1
         for: 1m

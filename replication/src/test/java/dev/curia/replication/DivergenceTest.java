@@ -98,10 +98,7 @@ class DivergenceTest {
     assertThat(before.agree()).isTrue();
     assertThat(before.digests()).containsOnlyKeys("a", "b", "c");
 
-    noteAt("c").words.add("scribble");
-    assertThat(cluster.at("a").verify().join().outvoted()).containsExactly("c");
-    Replicas.until(
-        () -> cluster.at("c").status().epoch() > 0 && cluster.at("c").status().serving());
+    scribbleAtCAndAwaitItsRebuild();
     assertThat(noteAt("c").words).containsExactly("first");
     assertThat(cluster.directory("c").resolve("set-aside").resolve("checkpoint")).exists();
     assertThat(cluster.at("c").verify().join()).isEqualTo(before);
@@ -115,5 +112,24 @@ class DivergenceTest {
     Verification result = cluster.at("a").verify().join();
     assertThat(result.agree()).isTrue();
     assertThat(result.unheard()).containsExactly("c");
+  }
+
+  @Test
+  void aReplicaThatDiffersAgainAtOnceIsNotRebuiltForEver() {
+    scribbleAtCAndAwaitItsRebuild();
+    noteAt("c").words.add("scribble");
+    assertThat(cluster.at("a").verify().join().outvoted()).containsExactly("c");
+    for (String name : cluster.members.keySet()) {
+      Replicas.until(() -> cluster.at(name).status().diverged());
+    }
+    assertThat(noteAt("c").words).contains("scribble");
+  }
+
+  private void scribbleAtCAndAwaitItsRebuild() {
+    noteAt("c").words.add("scribble");
+    assertThat(cluster.at("a").verify().join().outvoted()).containsExactly("c");
+    Replicas.until(
+        () -> cluster.at("c").status().epoch() > 0 && cluster.at("c").status().serving());
+    cluster.awaitVoters("a", "a", "b", "c");
   }
 }

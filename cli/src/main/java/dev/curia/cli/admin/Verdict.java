@@ -49,8 +49,7 @@ public record Verdict(Level level, int failuresTolerated, String summary, List<S
       notes.add("The witness is no help: " + status.witnessTrouble() + ".");
     }
     if (status.diverged()) {
-      notes.add(
-          "The replicas' data differs, and no majority says which is right. See 'curia verify'.");
+      notes.add("The replicas' data differs, and no rebuild puts that right. See 'curia verify'.");
     }
     long live = status.members().stream().filter(each -> each.voting() && each.reachable()).count();
     int spare = (int) Math.max(0, live - status.quorum());

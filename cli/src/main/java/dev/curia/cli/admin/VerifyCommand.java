@@ -47,7 +47,7 @@ public final class VerifyCommand implements Callable<Integer> {
 
   private static String summary(Verification result) {
     if (!result.outvoted().isEmpty()) {
-      return "The data of %s differs from the majority's. It is set aside, and rebuilt from the others."
+      return "The data of %s differs from the majority's. It is rebuilt, unless that was just tried."
           .formatted(String.join(" and ", result.outvoted()));
     } else if (!result.agree()) {
       return "The replicas differ, and no majority says which is right. See the runbook in the manual.";

@@ -67,7 +67,7 @@ final class ReplicaMetrics implements MultiCollector {
         gauge("cluster_version", "The version that the cluster is at.", status.version().curia()),
         gauge(
             "diverged",
-            "1 if replicas differ, with no majority to say which is right.",
+            "1 if replicas differ, and no rebuild puts that right.",
             status.diverged() ? 1 : 0),
         gauge(
             "witness_failing",

@@ -17,7 +17,8 @@ import java.util.List;
  * @param trouble why this replica does not serve, or empty
  * @param version the cluster's
  * @param witnessTrouble why the witness would not let each replica go on alone, or empty
- * @param diverged whether replicas were found to differ, with no majority to say which is right
+ * @param diverged whether replicas were found to differ, and no majority agrees or a rebuild did
+ *     not help
  */
 public record Status(
     String name,

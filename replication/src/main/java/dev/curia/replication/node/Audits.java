@@ -5,6 +5,7 @@ import dev.curia.replication.machine.UnavailableException;
 import dev.curia.replication.machine.Verification;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -44,6 +45,12 @@ final class Audits {
   private boolean barrierIsOut;
   private boolean diverged;
   private boolean outvoted;
+
+  /** Whether this replica was rebuilt for differing, and has not agreed with the others since. */
+  private boolean wasRebuiltInVain;
+
+  /** Who differed from the majority at the audit before the latest. */
+  private List<String> outvotedBefore = List.of();
 
   private record Report(long identity, Signal.Digest digest) {}
 
@@ -136,6 +143,7 @@ final class Audits {
       context.warn("the codec cannot write a stored value: " + done.digest.failure());
     }
     latest = new Signal.Digest(done.epoch.number(), done.id, done.digest.sum());
+    outvotedBefore = round == null ? List.of() : round.tally.result().outvoted();
     round = new Round(new Tally(done.epoch), now + PATIENCE_MICROS + 4 * (now - done.startMicros));
     round.tally.add(context.name(), context.identity(), latest.sum());
     reports.forEach(this::count);
@@ -206,9 +214,10 @@ final class Audits {
 
   private void judge(Round current) {
     Verification result = current.tally.result();
-    outvoted = result.outvoted().contains(context.name());
+    boolean differs = result.outvoted().contains(context.name());
+    outvoted = differs && !wasRebuiltInVain;
     boolean isComplete =
-        outvoted
+        differs
             || context.nowMicros() >= current.patienceEndMicros
             || result.unheard().stream()
                 .map(peers::named)
@@ -229,37 +238,57 @@ final class Audits {
   }
 
   private void conclude(Verification result, boolean hasMajority) {
-    if (hasMajority && !outvoted) {
+    List<String> minority = result.outvoted();
+    boolean differs = minority.contains(context.name());
+    if (!hasMajority) {
+      if (!result.agree()) {
+        reportUnsettled(
+            "the states of %s differ, and no majority agrees; take a backup at each, and restore the right one for all"
+                .formatted(names(result.digests().keySet())));
+      }
+    } else if (differs ? wasRebuiltInVain : !Collections.disjoint(minority, outvotedBefore)) {
+      reportUnsettled(
+          "the state of %s differs from the majority's again, so a rebuild does not help; the state machine or its codec is not deterministic"
+              .formatted(names(minority)));
+    } else if (!differs) {
       diverged = false;
+      wasRebuiltInVain = false;
       if (result.agree()) {
         context.report(
             Event.VERIFIED, "the states of " + names(result.digests().keySet()) + " agree");
       } else {
         context.report(
             Event.DIVERGED,
-            "the state of "
-                + names(result.outvoted())
-                + " differs from the majority's, and is rebuilt");
+            "the state of " + names(minority) + " differs from the majority's, and is rebuilt");
       }
-    } else if (!hasMajority && !result.agree() && !diverged) {
-      diverged = true;
-      context.report(
-          Event.DIVERGED,
-          "the states of %s differ, and no majority agrees; take a backup at each, and restore the right one for all"
-              .formatted(names(result.digests().keySet())));
     }
+  }
+
+  private void reportUnsettled(String text) {
+    if (!diverged) {
+      diverged = true;
+      context.report(Event.DIVERGED, text);
+    }
+  }
+
+  /**
+   * Notes that this replica is new because the last one was outvoted. If it is outvoted at once
+   * again, more rebuilds would only keep the cluster one failure from a stop.
+   */
+  void followsRebuild() {
+    wasRebuiltInVain = true;
   }
 
   private static String names(Collection<String> names) {
     return String.join(", ", names);
   }
 
-  /** Whether replicas differ, with no majority to say which is right. */
+  /** Whether replicas differ in a way that no rebuild is putting right. */
   boolean hasDiverged() {
     return diverged;
   }
 
-  /** Whether a majority agrees on another state than this replica's. */
+  /** Whether this replica must be rebuilt, since a majority agrees on another state. */
   boolean isOutvoted() {
     return outvoted;
   }

@@ -39,6 +39,9 @@ final class Checkpoints<V> {
   /** Backups whose barrier has run, so that any checkpoint from now on will do. */
   private final List<Completion<Volume.File>> backups = new ArrayList<>();
 
+  /** Backups whose checkpoint is being synced. */
+  private final List<Completion<Volume.File>> opening = new ArrayList<>();
+
   private @Nullable Draft<V> draft;
   private int committing;
 
@@ -147,6 +150,7 @@ final class Checkpoints<V> {
       List<Completion<Volume.File>> served =
           backups.subList(0, Math.min(backups.size(), current.backups()));
       current.file().commit(Checkpoint.FILE, () -> committed(current));
+      opening.addAll(served);
       served.forEach(this::open);
       served.clear();
     }
@@ -167,6 +171,8 @@ final class Checkpoints<V> {
   }
 
   void failBackups(String why) {
+    backups.addAll(opening);
+    opening.clear();
     backups.forEach(backup -> answers.fail(backup, new UnavailableException(why)));
     backups.clear();
   }
@@ -186,6 +192,10 @@ final class Checkpoints<V> {
         .fileWorker()
         .run(
             () -> opened.add(platform.volume().open(Checkpoint.FILE)),
-            () -> answers.succeed(backup, opened.get(0)));
+            () -> {
+              if (opening.remove(backup)) {
+                answers.succeed(backup, opened.get(0));
+              }
+            });
   }
 }

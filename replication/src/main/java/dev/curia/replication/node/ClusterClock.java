@@ -1,6 +1,5 @@
 package dev.curia.replication.node;
 
-import dev.curia.replication.machine.Status;
 import dev.curia.replication.store.Moment;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * <p>With three readings both bounds are the middle one. With two that are a minute apart, either
  * may be the right one, so the time is somewhere between them. A lease that is counted from the
  * later bound and ends by the earlier can then last too long, but not too short.
+ *
+ * <p>A silent replica's last reading does not count. It would be carried forward by this machine's
+ * own clock, so a virtual machine that was paused would outvote its one right peer.
  */
 final class ClusterClock {
   private final Context context;
@@ -32,7 +34,7 @@ final class ClusterClock {
       Peer peer = peers.named(member.name());
       if (member.name().equals(context.name())) {
         readings[count++] = Math.max(0, context.platform().clock().wallMicros());
-      } else if (peer != null && peer.hasReading() && (peer.isReachable() || peer.clockAgreed)) {
+      } else if (peer != null && peer.hasReading() && peer.isReachable()) {
         readings[count++] = Math.max(0, peer.wallMicros(now));
       }
     }
@@ -43,22 +45,5 @@ final class ClusterClock {
     Arrays.sort(readings, 0, count);
     return new Moment(
         readings[count - majority], readings[majority - 1], epoch.version().machine());
-  }
-
-  /**
-   * Notes whose clocks are right. The last reading of such a clock, carried forward, still counts
-   * when its replica is away. That of a wrong one does not, since it may have been put right.
-   */
-  void tick(Epoch epoch) {
-    Moment time = read(epoch);
-    for (Peer peer : peers.all()) {
-      if (peer.isReachable()) {
-        long reading = peer.wallMicros(context.nowMicros());
-        peer.clockAgreed =
-            time != null
-                && reading - time.nowMicros() <= Status.MAX_CLOCK_ERROR_MICROS
-                && time.latestMicros() - reading <= Status.MAX_CLOCK_ERROR_MICROS;
-      }
-    }
   }
 }

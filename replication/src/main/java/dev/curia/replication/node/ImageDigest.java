@@ -2,6 +2,7 @@ package dev.curia.replication.node;
 
 import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Encoder;
+import dev.curia.replication.store.Codecs;
 import dev.curia.replication.store.Store;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -40,7 +41,9 @@ final class ImageDigest {
   private <T> void add(int kind, byte[] key, T value, Codec<T> codec) {
     entry.truncate(0);
     try {
-      codec.encode(value, entry.int8(kind).bytes(key));
+      // A map that has been edited may give its entries in another order than one read from disk.
+      T stored = codec.isLossless() ? value : Codecs.reread(codec, value);
+      codec.encode(stored, entry.int8(kind).bytes(key));
     } catch (RuntimeException e) {
       // This may be inside a command, which must not fail on this replica alone.
       failure = e;

@@ -41,7 +41,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
   private Roles<C, V, R> roles;
   private Phase phase = Phase.RUNNING;
   private @Nullable Shutdown shutdown;
-  private @Nullable Runnable afterRebuild;
+
   private boolean draining;
 
   private enum Phase {
@@ -176,16 +176,17 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
       return;
     }
     Answers old = roles.parts.answers;
+    boolean wasOutvoted = roles.parts.audits.isOutvoted();
     try {
       open();
     } catch (IOException e) {
       throw new UncheckedIOException(e.getMessage(), e);
     }
     phase = Phase.RUNNING;
-    old.deliverFailures();
-    if (afterRebuild != null) {
-      afterRebuild.run();
+    if (wasOutvoted) {
+      roles.parts.audits.followsRebuild();
     }
+    old.deliverFailures();
   }
 
   /** Handles a frame, whose array it keeps. A {@link MalformedException} costs only the link. */
@@ -363,7 +364,9 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
       guard(() -> roles.epochs.execute(roles.context.nowMicros() + LAST_RUN_MICROS));
     }
     if (phase == Phase.SETTING_ASIDE) {
-      afterRebuild = () -> shutDown(why, done);
+      // There is nothing to write down, and the next start finishes what was begun.
+      stop(why);
+      done.run();
     } else if (phase == Phase.RUNNING) {
       phase = Phase.SHUTTING_DOWN;
       roles.failAll(why);

@@ -25,9 +25,6 @@ final class Peer {
   Signal.Standing standing = Signal.Standing.BLANK;
   boolean greeted;
 
-  /** Whether its clock agreed with the cluster's when it was last heard. */
-  boolean clockAgreed;
-
   private long life;
   private long itsSentMicros;
   private long itsHeardMicros;

@@ -148,7 +148,7 @@ final class Roles<C, V, R> {
   private void takePart() {
     EpochRun run = epochs.run();
     if (run != null) {
-      parts.clock.tick(run.epoch);
+
       parts.audits.tick(run);
     }
     if (run != null && !run.isStopped()) {

@@ -6,7 +6,7 @@ import dev.curia.replication.machine.Codec;
 @SuppressWarnings("ArrayRecordComponent")
 record Session(long sequence, boolean failed, byte[] outcome) {
   static final Codec<Session> CODEC =
-      Codec.of(
+      Codec.lossless(
           (session, out) -> out.int64(session.sequence).bool(session.failed).bytes(session.outcome),
           in -> new Session(in.int64(), in.bool(), in.bytes()));
 }

@@ -1,8 +1,6 @@
 package dev.curia.replication.store;
 
 import dev.curia.replication.machine.Codec;
-import dev.curia.replication.machine.Decoder;
-import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.State;
@@ -57,10 +55,7 @@ public final class Access<V> implements State<V> {
     for (Key key : changes.stream().map(Change::key).distinct().toList()) {
       V value = store.get(key);
       if (value != null) {
-        Encoder out = new Encoder();
-        codec.encode(value, out);
-        V decoded = codec.decode(new Decoder(out.array(), 0, out.size()));
-        store.put(key, Objects.requireNonNull(decoded, "a decoded value"));
+        store.put(key, Codecs.reread(codec, value));
       }
     }
   }

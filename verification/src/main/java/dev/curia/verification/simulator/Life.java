@@ -103,6 +103,17 @@ final class Life implements Platform.Clock, Platform.Network, Observer {
     }
   }
 
+  /** Freezes the loop and both its clocks, as befalls a virtual machine. */
+  void suspend(long micros) {
+    timeline.after(
+        micros,
+        () -> {
+          monotonicOffset -= micros;
+          machine.clockErrorMicros -= micros;
+        });
+    pause(micros);
+  }
+
   /** Freezes the loop. Its input waits. */
   void pause(long micros) {
     pauses++;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curia.replication.caesar.Ids;
 import dev.curia.replication.caesar.Message;
+import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.node.Limits;
 import dev.curia.replication.node.Signal;
@@ -299,5 +300,20 @@ class ScriptedRepairsTest {
     script.pass(200);
     script.heal();
     cluster.await("d votes", () -> cluster.machine("d").life.node().serving());
+  }
+
+  /**
+   * Its monotonic clock stands still as well, so all that it knew of the others' clocks is wrong.
+   */
+  @Test
+  void aMachineThatWasSuspendedWhileAPeerIsDownCountsLeasesFromTheRightClock() {
+    script.launch(3);
+    cluster.crash(c, false);
+    script.pass(100);
+    a.life.suspend(60_000_000);
+    script.pass(61_000);
+    assertThat(a.life.node().serving()).isTrue();
+    assertThat(a.life.node().<Long>peek(StateView::latestMicros))
+        .isGreaterThan(b.life.wallMicros() - 1_000_000);
   }
 }
