@@ -47,18 +47,17 @@ class DivergenceTest {
 
   @BeforeEach
   void start() throws IOException {
+    cluster = new Replicas<>(root, name -> program(false), "a", "b", "c");
+    cluster.startAll().at("a").submit("first").join();
+  }
+
+  /** The flag makes no difference but to the bytes, as a set's order in one JVM may. */
+  private static Replica.Builder<String, Note, String> program(boolean flag) {
     Codec<Note> notes =
         Codec.of(
-            (note, out) -> out.string(String.join(" ", note.words)),
+            (note, out) -> out.string(String.join(" ", note.words)).bool(flag),
             in -> new Note(new ArrayList<>(List.of(in.string().split(" ", -1))), ""));
-    cluster =
-        new Replicas<>(
-            root,
-            name -> Replica.builder(new Notes()).codecs(Codec.STRING, notes, Codec.STRING),
-            "a",
-            "b",
-            "c");
-    cluster.startAll().at("a").submit("first").join();
+    return Replica.builder(new Notes()).codecs(Codec.STRING, notes, Codec.STRING);
   }
 
   @AfterEach
@@ -98,7 +97,8 @@ class DivergenceTest {
     assertThat(before.agree()).isTrue();
     assertThat(before.digests()).containsOnlyKeys("a", "b", "c");
 
-    scribbleAtCAndAwaitItsRebuild();
+    noteAt("c").words.add("scribble");
+    awaitRebuildOfC();
     assertThat(noteAt("c").words).containsExactly("first");
     assertThat(cluster.directory("c").resolve("set-aside").resolve("checkpoint")).exists();
     assertThat(cluster.at("c").verify().join()).isEqualTo(before);
@@ -115,18 +115,21 @@ class DivergenceTest {
   }
 
   @Test
-  void aReplicaThatDiffersAgainAtOnceIsNotRebuiltForEver() {
-    scribbleAtCAndAwaitItsRebuild();
-    noteAt("c").words.add("scribble");
+  void aReplicaThatDiffersAgainAtOnceIsNotRebuiltForEver() throws IOException {
+    cluster.stop("c");
+    cluster.programs = name -> program(true);
+    cluster.start("c").ready().join();
+    cluster.awaitVoters("a", "a", "b", "c");
+    awaitRebuildOfC();
     assertThat(cluster.at("a").verify().join().outvoted()).containsExactly("c");
     for (String name : cluster.members.keySet()) {
       Replicas.until(() -> cluster.at(name).status().diverged());
     }
-    assertThat(noteAt("c").words).contains("scribble");
+    assertThat(noteAt("c").words).containsExactly("first");
+    assertThat(cluster.at("c").status().epoch()).isEqualTo(1);
   }
 
-  private void scribbleAtCAndAwaitItsRebuild() {
-    noteAt("c").words.add("scribble");
+  private void awaitRebuildOfC() {
     assertThat(cluster.at("a").verify().join().outvoted()).containsExactly("c");
     Replicas.until(
         () -> cluster.at("c").status().epoch() > 0 && cluster.at("c").status().serving());
