@@ -46,7 +46,7 @@ final class Heartbeats {
   boolean hasNews() {
     return isInNewEpoch()
         || toldClose != epochs.boundClose()
-        || !greetedDigest.equals(parts.audits.latest());
+        || !greetedDigest.isOfSameAudit(parts.audits.latest());
   }
 
   private boolean isInNewEpoch() {

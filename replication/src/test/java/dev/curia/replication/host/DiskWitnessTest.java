@@ -184,6 +184,7 @@ class DiskWitnessTest {
 
     assertThat(agree(a, id, 1, 20)).isEqualTo(SILENT);
     assertThat(answerTo(a::probe)).isEqualTo(next);
+    assertThat(agree(a, id, 1, 20)).isEqualTo(SILENT);
     assertThat(agree(a, next, 1, 30)).isEqualTo(30);
   }
 

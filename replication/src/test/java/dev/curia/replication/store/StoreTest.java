@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -48,16 +49,17 @@ class StoreTest {
   }
 
   @Test
-  void aSnapshotHoldsTheStateAtItsStartWhateverChanges() {
+  void twoSnapshotsHoldTheStateAtTheirStartWhateverChanges() {
     for (int round = 0; round < 20; round++) {
       IntStream.range(0, 3_000).forEach(i -> change(2_000, 20));
       Map<String, Integer> expected = new HashMap<>(model);
       Map<String, Integer> saved = new HashMap<>();
-      Store<int[]>.Snapshot snapshot =
-          store.snapshot(
-              Store.Purpose.COPY,
-              (key, value) -> assertThat(saved.put(new String(key, UTF_8), value[0])).isNull());
-      while (snapshot.advance()) {
+      Map<String, Integer> digested = new HashMap<>();
+      Store<int[]>.Snapshot copy = store.snapshot(Store.Purpose.COPY, into(saved));
+      Store<int[]>.Snapshot digest = store.snapshot(Store.Purpose.DIGEST, into(digested));
+      for (boolean copying = true, digesting = true; copying || digesting; ) {
+        copying = copying && copy.advance();
+        digesting = digesting && (random.nextBoolean() || digest.advance());
         change(4_000, 30);
         if (random.nextInt(5_000) == 0) {
           store.clear();
@@ -65,7 +67,12 @@ class StoreTest {
         }
       }
       assertThat(saved).isEqualTo(expected);
+      assertThat(digested).isEqualTo(expected);
     }
+  }
+
+  private static BiConsumer<byte[], int[]> into(Map<String, Integer> saved) {
+    return (key, value) -> assertThat(saved.put(new String(key, UTF_8), value[0])).isNull();
   }
 
   private void change(int keys, int removalsInHundred) {

@@ -123,6 +123,8 @@ final class ListMachine {
       list.add(order.number);
     }
     if (order.fails) {
+      // The undoing must get back past more than one change of a key.
+      keysOf(order.appends).forEach(state::remove);
       throw new IllegalArgumentException("as ordered");
     }
     return result;

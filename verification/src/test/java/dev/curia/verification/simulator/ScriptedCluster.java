@@ -41,6 +41,9 @@ final class ScriptedCluster implements Weather {
   /** The delay of every frame that no rule names. */
   long oneWayMicros = 200;
 
+  /** The machine whose syncs take a second. */
+  Machine slowDisk;
+
   private final List<Rule> rules = new ArrayList<>();
 
   private record Rule(String from, String to, Predicate<Signal> signals, long micros) {}
@@ -123,6 +126,6 @@ final class ScriptedCluster implements Weather {
 
   @Override
   public long diskMicros(Machine machine, boolean ofLog) {
-    return 50;
+    return machine.equals(slowDisk) ? 1_000_000 : 50;
   }
 }

@@ -316,4 +316,20 @@ class ScriptedRepairsTest {
     assertThat(a.life.node().<Long>peek(StateView::latestMicros))
         .isGreaterThan(b.life.wallMicros() - 1_000_000);
   }
+
+  @Test
+  void aReplicaIsBoundToAChangeOnlyOnceACrashCouldNotMakeItForget() {
+    SimulatedWitness witness = script.addWitness();
+    script.launch(2);
+    long epoch = status(a).epoch();
+    witness.die();
+    b.life.post(0, () -> b.life.node().addMember("a", "a:2", Completions.of(ok -> {}, no -> {})));
+    script.stopJustAfter(() -> script.trace.text().contains(") VOTE "));
+    script.slowDisk = a;
+    script.pass(500);
+    assertThat(status(b).epoch()).isEqualTo(epoch);
+    script.slowDisk = null;
+    cluster.await("b goes on", () -> status(b).epoch() > epoch);
+    script.finish();
+  }
 }
