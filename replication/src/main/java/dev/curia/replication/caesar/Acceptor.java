@@ -62,6 +62,11 @@ final class Acceptor {
 
   /** Action Promise. */
   void onPrepare(int from, Command command, long ballot) {
+    // A promise may carry a large body, and a stalled disk would gather one for each repeat.
+    if (command.promising == ballot) {
+      return;
+    }
+    command.promising = ballot;
     ledger.write(new Entry.Promised(command.id, ballot));
     boolean mayRun = command.votedPending() || command.acceptedTime >= 0;
     effects.sendAfterSync(
@@ -73,6 +78,8 @@ final class Acceptor {
             command.acceptedTime,
             command.votedPending(),
             mayRun ? command.body : null));
+    effects.afterSync(
+        () -> command.promising = command.promising == ballot ? 0 : command.promising);
   }
 
   /** Action Learn. A decision is learned whatever was promised. */

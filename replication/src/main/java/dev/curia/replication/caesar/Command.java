@@ -37,6 +37,9 @@ public final class Command {
   /** The ballot that this replica is running for the command. */
   @Nullable Ballot ballot;
 
+  /** The ballot whose promise waits for a sync, or 0. */
+  long promising;
+
   /** Commands that cannot run until this one changes. */
   @Nullable List<Command> waiters;
 

@@ -138,12 +138,14 @@ final class Recovery {
     backOff(command);
     Message question =
         ballot.offer == null ? new Message.Prepare(command.id, ballot.number) : ballot.offer;
-    askAfterSync(ballot.offer == null ? ballot.promisers : ballot.acceptors, question);
+    // A frozen replica would answer all the repeats at once.
+    int answered = ballot.offer == null ? ballot.promisers : ballot.acceptors;
+    askAfterSync(answered | ~timing.livePeers(), question);
   }
 
-  private void askAfterSync(int answered, Message question) {
+  private void askAfterSync(int skipped, Message question) {
     for (int replica = 0; replica < quorums.size(); replica++) {
-      if (replica != quorums.self() && (answered & 1 << replica) == 0) {
+      if (replica != quorums.self() && (skipped & 1 << replica) == 0) {
         effects.sendAfterSync(replica, question);
       }
     }

@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * needs no register.
  */
 final class Arbiter {
-
   private static final long LOST_MICROS = 400_000;
   private static final long LAGGING_MICROS = 3_000_000;
   private static final long STUCK_MICROS = 2_000_000;

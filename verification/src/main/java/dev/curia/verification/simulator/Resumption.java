@@ -24,7 +24,10 @@ final class Resumption {
       if (waited > ALLOWED_MICROS + ALLOWED_TRIPS * roundTripMicros
           || cluster.timeline.nowMicros() - start > Cluster.PATIENCE_MICROS) {
         throw new Violation(
-            "Resumption", "no write succeeds for " + waited / 1_000 + " ms after the storm");
+            "Resumption",
+            "no write succeeds for "
+                + (cluster.timeline.nowMicros() - start) / 1_000
+                + " ms after the storm");
       }
       for (Life life : cluster.lives()) {
         ListClients.Call last = calls.get(life);

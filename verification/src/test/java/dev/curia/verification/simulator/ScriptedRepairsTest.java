@@ -332,4 +332,22 @@ class ScriptedRepairsTest {
     cluster.await("b goes on", () -> status(b).epoch() > epoch);
     script.finish();
   }
+
+  @Test
+  void aStalledDiskAnswersARepeatedQuestionOnce() {
+    script.launch(3);
+    script.lose("bc", "a", any(Message.Vote.class));
+    clients.submit(a.life, 0, KEY_0);
+    script.pass(1);
+    script.slowDisk = c;
+    cluster.crash(a, false);
+    script.pass(900);
+    script.slowDisk = null;
+    script.finish();
+    List<String> steps = script.trace.text().lines().toList();
+    assertThat(steps)
+        .filteredOn(step -> step.contains("c <- b  PREPARE 0.0"))
+        .hasSizeGreaterThan(10);
+    assertThat(steps).filteredOn(step -> step.contains("b <- c  PROMISE 0.0")).hasSize(1);
+  }
 }
