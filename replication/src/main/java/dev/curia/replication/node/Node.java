@@ -55,6 +55,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
    * Opens the volume and replays its log. Throws {@link DamageException} at damage that no other
    * replica could mend.
    */
+  @SuppressWarnings("NullAway.Init") // open sets the rest, or throws.
   public Node(Settings settings, Program<C, V, R> program, Platform platform) throws IOException {
     this.settings = settings;
     this.program = program;

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** What is known of the process that last spoke under one name: its link, clock and standing. */
 final class Peer {
   private static final long MAX_SUSPICION_MICROS = 2_000_000;
+  private static final long MAX_QUEUEING_MICROS = 500_000;
   private static final long DISTANCE_WINDOW_MICROS = 3_000_000;
   private static final long NEAR_SHORTEST_MICROS = 1_000;
 
@@ -215,7 +216,11 @@ final class Peer {
     return now + clockOffsetMicros;
   }
 
+  /** A peer that dies just after a fault leaves a long round trip that nothing would correct. */
   private long suspicionMicros() {
-    return Math.max(Math.max(Timing.MIN_SUSPICION_MICROS, 4 * roundTripMicros), leniencyMicros);
+    long trips = Math.min(4 * roundTripMicros, 4 * distanceMicros() + MAX_QUEUEING_MICROS);
+    return Math.min(
+        MAX_SUSPICION_MICROS,
+        Math.max(Math.max(Timing.MIN_SUSPICION_MICROS, trips), leniencyMicros));
   }
 }

@@ -1,7 +1,7 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.verification.history.Outcome;
 import dev.curia.replication.node.Limits;
+import dev.curia.verification.history.Outcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -350,4 +350,16 @@ class ScriptedRepairsTest {
         .hasSizeGreaterThan(10);
     assertThat(steps).filteredOn(step -> step.contains("b <- c  PROMISE 0.0")).hasSize(1);
   }
+
+  @Test
+  void aPeerThatDiesWithItsLastHeartbeatsLateIsSoonSuspected() {
+    script.launch(3);
+    script.delay("c", "a", signal -> true, 5_000);
+    script.pass(2_000);
+    c.life.pause(60_000_000);
+    script.pass(4_900);
+    assertThat(status(a).members().get(2).reachable()).isTrue();
+    script.pass(2_300);
+    assertThat(status(a).members().get(2).reachable()).isFalse();
+  }
 }
