@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Cluster {
   static final long PATIENCE_MICROS = 25_000_000;
   private static final long MAX_POLL_MICROS = 20_000;
+  private static final long STOP_MICROS = 10_000_000;
 
   final Timeline timeline = new Timeline();
   final Links links = new Links(this);
@@ -131,11 +132,14 @@ final class Cluster {
   void stop(Machine machine, Runnable then) {
     Life life = machine.life;
     if (life != null) {
+      note(machine, "asked to stop");
+      long askedMicros = timeline.nowMicros();
       Runnable stopped =
           () -> {
             note(machine, "clean stop");
             crash(machine, dice.percent(50));
-            machine.stoppedCleanly = true;
+            // A replica gives up on a disk that stalls for long, and then has its log to replay.
+            machine.stoppedCleanly = timeline.nowMicros() - askedMicros < STOP_MICROS;
             then.run();
           };
       life.post(
