@@ -91,12 +91,12 @@ class ScriptedRepairsTest {
   @Test
   void aWriteWhoseSyncFailedIsWrittenAgainBeforeMoreIsBuiltOnIt() {
     script.launch(1);
-    for (int round = 0; round < 10; round++) {
+    for (int round = 0; round < 30; round++) {
       write(a);
-      // The next change is the group's write, and then comes its sync.
-      a.volume.failAfter(1, "log-0");
+      // A group is written, at times with zeros after it, and then synced.
+      a.volume.failAfter(1 + round % 2, "log-0");
       clients.submit(a.life, 0, KEY_0);
-      cluster.await("the sync fails", () -> a.life == null);
+      cluster.await("the disk fails", () -> a.life == null);
       cluster.start(a);
       write(a);
       cluster.crash(a, true);
@@ -117,6 +117,22 @@ class ScriptedRepairsTest {
     assertThat(status(a).trouble()).contains("the witness knows a cluster");
     cluster.start(b);
     awaitWhole();
+    script.finish();
+  }
+
+  @Test
+  void aWipedFounderWithItsFirstListListensForItsCluster() {
+    SortedMap<String, String> alone = growFromOneToTwo();
+    script.operator.add(c);
+    awaitWhole();
+    script.operator.blank(a);
+    a.staleList = alone;
+    script.delay("bc", "a", signal -> true, 300);
+    cluster.start(a);
+    script.pass(2_000);
+    script.heal();
+    awaitWhole();
+    write(a);
     script.finish();
   }
 
