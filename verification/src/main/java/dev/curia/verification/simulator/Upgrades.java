@@ -1,6 +1,7 @@
 package dev.curia.verification.simulator;
 
 import java.util.Comparator;
+import java.util.List;
 
 /** Takes a cluster from release to release, one replica at a time, and sometimes back. */
 final class Upgrades {
@@ -31,13 +32,10 @@ final class Upgrades {
         || cluster.lives().size() < cluster.listed.size()) {
       return;
     }
-    Release[] all = Release.values();
-    switchTo(
-        machine,
-        all[
-            (int)
-                dice.between(
-                    Math.min(machine.release.ordinal() + 1, all.length - 1), all.length - 1)]);
+    List<Release> all = List.of(Release.values());
+    int newest = all.size() - 1;
+    int next = Math.min(all.indexOf(machine.release) + 1, newest);
+    switchTo(machine, all.get((int) dice.between(next, newest)));
   }
 
   /** Goes back to the release of the oldest member. The members must never have changed. */
