@@ -51,6 +51,10 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "{{ $labels.instance }} will soon refuse writes that add data."}
+      - alert: CuriaMemoryFull
+        expr: curia_memory_full == 1
+        labels: {severity: critical}
+        annotations: {summary: "{{ $labels.instance }} refuses writes that add data."}
       - alert: CuriaDiskNearlyFull
         expr: curia_disk_free_bytes < 2 * curia_data_bytes + 2^30
         for: 5m

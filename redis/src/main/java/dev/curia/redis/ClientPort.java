@@ -1,5 +1,8 @@
 package dev.curia.redis;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.sun.management.UnixOperatingSystemMXBean;
 import dev.curia.redis.client.Clients;
 import dev.curia.redis.client.Scheduler;
 import io.netty.bootstrap.ServerBootstrap;
@@ -15,16 +18,39 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.ssl.SslContext;
 import io.netty.util.NetUtil;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The socket that clients connect to. It is bound first, so that a taken port is known early. */
 final class ClientPort {
   private static final int BACKLOG = 4096;
+
+  /** For the log, checkpoints, backups, peers and strangers at their port, metrics, and the JVM. */
+  private static final int RESERVED_DESCRIPTORS = 320;
+
+  /** The most sockets that clients may have in this process, with those that are being closed. */
+  static final int MAX_SOCKETS = maxSockets();
+
+  private static final AtomicInteger SOCKETS = new AtomicInteger();
+  private static final byte[] FULL = "-ERR max number of clients reached\r\n".getBytes(ISO_8859_1);
+
+  /**
+   * Does the sums of handshakes, which would hold up the loop. The limit on sockets bounds its
+   * queue.
+   */
+  private static final Executor HANDSHAKES =
+      Executors.newSingleThreadExecutor(new DefaultThreadFactory("curia-client-tls", true));
 
   private final ServerSocketChannel socket;
   private final InetSocketAddress address;
@@ -43,6 +69,15 @@ final class ClientPort {
     }
   }
 
+  private static int maxSockets() {
+    long descriptors =
+        ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+            ? unix.getMaxFileDescriptorCount()
+            : Integer.MAX_VALUE;
+    return (int)
+        Math.min(Integer.MAX_VALUE, Math.max(descriptors / 4, descriptors - RESERVED_DESCRIPTORS));
+  }
+
   InetSocketAddress address() {
     return address;
   }
@@ -51,19 +86,19 @@ final class ClientPort {
   Channel serve(EventLoop loop, Clients clients, @Nullable SslContext tls, ChannelGroup open) {
     return new ServerBootstrap()
         .group(loop)
-        .channelFactory((ChannelFactory<ServerChannel>) () -> new NioServerSocketChannel(socket))
+        .channelFactory((ChannelFactory<ServerChannel>) () -> new Listener(socket, tls == null))
         .childOption(ChannelOption.TCP_NODELAY, true)
         .childOption(ChannelOption.SO_KEEPALIVE, true)
         .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
         .childOption(
-            ChannelOption.WRITE_BUFFER_WATER_MARK, new WriteBufferWaterMark(64 << 10, 256 << 10))
+            ChannelOption.WRITE_BUFFER_WATER_MARK, new WriteBufferWaterMark(16 << 10, 32 << 10))
         .childHandler(
             new ChannelInitializer<SocketChannel>() {
               @Override
               protected void initChannel(SocketChannel channel) {
                 open.add(channel);
                 if (tls != null) {
-                  channel.pipeline().addLast(tls.newHandler(channel.alloc()));
+                  channel.pipeline().addLast(tls.newHandler(channel.alloc(), HANDSHAKES));
                 }
                 channel.pipeline().addLast(new ClientChannel(clients, channel));
               }
@@ -71,6 +106,44 @@ final class ClientPort {
         .register()
         .syncUninterruptibly()
         .channel();
+  }
+
+  /**
+   * Turns a client away at once while there is no descriptor to spare. Netty would close it only
+   * later.
+   */
+  private static final class Listener extends NioServerSocketChannel {
+    private final boolean isPlain;
+
+    Listener(ServerSocketChannel socket, boolean isPlain) {
+      super(socket);
+      this.isPlain = isPlain;
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored")
+    protected int doReadMessages(List<Object> accepted) throws Exception {
+      if (SOCKETS.get() >= MAX_SOCKETS) {
+        turnAway();
+        return 0;
+      }
+      int count = super.doReadMessages(accepted);
+      if (count > 0) {
+        SOCKETS.incrementAndGet();
+        ((Channel) accepted.get(accepted.size() - 1))
+            .closeFuture()
+            .addListener(closed -> SOCKETS.decrementAndGet());
+      }
+      return count;
+    }
+
+    private void turnAway() throws IOException {
+      try (var client = javaChannel().accept()) {
+        if (client != null && isPlain) {
+          client.write(ByteBuffer.wrap(FULL));
+        }
+      }
+    }
   }
 
   /** Frees the port of a server that did not start. */
@@ -83,6 +156,11 @@ final class ClientPort {
       @Override
       public void soon(Runnable task) {
         loop.execute(task);
+      }
+
+      @Override
+      public long nowMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
       }
 
       @Override

@@ -21,6 +21,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A replica that serves Redis clients, on the replica's own thread. */
@@ -51,7 +52,9 @@ public final class RedisServer implements AutoCloseable {
       ClientPort port) {
     EventLoop loop = replica.eventLoop();
     var administration = new ReplicaAdministration(replica);
-    var options = new Clients.Options(heapBytes() / 4, settings.passwords);
+    var options =
+        new Clients.Options(
+            Math.min(Clients.MAX_CONNECTIONS, ClientPort.MAX_SOCKETS), settings.passwords);
     this.replica = replica;
     address = port.address();
     clients =
@@ -74,9 +77,15 @@ public final class RedisServer implements AutoCloseable {
     return new Builder(listen);
   }
 
-  /** Does {@link Replica.Builder#salvage} for a stopped server's directory. */
-  public static Status.Figures salvage(Path directory, OutputStream out) throws IOException {
-    return describe(new RedisMachine(Long.MAX_VALUE)).salvage(directory, out);
+  /**
+   * Does {@link Replica.Builder#salvage} for a stopped server's directory, without the commands of
+   * these names.
+   */
+  public static Status.Figures salvage(Path directory, OutputStream out, String... skipped)
+      throws IOException {
+    var builder = describe(new RedisMachine());
+    Stream.of(skipped).forEach(builder::skip);
+    return builder.salvage(directory, out);
   }
 
   private static Replica.Builder<Unit, Value, Outcome> describe(RedisMachine machine) {
@@ -120,8 +129,7 @@ public final class RedisServer implements AutoCloseable {
     private final InetSocketAddress listen;
     private @Nullable String advertised;
 
-    /** A replica that installs a snapshot holds two states, and clients' buffers take a quarter. */
-    private long maxMemoryBytes = heapBytes() / 4;
+    private long maxMemoryBytes;
 
     private Passwords passwords = Passwords.NONE;
     private @Nullable SslContext tls;
@@ -139,7 +147,10 @@ public final class RedisServer implements AutoCloseable {
       return this;
     }
 
-    /** Sets the size of the data past which writes are refused. The default is 1/4 of the heap. */
+    /**
+     * Sets the size of the data past which writes are refused. See {@link
+     * Replica.Builder#maxMemory}.
+     */
     public Builder maxMemory(long bytes) {
       if (bytes < 1 || bytes > heapBytes() / 2) {
         throw new IllegalArgumentException(
@@ -169,10 +180,13 @@ public final class RedisServer implements AutoCloseable {
      */
     public RedisServer start(Opener opener) throws IOException {
       ClientPort port = new ClientPort(listen);
-      RedisMachine machine = new RedisMachine(maxMemoryBytes);
+      RedisMachine machine = new RedisMachine();
       try {
         var builder =
             describe(machine).quorumWait(QUORUM_WAIT).announce(announcement(port.address()));
+        if (maxMemoryBytes > 0) {
+          builder.maxMemory(maxMemoryBytes);
+        }
         return new RedisServer(this, machine, opener.open(builder), port);
       } catch (IOException | RuntimeException failure) {
         port.abandon();

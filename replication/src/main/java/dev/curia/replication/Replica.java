@@ -21,6 +21,8 @@ import dev.curia.replication.machine.UnavailableException;
 import dev.curia.replication.machine.UnknownOutcomeException;
 import dev.curia.replication.machine.Verification;
 import dev.curia.replication.node.Backups;
+import dev.curia.replication.node.Capacity;
+import dev.curia.replication.node.CommandName;
 import dev.curia.replication.node.Limits;
 import dev.curia.replication.node.Node;
 import dev.curia.replication.node.Program;
@@ -32,8 +34,11 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -45,10 +50,10 @@ import org.jspecify.annotations.Nullable;
  * One replica of a state machine. It takes commands and reads from any thread, and all replicas
  * together behave as one machine that never forgets what it has answered.
  *
- * <p>Futures complete off the replica's own thread, so their callbacks may block. They fail with
- * {@link UnavailableException} if the request surely did not run, with {@link
- * UnknownOutcomeException} if it may have, and with {@link CommandFailedException} if the machine
- * threw.
+ * <p>Futures complete off the replica's own thread, so their callbacks may block. To wait for one
+ * on that thread, as in a query, throws {@link IllegalStateException}. They fail with {@link
+ * UnavailableException} if the request surely did not run, with {@link UnknownOutcomeException} if
+ * it may have, and with {@link CommandFailedException} if the machine threw.
  *
  * @param <C> a command
  * @param <V> a stored value
@@ -139,6 +144,7 @@ public final class Replica<C, V, R> implements AutoCloseable {
    * query runs on the replica's thread, so it must be quick. To read several keys, use a command.
    */
   public <T> CompletableFuture<T> read(Key key, Function<StateView<V>, T> query) {
+    Objects.requireNonNull(query, "query");
     return host.ask(key.length(), (node, completion) -> node.read(key, query, completion));
   }
 
@@ -177,7 +183,8 @@ public final class Replica<C, V, R> implements AutoCloseable {
    */
   public CompletableFuture<Status> addMember(String name, String address) {
     // The check may look up a host, which the replica's thread must not wait for.
-    return CompletableFuture.supplyAsync(() -> Address.parse(address))
+    return host.<Address>future()
+        .completeAsync(() -> Address.parse(address))
         .thenComposeAsync(
             parsed -> {
               String member = MemberList.name(name);
@@ -188,7 +195,8 @@ public final class Replica<C, V, R> implements AutoCloseable {
 
   /** Removes a replica, which then stops. It is refused if no live majority would be left. */
   public CompletableFuture<Status> removeMember(String name) {
-    return host.ask(0, (node, done) -> node.removeMember(name.strip(), done));
+    String member = name.strip();
+    return host.ask(0, (node, done) -> node.removeMember(member, done));
   }
 
   /** Copies the state, with all that any replica acknowledged before this call. */
@@ -225,6 +233,8 @@ public final class Replica<C, V, R> implements AutoCloseable {
 
   /** Describes a replica. It needs {@link #codecs} and {@link #cluster}. */
   public static final class Builder<C, V, R> {
+    private static final long MIN_HEAP_BYTES = 8 << 20;
+
     private final StateMachine<C, V, R> machine;
     private @Nullable Program<C, V, R> program;
     private String name = "";
@@ -233,6 +243,9 @@ public final class Replica<C, V, R> implements AutoCloseable {
     private String announcement = "";
     private List<String> witness = List.of();
     private PeerSecurity security = PeerSecurity.LOOPBACK;
+    private long heapBytes = Runtime.getRuntime().maxMemory();
+    private long maxMemoryBytes;
+    private final Set<CommandName> skipped = new HashSet<>();
 
     private Builder(StateMachine<C, V, R> machine) {
       this.machine = machine;
@@ -267,6 +280,48 @@ public final class Replica<C, V, R> implements AutoCloseable {
       }
       quorumWait = wait;
       return this;
+    }
+
+    /**
+     * Sets the most that the data and the sessions may take: about 40% of the heap by default, and
+     * at most half. The cluster's limit is that of its smallest member. A command that would pass
+     * it fails with {@link UnavailableException}.
+     */
+    public Builder<C, V, R> maxMemory(long bytes) {
+      if (bytes < 1) {
+        throw new IllegalArgumentException("the memory for data must be above zero");
+      }
+      maxMemoryBytes = bytes;
+      return this;
+    }
+
+    /** Keeps this replica to a part of the Java heap, such as when others share its process. */
+    public Builder<C, V, R> heap(long bytes) {
+      if (bytes < MIN_HEAP_BYTES || bytes > Runtime.getRuntime().maxMemory()) {
+        throw new IllegalArgumentException(
+            "a replica's heap must be from 8 MiB to the whole Java heap");
+      }
+      heapBytes = bytes;
+      return this;
+    }
+
+    /**
+     * Has this replica pass over a command that kills it, by the name that its log or {@link #open}
+     * gave. Stop all replicas, and start each with the same names. It also holds for {@link
+     * #salvage}.
+     */
+    public Builder<C, V, R> skip(String command) {
+      skipped.add(CommandName.parse(command));
+      return this;
+    }
+
+    private Capacity capacity() {
+      if (maxMemoryBytes > heapBytes / 2) {
+        throw new IllegalArgumentException(
+            "the memory for data may be at most half the heap, which has %d MiB; -Xmx sets the heap"
+                .formatted(heapBytes >> 20));
+      }
+      return Capacity.of(heapBytes, maxMemoryBytes);
     }
 
     /** Sets up to 1,024 characters that peers see in {@link Status}, such as a client address. */
@@ -310,7 +365,7 @@ public final class Replica<C, V, R> implements AutoCloseable {
      *
      * @throws IOException if the directory or the port is in use, if the data is damaged and no
      *     other replicas could rebuild it, or if it holds a command or has a version that this
-     *     program does not know
+     *     program does not know, or a command that kills it
      */
     public Replica<C, V, R> open(Path directory) throws IOException {
       if (machine.version() < 1) {
@@ -322,7 +377,15 @@ public final class Replica<C, V, R> implements AutoCloseable {
       members.values().forEach(address -> security.require(Address.parse(address)));
       long waitMicros = quorumWait.toNanos() / 1_000;
       Settings settings =
-          new Settings(name, members, waitMicros, announcement, Limits.DEFAULT, Settings.NEWEST);
+          new Settings(
+              name,
+              members,
+              waitMicros,
+              announcement,
+              Limits.forHeap(capacity().heapBytes()),
+              capacity(),
+              Set.copyOf(skipped),
+              Settings.NEWEST);
       return new Replica<>(
           program(), security, Host.open(settings, program(), directory, security, witness));
     }
@@ -334,7 +397,7 @@ public final class Replica<C, V, R> implements AutoCloseable {
      * @return what the backup holds, and how many batches the replica knew of but could not run
      */
     public Status.Figures salvage(Path directory, OutputStream out) throws IOException {
-      return Salvage.write(program(), directory, out);
+      return Salvage.write(program(), capacity(), Set.copyOf(skipped), directory, out);
     }
 
     private Program<C, V, R> program() {

@@ -3,6 +3,7 @@ package dev.curia.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curia.replication.machine.Codec;
+import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.State;
 import dev.curia.replication.machine.StateMachine;
@@ -23,6 +24,8 @@ import org.junit.jupiter.api.io.TempDir;
 class DivergenceTest {
   private static final String RANDOM = "random";
 
+  private static final String EDIT = "edit".repeat(300);
+
   @TempDir Path root;
   Replicas<String, Note, String> cluster;
 
@@ -37,6 +40,10 @@ class DivergenceTest {
 
     @Override
     public String apply(String word, State<Note> state) {
+      if (word.equals(EDIT)) {
+        state.edit(Key.of("note")).words.add(word);
+        return "";
+      }
       Note old = state.getOrDefault("note", new Note(List.of(), ""));
       List<String> words = new ArrayList<>(old.words);
       words.add(word.equals(RANDOM) ? UUID.randomUUID().toString() : word);
@@ -92,14 +99,23 @@ class DivergenceTest {
   }
 
   @Test
-  void aReplicaWhoseValueACallerChangedIsRebuilt() {
+  void aCallerCannotChangeTheStateThroughWhatItHasRead() {
+    noteAt("c").words.add("scribble");
+    assertThat(noteAt("c").words).containsExactly("first");
+    assertThat(cluster.at("a").verify().join().agree()).isTrue();
+  }
+
+  @Test
+  void aReplicaWhoseEditedValueACallerChangedIsRebuilt() {
+    // A large value that is edited stays an object.
+    cluster.at("a").submit(EDIT).join();
     Verification before = cluster.at("a").verify().join();
     assertThat(before.agree()).isTrue();
     assertThat(before.digests()).containsOnlyKeys("a", "b", "c");
 
     noteAt("c").words.add("scribble");
     awaitRebuildOfC();
-    assertThat(noteAt("c").words).containsExactly("first");
+    assertThat(noteAt("c").words).containsExactly("first", EDIT);
     assertThat(cluster.directory("c").resolve("set-aside").resolve("checkpoint")).exists();
     assertThat(cluster.at("c").verify().join()).isEqualTo(before);
     assertThat(cluster.at("a").status().diverged()).isFalse();
@@ -120,12 +136,13 @@ class DivergenceTest {
     cluster.programs = name -> program(true);
     cluster.start("c").ready().join();
     cluster.awaitVoters("a", "a", "b", "c");
+    cluster.at("a").submit(EDIT).join();
     awaitRebuildOfC();
     assertThat(cluster.at("a").verify().join().outvoted()).containsExactly("c");
     for (String name : cluster.members.keySet()) {
       Replicas.until(() -> cluster.at(name).status().diverged());
     }
-    assertThat(noteAt("c").words).containsExactly("first");
+    assertThat(noteAt("c").words).containsExactly("first", EDIT);
     assertThat(cluster.at("c").status().epoch()).isEqualTo(1);
   }
 

@@ -122,7 +122,7 @@ class VersionsTest {
     cluster.startAll();
     assertThat(pay("a", SPEND, 70)).isEqualTo(-70);
     assertThatThrownBy(cluster.at("c").stopped()::join)
-        .hasMessageContainingAll("cannot run command 1 of batch 0.", cause);
+        .hasMessageContainingAll("cannot run command ", "-1: ", cause);
     assertThatThrownBy(() -> pay("c", DEPOSIT, 1)).hasCauseInstanceOf(UnavailableException.class);
 
     cluster.stop("c");
@@ -167,7 +167,7 @@ class VersionsTest {
     cluster.programs = name -> bank(DEPOSIT, false, plain(true));
     assertThatThrownBy(() -> cluster.start("a"))
         .isInstanceOf(IOException.class)
-        .hasMessageContainingAll("command 1 of batch 0.0 in epoch 0", "010000000000000005");
+        .hasMessageContainingAll("cannot run command ", "-0-0-0-1: ", "010000000000000005");
 
     cluster.programs = name -> bank(DEPOSIT, false, plain(false));
     cluster.start("a");

@@ -1,7 +1,11 @@
 package dev.curia.verification;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
@@ -11,6 +15,9 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import java.io.File;
 import java.security.SecureRandom;
 import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
@@ -29,6 +36,7 @@ class LayeringTest {
     "..replication.store..",
     "..replication.machine..",
     "..redis.machine..",
+    "..redis.budget..",
     "..redis.command..",
     "..redis.data..",
     "..redis.lua..",
@@ -73,6 +81,25 @@ class LayeringTest {
                     not(
                         resideInAnyPackage(
                             "dev.curia.replication", "dev.curia.replication.machine"))))
+        .check(CODE);
+  }
+
+  /** The few that are left out hold no more than the table and its settings, or a bounded cache. */
+  @Test
+  void commandsUseOnlyCollectionsThatAreCharged() {
+    noClasses()
+        .that()
+        .resideInAPackage("..redis.command..")
+        .and()
+        .haveNameNotMatching(".*\\.(CommandTable|Settings|Scripts|ScriptCommands)(\\$.*)?")
+        .should()
+        .callConstructorWhere(
+            target(owner(assignableTo(Collection.class).or(assignableTo(Map.class)))))
+        .orShould()
+        .callMethodWhere(
+            target(nameMatching("toList|collect|sorted"))
+                .and(target(owner(assignableTo(Stream.class))))
+                .or(target(nameMatching("sort")).and(target(owner(assignableTo(List.class))))))
         .check(CODE);
   }
 

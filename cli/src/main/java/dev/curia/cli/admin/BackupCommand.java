@@ -17,6 +17,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +50,14 @@ public final class BackupCommand implements Callable<Integer> {
       paramLabel = "DIR",
       description = "After a lost majority: read this stopped replica instead of a --server.")
   private @Nullable Path data;
+
+  @Option(
+      names = "--skip",
+      paramLabel = "COMMAND",
+      split = ",",
+      description =
+          "With --data: leave out a command that kills the replica, by the name in its log.")
+  private List<String> skipped = new ArrayList<>();
 
   @Parameters(paramLabel = "FILE", description = "Replaced only once the new backup is whole.")
   private Path file;
@@ -107,9 +117,9 @@ public final class BackupCommand implements Callable<Integer> {
     }
   }
 
-  private static String salvage(Path survivor, OutputStream file) throws IOException {
+  private String salvage(Path survivor, OutputStream file) throws IOException {
     try (OutputStream out = Progress.of("Reading", file)) {
-      Status.Figures held = RedisServer.salvage(survivor, out);
+      Status.Figures held = RedisServer.salvage(survivor, out, skipped.toArray(String[]::new));
       return """
 
           It holds what this replica had run. Acknowledged writes may be missing: those that it had

@@ -6,11 +6,13 @@ import dev.curia.cli.client.Session;
 import dev.curia.cli.options.Sizes;
 import dev.curia.cli.terminal.Json;
 import dev.curia.cli.terminal.Table;
+import dev.curia.replication.machine.Room;
 import dev.curia.replication.machine.Status;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +58,7 @@ public final class StatusCommand implements Callable<Integer> {
     } else {
       if (report.status() != null) {
         System.out.println(table(report.status()));
+        memory(report.status().memory()).ifPresent(System.out::println);
       }
       System.out.println(report.verdict().summary());
       report.verdict().notes().forEach(System.out::println);
@@ -66,6 +69,19 @@ public final class StatusCommand implements Callable<Integer> {
       }
     }
     return report.verdict().level().exitCode;
+  }
+
+  /** Release 0.1.0 does not tell its limit. */
+  private static Optional<String> memory(Status.Memory memory) {
+    return Optional.of(memory)
+        .filter(known -> known.limitBytes() < Room.NO_LIMIT)
+        .map(
+            known ->
+                "The data takes %s of its limit of %s%s."
+                    .formatted(
+                        Sizes.format(known.usedBytes()),
+                        Sizes.format(known.limitBytes()),
+                        known.full() ? ", and writes have been refused in the last minute" : ""));
   }
 
   private static boolean isUpgrading(Status status) {

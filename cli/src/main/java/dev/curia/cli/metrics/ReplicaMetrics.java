@@ -70,6 +70,10 @@ final class ReplicaMetrics implements MultiCollector {
             "1 if replicas differ, and no rebuild puts that right.",
             status.diverged() ? 1 : 0),
         gauge(
+            "memory_full",
+            "1 if a write was refused for lack of room in the last minute.",
+            status.memory().full() ? 1 : 0),
+        gauge(
             "witness_failing",
             "1 if the pair's witness would not let each go on alone.",
             status.witnessTrouble().isEmpty() ? 0 : 1),
@@ -109,7 +113,7 @@ final class ReplicaMetrics implements MultiCollector {
   private static List<MetricSnapshot> ofClients(Usage usage) {
     return List.of(
         gauge("data_bytes", "The heap that the data takes.", (double) usage.dataBytes()),
-        gauge("data_limit_bytes", "The value of --max-memory.", (double) usage.maxDataBytes()),
+        gauge("data_limit_bytes", "The cluster's limit on that.", (double) usage.maxDataBytes()),
         gauge("connections", "Clients' open connections.", usage.connections()),
         gauge("connections_limit", "The most connections allowed.", usage.maxConnections()),
         CounterSnapshot.builder()

@@ -35,6 +35,13 @@ public final class DevCommand implements Callable<Integer> {
       description = "Where the data is kept between runs. Default: curia-data.")
   private Path data = Path.of("curia-data");
 
+  @Option(
+      names = "--skip",
+      paramLabel = "COMMAND",
+      split = ",",
+      description = "Pass over a command that kills the replicas, by the name in the log.")
+  private List<String> skipped = new ArrayList<>();
+
   @Override
   public Integer call() throws IOException {
     if (firstPort < 1 || firstPort > LAST_FIRST_PORT) {
@@ -49,8 +56,14 @@ public final class DevCommand implements Callable<Integer> {
             RedisServer.builder(
                     new InetSocketAddress(
                         InetAddress.getLoopbackAddress(), firstPort + NAMES.indexOf(name)))
-                .maxMemory(Runtime.getRuntime().maxMemory() / 16)
-                .start(replica -> replica.cluster(name, members).open(data.resolve(name)));
+                .start(
+                    replica -> {
+                      skipped.forEach(replica::skip);
+                      return replica
+                          .heap(Runtime.getRuntime().maxMemory() / NAMES.size())
+                          .cluster(name, members)
+                          .open(data.resolve(name));
+                    });
         ready.add(servers.add(server).replica().ready());
       }
       var unused =

@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
 @Command(name = "server", description = "Run one replica of a cluster.", sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the required options.
 public final class ServerCommand implements Callable<Integer> {
-  /** Two states, and room for the collector and for clients' buffers. */
+  /** The data, and room for requests, their copies and the collector. */
   private static final int HEAP_PER_DATA = 3;
 
   @Option(names = "--name", required = true, paramLabel = "NAME", description = "This replica.")
@@ -65,7 +65,8 @@ public final class ServerCommand implements Callable<Integer> {
       names = "--max-memory",
       paramLabel = "SIZE",
       converter = Sizes.class,
-      description = "Past this much data, writes that add more get OOM. Default: heap / 4.")
+      description =
+          "Past this much data, writes that add more get OOM. Default: about 40%% of the heap.")
   private @Nullable Long maxMemory;
 
   @Option(
@@ -73,6 +74,14 @@ public final class ServerCommand implements Callable<Integer> {
       paramLabel = "HOST:PORT",
       description = "Serve /metrics, /live and /ready here, over plain HTTP. Default: nowhere.")
   private @Nullable String metrics;
+
+  @Option(
+      names = "--skip",
+      paramLabel = "COMMAND",
+      split = ",",
+      description =
+          "Pass over a command that kills every replica, by the name in their logs. Give it to all.")
+  private List<String> skipped = new ArrayList<>();
 
   @Mixin private SecurityOptions security;
 
@@ -106,6 +115,7 @@ public final class ServerCommand implements Callable<Integer> {
               builder.start(
                   replica -> {
                     security.secure(replica.cluster(name, members));
+                    skipped.forEach(replica::skip);
                     return (witness == null ? replica : replica.witness(witness)).open(data);
                   }));
       if (http != null) {
@@ -117,7 +127,6 @@ public final class ServerCommand implements Callable<Integer> {
     }
   }
 
-  /** A replica that installs a snapshot holds two states, so the data may take half the heap. */
   private static long fitting(long maxMemory) {
     long heap = Runtime.getRuntime().maxMemory();
     if (maxMemory > heap / 2) {

@@ -1,20 +1,26 @@
 package dev.curia.redis.client;
 
+import dev.curia.redis.budget.Budget;
 import dev.curia.redis.command.CommandTable;
+import dev.curia.redis.command.FirstVersion;
 import dev.curia.redis.data.Listener;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.Footprint;
 import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.RedisMachine;
+import dev.curia.redis.machine.Terms;
 import dev.curia.redis.machine.Unit;
+import dev.curia.redis.resp.Request;
+import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.ReplicaLoop;
 import dev.curia.replication.machine.Status;
-import java.util.Collections;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,8 +37,16 @@ public final class Clients {
           .with("sentinel", Sentinel.COMMANDS)
           .with("curia", AdminCommands.COMMANDS);
 
-  static final int MAX_CONNECTIONS = 10_000;
+  /** The most clients of one replica. */
+  public static final int MAX_CONNECTIONS = 10_000;
+
   static final int TICK_MILLIS = 100;
+
+  /** All connections together may hold this part of the heap. */
+  private static final int HEAP_PER_BUFFERED_BYTE = 6;
+
+  /** What a unit may hold beyond its largest step: keys, and its terms. */
+  private static final int UNIT_OVERHEAD_BYTES = 192 << 10;
 
   private static final Logger LOG = LoggerFactory.getLogger(Clients.class);
 
@@ -49,23 +63,33 @@ public final class Clients {
   final Waiters waiters;
   final Sentinel sentinel;
   final Options options;
+  final Admission admission = new Admission(this);
+
+  /** Charged with what connections do by themselves, outside the state machine. */
+  final Budget budget = new Budget();
+
+  final Backlog backlog;
+  final Encoder scratch = new Encoder();
+  Status.Memory memory = Status.Memory.UNLIMITED;
   final Map<Long, Connection> connections = new LinkedHashMap<>();
   Statistics statistics = new Statistics();
   long bufferedBytes;
   long uptimeMillis;
+  boolean isFarApart;
 
   private final Reclaimer reclaimer;
 
-  private int maxUnitKeys = UNIT_KEYS_NEARBY;
+  private int version = RedisMachine.VERSION;
+
   private long lastConnectionId;
   private boolean closed;
 
   /**
-   * What an operator can choose.
+   * What an operator can choose, or the process allows.
    *
-   * @param maxBufferedBytes the most that all connections together may hold
+   * @param maxConnections at most {@link #MAX_CONNECTIONS}
    */
-  public record Options(long maxBufferedBytes, Passwords passwords) {}
+  public record Options(int maxConnections, Passwords passwords) {}
 
   /**
    * Starts to serve, and to reclaim expired keys.
@@ -95,10 +119,12 @@ public final class Clients {
     this.scheduler = scheduler;
     this.administration = administration;
     this.options = options;
-    subscriptions = new Subscriptions();
+    backlog = new Backlog(scheduler, budget);
+    subscriptions = new Subscriptions(scheduler);
     waiters = new Waiters(loop, scheduler);
     sentinel = new Sentinel(subscriptions);
-    reclaimer = new Reclaimer(machine.census(), loop, footprint());
+    reclaimer = new Reclaimer(this);
+    observe(loop.status());
   }
 
   /** Takes on a new client. */
@@ -107,7 +133,7 @@ public final class Clients {
     Connection connection = new Connection(this, ++lastConnectionId, transport);
     if (closed) {
       connection.close();
-    } else if (connections.size() < MAX_CONNECTIONS) {
+    } else if (connections.size() < options.maxConnections()) {
       connections.put(connection.id, connection);
     } else {
       connection.closeWithError("ERR max number of clients reached");
@@ -134,9 +160,10 @@ public final class Clients {
     scheduler.after(TICK_MILLIS, this::tick);
     uptimeMillis += TICK_MILLIS;
     Status status = loop.status();
-    boolean farApart =
+    isFarApart =
         status.members().stream().anyMatch(member -> member.roundTripMicros() > FAR_APART_MICROS);
-    maxUnitKeys = farApart ? UNIT_KEYS_FAR_APART : UNIT_KEYS_NEARBY;
+
+    observe(status);
     sentinel.observe(status);
     if (status.serving()) {
       reclaimer.tick(status);
@@ -147,31 +174,114 @@ public final class Clients {
   }
 
   Footprint footprint() {
-    return new Footprint(() -> maxUnitKeys, key -> loop.peek(state -> state.get(key) != null));
+    return new Footprint(
+        () -> isFarApart ? UNIT_KEYS_FAR_APART : UNIT_KEYS_NEARBY,
+        key -> loop.peek(state -> state.get(key) != null));
   }
 
-  boolean memoryFull() {
-    return machine.census().usedBytes() > machine.maxMemoryBytes();
+  private void observe(Status status) {
+    memory = status.memory();
+    machine.observe(memory);
+    // A replica that has no cluster yet must not send units that no budget holds.
+    version = status.version().machine() == 1 ? 1 : RedisMachine.VERSION;
+  }
+
+  /** The terms of a unit that is sent now. */
+  Terms terms(int flags, long work) {
+    if (version == 1) {
+      return new Terms(
+          1,
+          (flags & (Terms.ALL_KEYS | Terms.RESP3)) | (isPastLimit() ? Terms.MEMORY_FULL : 0),
+          0,
+          0);
+    }
+    return new Terms(
+        version, flags, work, (flags & Terms.HEAVY) == 0 ? 0 : loop.peek(RedisMachine::turn));
+  }
+
+  /** Only version 1, or a limit that was lowered, leaves the data past its limit. */
+  boolean isPastLimit() {
+    return machine.census().usedBytes() > memory.limitBytes();
+  }
+
+  /** The most bytes in one step, such as a transaction. */
+  int maxStepBytes() {
+    return memory.maxCommandBytes() - UNIT_OVERHEAD_BYTES;
+  }
+
+  int maxRequestBytes() {
+    return Math.min(maxStepBytes(), version == 1 ? FirstVersion.REQUEST_BYTES : Request.MAX_BYTES);
+  }
+
+  /**
+   * The hard limit on a request. It is lower in a small heap, where the collector takes more of the
+   * time.
+   */
+  long maxWork() {
+    return Math.min(Budget.MAX_WORK, memory.heapBytes() / 2 * 3);
+  }
+
+  long maxBufferedBytes() {
+    return memory.heapBytes() / HEAP_PER_BUFFERED_BYTE;
+  }
+
+  /** Whether connections should read ahead no further, so that none has to be dropped. */
+  boolean isShortOfMemory() {
+    return bufferedBytes > maxBufferedBytes() / 3;
   }
 
   /** Notes a change in what a connection holds, and drops the greediest ones past the limit. */
   void buffered(long moreBytes) {
     bufferedBytes += moreBytes;
-    while (moreBytes > 0 && bufferedBytes > options.maxBufferedBytes() && !connections.isEmpty()) {
-      Connection greediest =
-          Collections.max(connections.values(), Comparator.comparingLong(Connection::heldBytes));
-      LOG.warn(
-          "Dropped the client {}, which held the most of the {} MiB allowed for clients' buffers",
-          greediest.remoteAddress(),
-          options.maxBufferedBytes() >> 20);
-      greediest.close();
+    if (moreBytes > 0) {
+      shed();
     }
+  }
+
+  private void shed() {
+    if (!holdsTooMuch()) {
+      return;
+    }
+    boolean isMessages = subscriptions.heldBytes > bufferedBytes;
+    List<Connection> greediestLast = new ArrayList<>(connections.values());
+    ToLongFunction<Connection> held =
+        one -> one.heldBytes() + (isMessages ? one.subscriber.backlogBytes() : 0);
+    greediestLast.sort(Comparator.comparingLong(held));
+    for (int i = greediestLast.size() - 1; i >= 0 && holdsTooMuch(); i--) {
+      LOG.warn(
+          "Dropped the client {}, which with {} KiB held the most of the {} MiB allowed for clients' buffers",
+          greediestLast.get(i).remoteAddress(),
+          held.applyAsLong(greediestLast.get(i)) >> 10,
+          maxBufferedBytes() >> 20);
+      greediestLast.get(i).close();
+    }
+  }
+
+  private boolean holdsTooMuch() {
+    return bufferedBytes + subscriptions.heldBytes > maxBufferedBytes();
   }
 
   private final class Events implements Listener {
     @Override
     public int published(boolean shard, byte[] channel, byte[] message) {
-      return subscriptions.publish(shard, channel, message);
+      int reached = subscriptions.publish(shard, channel, message);
+      shed();
+      return reached;
+    }
+
+    @Override
+    public void settled(boolean kept) {
+      subscriptions.settle(kept);
+    }
+
+    @Override
+    public void heavyBegins() {
+      admission.heavyBegins();
+    }
+
+    @Override
+    public void heavyRan(long work) {
+      admission.heavyRan(work);
     }
 
     @Override
@@ -187,7 +297,10 @@ public final class Clients {
     @Override
     public void restored() {
       // Subscribers have missed messages, which in Redis only a broken connection tells them.
-      connections.values().forEach(connection -> connection.subscriber.dropIfSubscribed());
+      connections.values().stream()
+          .filter(one -> one.subscriber.isSubscribed())
+          .toList()
+          .forEach(Connection::close);
       scheduler.soon(waiters::wakeAll);
     }
   }

@@ -7,7 +7,12 @@ import static dev.curia.redis.command.Command.Flag.RUNS_AHEAD;
 import static dev.curia.redis.command.Command.Flag.STATELESS;
 import static dev.curia.redis.command.Command.Flag.WHILE_SUBSCRIBED;
 
+import dev.curia.redis.budget.Budget;
+import dev.curia.redis.budget.Cost;
+import dev.curia.redis.budget.OverBudget;
 import dev.curia.redis.command.Command;
+import dev.curia.redis.command.CommandTable;
+import dev.curia.redis.machine.RedisMachine;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.ProtocolException;
 import dev.curia.redis.resp.Reply;
@@ -23,6 +28,18 @@ public final class Connection {
 
   private static final int READ_AHEAD_BYTES = 1 << 20;
   private static final int KEPT_REPLY_BYTES = 16 << 10;
+
+  /** The hard limit on a request that this replica answers by itself. */
+  private static final long LOCAL_WORK = 200 * Cost.MILLISECOND;
+
+  /** A request up to this size is taken at once if it is the first, however busy the replica is. */
+  private static final int SHORT_BYTES = 1024;
+
+  /** About what INFO takes. Commands whose work grows with anything charge for that. */
+  private static final long LOCAL_COMMAND_WORK = 50 * Cost.MICROSECOND;
+
+  /** The objects of a connection and of its socket. */
+  private static final int OWN_BYTES = 2048;
 
   final Clients clients;
   final long id;
@@ -41,6 +58,8 @@ public final class Connection {
   String lastCommand = "NULL";
 
   private final Transport transport;
+  private final Output output;
+  private @Nullable Reply confirmations;
   private final RequestDecoder input = new RequestDecoder();
   private @Nullable String protocolError;
 
@@ -57,6 +76,10 @@ public final class Connection {
   private long silentUntil;
 
   private boolean inputEnded;
+
+  /** Whether it has requests at hand that it takes in its next turn. */
+  private boolean hasYielded;
+
   private boolean closed;
 
   /** A local command that takes time. Nothing else is written until it calls {@link #resume}. */
@@ -71,7 +94,8 @@ public final class Connection {
     this.id = id;
     this.transport = transport;
     connectedAtMillis = clients.uptimeMillis;
-    reply = new Reply(error -> clients.statistics.countError(error));
+    output = new Output(transport, clients);
+    reply = new Reply(error -> clients.statistics.countError(error), clients.budget);
     pipeline = new Pipeline(this, clients);
     transaction = new Transaction(clients.footprint());
     subscriber = new Subscriber(this);
@@ -83,6 +107,9 @@ public final class Connection {
   public void received(ByteBuffer bytes) {
     if (!closed && !inputEnded && protocolError == null) {
       input.append(bytes);
+      if (input.buffered() > READ_AHEAD_BYTES) {
+        account();
+      }
     }
   }
 
@@ -100,6 +127,14 @@ public final class Connection {
     proceed();
   }
 
+  /** Goes on with what it left to the {@link Backlog}. */
+  void takeTurn() {
+    if (!awaitsReply()) {
+      subscriber.deliver();
+    }
+    drained();
+  }
+
   /** Runs as many of the received requests as can be run now, and sends the replies. */
   public void proceed() {
     if (refusal != null && pipeline.isEmpty() && clients.loop.serving()) {
@@ -110,18 +145,20 @@ public final class Connection {
       pipeline.refuse(refusal);
       takeRequests();
     }
-    if (pipeline.isReady() && mayReply()) {
+    // A unit that left half full would split a steady client's requests in two from then on.
+    if (pipeline.isReady() && mayReply() && !hasYielded) {
       // Those who were waiting for an element go first.
       clients.waiters.wakeSignalled();
       pipeline.propose();
     }
-    boolean idle = pipeline.isEmpty() && mayReply();
+    boolean idle = pipeline.isEmpty() && mayReply() && !hasYielded;
     if (idle && protocolError != null) {
       closeWithError(protocolError);
     } else if (inputEnded && (idle || pipeline.isBlocked())) {
       closeAfterReplies();
     } else if (!closed) {
-      transport.reading(idle || input.buffered() < READ_AHEAD_BYTES);
+      int readAhead = clients.isShortOfMemory() ? 1 : READ_AHEAD_BYTES;
+      transport.reading(idle || input.buffered() < readAhead);
       flush();
     }
   }
@@ -131,10 +168,13 @@ public final class Connection {
   }
 
   long backlogBytes() {
-    return transport.backlogBytes() + reply.out().size();
+    return output.backlogBytes() + reply.size();
   }
 
   private void takeRequests() {
+    hasYielded = false;
+    boolean isFirst = true;
+    input.limitTo(clients.maxRequestBytes());
     try {
       // Only a command that is answered at once can change whether more may be answered.
       while (protocolError == null && pipeline.takesMore() && (!pipeline.isEmpty() || mayReply())) {
@@ -149,6 +189,12 @@ public final class Connection {
           login.checkBuffered(input.buffered());
           return;
         }
+        if (clients.backlog.isSpent() && !(isFirst && isLight(request))) {
+          hasYielded = true;
+          clients.backlog.add(this);
+          return;
+        }
+        isFirst = false;
         login.countRequest();
         if (!take(request)) {
           return;
@@ -162,28 +208,78 @@ public final class Connection {
     }
   }
 
+  private static boolean isLight(Request request) {
+    return request.encodedLength() <= SHORT_BYTES && CommandTable.DATA.knows(request);
+  }
+
   /** Returns false if the request has to wait for those before it. */
   private boolean take(Request request) {
     boolean behindOthers = !pipeline.isEmpty();
-    int replyStart = reply.out().size();
+    int replyStart = reply.size();
+    Budget budget = clients.budget;
+    budget.spend(
+        Cost.REQUEST
+            + (long) Cost.ARGUMENT * request.count()
+            + request.encodedLength() / Cost.BYTES_PER_UNIT);
     try {
       Command command = admit(request);
-      if (behindOthers && mustBeFirst(command)) {
+      if (behindOthers && mustBeFirst(command, request)) {
         return false;
       }
       lastCommand = command.name();
-      run(command, request);
+      if (command.action() instanceof LocalAction) {
+        runWithinBudget(command, request, replyStart);
+      } else {
+        run(command, request);
+      }
     } catch (ErrorReply error) {
       reply.error(error.text());
     }
-    if (behindOthers && reply.out().size() > replyStart) {
+    if (behindOthers && reply.size() > replyStart) {
       pipeline.steps.answer(reply, replyStart);
     }
     return !closed;
   }
 
+  /** Such a command changes little but its own connection, so nothing is taken back. */
+  private void runWithinBudget(Command command, Request request, int replyStart) {
+    Budget budget = clients.budget;
+    budget.spend(command.has(RUNS_AHEAD) ? 0 : LOCAL_COMMAND_WORK);
+    budget.allow(
+        budget.work() + LOCAL_WORK,
+        Math.min(clients.maxStepBytes(), RedisMachine.workingBytes(clients.memory.heapBytes())));
+    try {
+      run(command, request);
+    } catch (OverBudget over) {
+      reply.truncate(Math.min(replyStart, reply.size()));
+      transaction.spoil();
+      throw new ErrorReply(
+          "ERR the request is over the limit on work or memory of one that a replica answers by itself");
+    } finally {
+      budget.allow(Budget.NO_LIMIT, Budget.NO_LIMIT);
+      if (confirmations != null) {
+        writeReplies();
+        confirmations.copyTo(output::write, 0);
+        confirmations = null;
+      }
+    }
+  }
+
+  /** Where subscriptions are confirmed, which is sent even when replies are not. */
+  Reply confirmations() {
+    clients.budget.spend(Cost.MICROSECOND / 2);
+    if (confirmations == null) {
+      confirmations = new Reply();
+      confirmations.resp3(reply.resp3());
+    }
+    return confirmations;
+  }
+
   /** A pop in the unit of a push would take the element from those who already wait for it. */
-  private boolean mustBeFirst(Command command) {
+  private boolean mustBeFirst(Command command, Request request) {
+    if (!pipeline.hasRoomFor(request.encodedLength() + transaction.stepBytes())) {
+      return true;
+    }
     return command.action() instanceof LocalAction
         ? !command.has(RUNS_AHEAD)
         : command.has(BLOCKS) && clients.waiters.size() > 0;
@@ -194,7 +290,7 @@ public final class Connection {
     try {
       Command command = Clients.COMMANDS.resolve(request);
       login.checkAllowed(command);
-      if (command.has(GROWS) && clients.memoryFull()) {
+      if (command.has(GROWS) && clients.isPastLimit()) {
         throw ErrorReply.outOfMemory();
       }
       if (onlyListens() && !command.has(WHILE_SUBSCRIBED)) {
@@ -239,13 +335,13 @@ public final class Connection {
     } else if (!command.has(STATELESS) || !pipeline.isEmpty()) {
       pipeline.add(command, request);
     } else if (command.name().equals("ping")) {
-      ping(request);
+      ping(command, request);
     } else {
-      pipeline.answerAtOnce(request);
+      pipeline.answerAtOnce(command, request);
     }
   }
 
-  private void ping(Request request) {
+  private void ping(Command command, Request request) {
     // Balancers check health with PING.
     checkServing();
     if (onlyListens() && request.count() <= 2) {
@@ -253,7 +349,7 @@ public final class Connection {
       reply.bulk("pong");
       reply.bulk(request.count() == 2 ? request.bytes(1) : new byte[0]);
     } else {
-      pipeline.answerAtOnce(request);
+      pipeline.answerAtOnce(command, request);
     }
   }
 
@@ -308,20 +404,20 @@ public final class Connection {
   void send(byte[] replies) {
     writeReplies();
     if (silentUntil == 0 && replies.length > 0) {
-      transport.write(replies, 0, replies.length);
+      output.write(replies, 0, replies.length);
     }
   }
 
   /** Queues published messages, which are sent even when replies are not. */
-  void push(Reply messages) {
+  void push(Message message) {
     writeReplies();
-    transport.write(messages.out().array(), 0, messages.out().size());
+    output.add(message);
   }
 
   private void writeReplies() {
-    if (reply.out().size() > 0) {
+    if (reply.size() > 0) {
       if (silentUntil == 0) {
-        transport.write(reply.out().array(), 0, reply.out().size());
+        reply.copyTo(output::write, 0);
       }
       reply.reset(KEPT_REPLY_BYTES);
     }
@@ -332,8 +428,19 @@ public final class Connection {
       return;
     }
     writeReplies();
-    transport.flush();
-    long held = transport.backlogBytes() + input.capacity() + pipeline.steps.capacity();
+    output.flush();
+    if (output.canSendMore()) {
+      clients.backlog.add(this);
+    }
+    account();
+  }
+
+  int labelBytes() {
+    return name.length() + libraryName.length() + libraryVersion.length();
+  }
+
+  private void account() {
+    long held = OWN_BYTES + labelBytes() + output.heldBytes() + input.capacity() + pipeline.size();
     held += transaction.size() + subscriber.size();
     long more = held - heldBytes;
     heldBytes = held;
@@ -374,9 +481,11 @@ public final class Connection {
     if (afterReplies) {
       writeReplies();
     }
-    transport.close(afterReplies);
+    output.close(afterReplies);
+    subscriber.deliver();
+    clients.backlog.remove(this);
     login.end();
-    pipeline.stopWaiting();
+    pipeline.close();
     subscriber.unsubscribeFromEverything();
     if (pending != null) {
       pending.closed();

@@ -6,6 +6,7 @@ import static dev.curia.redis.command.Command.Flag.BEFORE_LOGIN;
 import static dev.curia.redis.command.Command.Flag.NOT_QUEUED;
 import static dev.curia.redis.command.Command.Flag.WHILE_SUBSCRIBED;
 
+import dev.curia.redis.budget.Cost;
 import dev.curia.redis.client.Subscriptions.Kind;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.resp.ErrorReply;
@@ -35,6 +36,7 @@ final class ConnectionCommands {
           change("client|reply", 3, ConnectionCommands::replyMode));
 
   private static final int MAX_LABEL_BYTES = 1024;
+  private static final int MAX_FILTER_WORDS = 32;
 
   private ConnectionCommands() {}
 
@@ -136,6 +138,8 @@ final class ConnectionCommands {
   }
 
   private static String describe(Connection client) {
+    client.clients.budget.spend(4 * Cost.MICROSECOND);
+    client.clients.budget.borrow(4L * (256 + client.labelBytes()));
     String flags =
         (client.subscriber.isSubscribed() ? "P" : "")
             + (client.transaction.isOpen() ? "x" : "")
@@ -164,6 +168,11 @@ final class ConnectionCommands {
   private static List<Connection> chosen(Connection caller, Request args, boolean skipCaller) {
     Predicate<Connection> filter = client -> true;
     boolean skip = skipCaller;
+    if (args.count() > MAX_FILTER_WORDS) {
+      throw ErrorReply.syntax();
+    }
+    caller.clients.budget.spend(
+        (long) Cost.LOOKUP * args.count() * caller.clients.connections.size() / 4);
     for (int i = 2; i < args.count(); i += 2) {
       String value = args.word(i + 1);
       switch (args.word(i)) {
@@ -193,6 +202,7 @@ final class ConnectionCommands {
   private static void kill(Connection connection, Request args, Reply reply) {
     List<Connection> victims;
     if (args.count() == 3) {
+      connection.clients.budget.spend((long) Cost.LOOKUP * connection.clients.connections.size());
       victims =
           connection.clients.connections.values().stream()
               .filter(client -> client.remoteAddress().equals(args.word(2)))

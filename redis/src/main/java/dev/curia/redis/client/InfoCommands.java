@@ -64,7 +64,7 @@ final class InfoCommands {
         clients.connections.values().stream().filter(one -> one.subscriber.isSubscribed()).count());
     section("Memory");
     field("used_memory", census.usedBytes());
-    field("maxmemory", clients.machine.maxMemoryBytes());
+    field("maxmemory", clients.memory.limitBytes());
     field("maxmemory_policy", "noeviction");
     field("mem_clients_normal", clients.bufferedBytes);
     field("number_of_cached_scripts", census.scripts());

@@ -1,11 +1,14 @@
 package dev.curia.redis.client;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.curia.redis.command.Block;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.data.CollectionValue;
 import dev.curia.redis.machine.Footprint;
 import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.Steps;
+import dev.curia.redis.machine.Terms;
 import dev.curia.redis.machine.Unit;
 import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
@@ -23,7 +26,9 @@ import org.jspecify.annotations.Nullable;
  * have replied.
  */
 final class Pipeline implements Completion<Outcome> {
-  private static final int FULL_BYTES = 1 << 20;
+  private static final int FULL_BYTES = 896 << 10;
+
+  private static final int SHARED_BYTES = 128 << 10;
 
   private final Connection connection;
   private final Clients clients;
@@ -31,8 +36,14 @@ final class Pipeline implements Completion<Outcome> {
   final Footprint footprint;
 
   private boolean sealed;
-  private boolean inFlight;
-  private boolean startsWithRead;
+  private final Allowance allowance = new Allowance();
+  private boolean hasLostTurn;
+
+  /** The unit that waits for its place or is in flight. */
+  private Admission.@Nullable Ticket ticket;
+
+  private boolean isSent;
+  private long blockBytes;
 
   /** Where the steps that have not replied start. */
   private int position;
@@ -56,7 +67,23 @@ final class Pipeline implements Completion<Outcome> {
   }
 
   boolean takesMore() {
-    return !sealed && steps.size() < FULL_BYTES;
+    return !sealed && steps.size() < (clients.isShortOfMemory() ? FULL_BYTES / 32 : FULL_BYTES);
+  }
+
+  /**
+   * Whether a step of this size can join the unit, and leave it no larger than a command may be.
+   */
+  boolean hasRoomFor(long bytes) {
+    return isEmpty() || bytes < SHARED_BYTES;
+  }
+
+  boolean isClosed() {
+    return connection.isClosed();
+  }
+
+  /** About the memory that is held. */
+  long size() {
+    return steps.capacity() + blockBytes;
   }
 
   void seal() {
@@ -64,7 +91,7 @@ final class Pipeline implements Completion<Outcome> {
   }
 
   boolean isInFlight() {
-    return inFlight;
+    return ticket != null;
   }
 
   boolean isBlocked() {
@@ -73,33 +100,48 @@ final class Pipeline implements Completion<Outcome> {
 
   /** Whether there are steps to run, and nothing to wait for. */
   boolean isReady() {
-    return !isEmpty() && !inFlight && block == null;
+    return !isEmpty() && !isInFlight() && block == null;
   }
 
   void add(Command command, Request request) {
-    startsWithRead = isEmpty() && command.has(Command.Flag.READS);
-    steps.request(request);
+    steps.request(command, request);
     if (!footprint.isAll()) {
       command.keys().declare(request, footprint);
     }
   }
 
   /** Runs a command that depends on no stored data, while the pipeline is empty. */
-  void answerAtOnce(Request request) {
-    steps.request(request);
-    Unit unit = unit();
-    byte[] replies = clients.loop.peek(state -> clients.machine.read(unit, state)).replies();
-    connection.reply.encoded(replies, 0, replies.length);
+  void answerAtOnce(Command command, Request request) {
+    steps.request(command, request);
+    Unit unit =
+        Unit.of(footprint, steps, 0, steps.size(), Terms.ofLocalRead(connection.reply.resp3()));
+    Outcome outcome = clients.loop.peek(state -> clients.machine.read(unit, state));
     steps.clear();
+    outcome.pieces().forEach(piece -> connection.reply.encoded(piece, 0, piece.length));
   }
 
   void propose() {
     sealed = true;
-    inFlight = true;
-    Unit unit = unit();
-    Key key = startsWithRead && steps.count() == 1 ? footprint.onlyKey() : null;
-    // A read that finds its key expired runs no step, and so comes here again, to be ordered.
-    startsWithRead = false;
+    ticket =
+        new Admission.Ticket(this, allowance.plan(steps, position, footprint, clients.maxWork()));
+    clients.admission.enter(ticket, hasLostTurn);
+  }
+
+  /** Sends the unit, which has got its place. */
+  void send() {
+    Admission.Ticket placed = requireNonNull(ticket);
+    Allowance.Plan plan = placed.plan;
+    isSent = true;
+    Unit unit =
+        Unit.of(
+            footprint,
+            steps,
+            plan.from(),
+            plan.to(),
+            clients.terms(
+                plan.flags() | (connection.reply.resp3() ? Terms.RESP3 : 0),
+                plan.work() + placed.spareWork));
+    Key key = plan.has(Terms.READS_ONLY) && steps.isOneRequest() ? footprint.onlyKey() : null;
     if (key == null) {
       clients.loop.submit(unit, this);
     } else {
@@ -107,17 +149,26 @@ final class Pipeline implements Completion<Outcome> {
     }
   }
 
-  private Unit unit() {
-    return Unit.of(footprint, steps, position, connection.reply.resp3(), clients.memoryFull());
+  private Allowance.Plan land() {
+    Admission.Ticket landed = requireNonNull(ticket);
+    ticket = null;
+    isSent = false;
+    clients.admission.leave(landed);
+    return landed.plan;
   }
 
   @Override
   public void succeeded(Outcome outcome) {
-    inFlight = false;
-    if (connection.isClosed()) {
-      return;
+    allowance.learn(land(), outcome);
+    hasLostTurn = outcome.stop() == Outcome.Stop.TURN;
+    if (!connection.isClosed()) {
+      take(outcome);
     }
-    connection.send(outcome.replies());
+    clients.admission.proceed();
+  }
+
+  private void take(Outcome outcome) {
+    outcome.pieces().forEach(connection::send);
     connection.subscriber.deliver();
     connection.transaction.marked(outcome.watchMarks());
     if (outcome.consumedBytes() > 0) {
@@ -125,25 +176,47 @@ final class Pipeline implements Completion<Outcome> {
     }
     if (outcome.block() != null) {
       await(outcome.block());
+    } else if (block != null) {
+      // The pop was woken, and has to go again on other terms.
+      propose();
     }
     connection.proceed();
   }
 
   @Override
   public void failed(RuntimeException failure) {
-    inFlight = false;
+    land();
     if (failure instanceof UnavailableException) {
+      if (!clients.loop.serving()) {
+        clients.admission.refuseAll(String.valueOf(failure.getMessage()));
+      }
       connection.refuseRequests("CLUSTERDOWN " + failure.getMessage());
+    } else if (failure instanceof IllegalArgumentException) {
+      connection.refuseRequests("ERR " + failure.getMessage());
     } else {
       // No reply can say "perhaps". A closed connection is how Redis clients learn that.
       connection.closeAfterReplies();
+    }
+    clients.admission.proceed();
+  }
+
+  /** The unit got no place, and was not sent. */
+  void refused(String why) {
+    ticket = null;
+    connection.refuseRequests("CLUSTERDOWN " + why);
+  }
+
+  /** The connection has closed. */
+  void close() {
+    stopWaiting();
+    if (ticket != null && !isSent) {
+      clients.admission.withdraw(ticket);
     }
   }
 
   /** Answers every step that has not run with this error. */
   void refuse(String error) {
     steps.refuse(position, error, connection.reply);
-    connection.transaction.refused();
     advanceTo(steps.size());
   }
 
@@ -155,7 +228,9 @@ final class Pipeline implements Completion<Outcome> {
       footprint.clear();
       position = 0;
       sealed = false;
-      startsWithRead = false;
+      hasLostTurn = false;
+      allowance.finish();
+      connection.transaction.unitEnded();
     }
   }
 
@@ -164,6 +239,7 @@ final class Pipeline implements Completion<Outcome> {
       timeout = clients.scheduler.after(wanted.timeoutMillis(), () -> unblock(Reply::nilArray));
     }
     block = wanted;
+    blockBytes = wanted.bytes();
     clients.waiters.add(this, wanted);
     if (endOfWait != null) {
       endWait(endOfWait);
@@ -176,14 +252,14 @@ final class Pipeline implements Completion<Outcome> {
 
   /** Tries the blocked step again. */
   void wake() {
-    if (!inFlight) {
+    if (!isInFlight()) {
       propose();
     }
   }
 
   /** Ends the wait with this reply, unless a pop that is in flight succeeds. */
   void unblock(Consumer<Reply> answer) {
-    if (inFlight) {
+    if (isInFlight()) {
       endOfWait = answer;
     } else {
       endWait(answer);
@@ -200,6 +276,7 @@ final class Pipeline implements Completion<Outcome> {
     if (block != null) {
       clients.waiters.remove(this);
       block = null;
+      blockBytes = 0;
       endOfWait = null;
     }
     if (timeout != null) {

@@ -17,6 +17,7 @@ import java.util.List;
 final class Reclaimer implements Completion<Outcome> {
   private static final int UNIT_KEYS = 1000;
   private static final int UNIT_BYTES = 1 << 20;
+  private static final int WORK_PER_BYTE = 8;
 
   /** Each replica leaves a key this long to each one before it, so that one proposal does. */
   private static final int TURN_MILLIS = 500;
@@ -24,15 +25,17 @@ final class Reclaimer implements Completion<Outcome> {
   private final Census census;
   private final ReplicaLoop<Unit, Value, Outcome> loop;
   private final Footprint footprint;
+  private final Clients clients;
   private final Steps steps = new Steps();
   private long delayMillis;
   private boolean inFlight;
   private boolean moreWaiting;
 
-  Reclaimer(Census census, ReplicaLoop<Unit, Value, Outcome> loop, Footprint footprint) {
-    this.census = census;
-    this.loop = loop;
-    this.footprint = footprint;
+  Reclaimer(Clients clients) {
+    this.clients = clients;
+    this.census = clients.machine.census();
+    this.loop = clients.loop;
+    this.footprint = clients.footprint();
   }
 
   void tick(Status status) {
@@ -52,13 +55,23 @@ final class Reclaimer implements Completion<Outcome> {
     long nowMillis = loop.peek(StateView::nowMicros) / 1000;
     List<Key> expired = census.expiredBefore(nowMillis - delayMillis, UNIT_KEYS);
     for (int i = 0; i < expired.size() && steps.size() < UNIT_BYTES; i++) {
+      if (i > 0 && expired.get(i).length() > UNIT_BYTES) {
+        break;
+      }
       steps.reclaim(expired.get(i));
       footprint.key(expired.get(i));
     }
     if (!expired.isEmpty()) {
       inFlight = true;
       moreWaiting = expired.size() == UNIT_KEYS || steps.count() < expired.size();
-      loop.submit(Unit.of(footprint, steps, 0, false, false), this);
+      loop.submit(
+          Unit.of(
+              footprint,
+              steps,
+              0,
+              steps.size(),
+              clients.terms(0, Allowance.MAX_LIGHT_WORK + (long) WORK_PER_BYTE * steps.size())),
+          this);
       steps.clear();
       footprint.clear();
     }

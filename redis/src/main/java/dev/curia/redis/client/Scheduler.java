@@ -10,5 +10,8 @@ public interface Scheduler {
   /** Runs the task as soon as the present one is over. */
   void soon(Runnable task);
 
+  /** A time that never goes back. */
+  long nowMillis();
+
   Timer after(long millis, Runnable task);
 }

@@ -33,7 +33,11 @@ public final class StatusText {
                 status.version().curia(),
                 status.version().machine(),
                 status.witnessTrouble(),
-                status.diverged()));
+                status.diverged(),
+                status.memory().usedBytes(),
+                status.memory().limitBytes(),
+                status.memory().heapBytes(),
+                status.memory().full()));
     for (Status.Member member : status.members()) {
       Status.Figures figures = member.figures();
       text.append(
@@ -90,7 +94,14 @@ public final class StatusText {
           head[7],
           version(head, 8),
           head.length > 10 ? head[10] : "",
-          head.length > 11 && parseBoolean(head[11]));
+          head.length > 11 && parseBoolean(head[11]),
+          head.length > 15
+              ? new Status.Memory(
+                  parseLong(head[12]),
+                  parseLong(head[13]),
+                  parseLong(head[14]),
+                  parseBoolean(head[15]))
+              : Status.Memory.UNLIMITED);
     } catch (IndexOutOfBoundsException | NumberFormatException e) {
       throw new IOException("the server's status is cut short or malformed", e);
     }

@@ -1,9 +1,11 @@
 package dev.curia.redis.client;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.curia.redis.client.Subscriptions.Kind;
 import dev.curia.redis.resp.ErrorReply;
-import dev.curia.redis.resp.Reply;
 import dev.curia.replication.machine.Key;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -19,17 +21,16 @@ final class Subscriber {
   private static final int MAX_BACKLOG_BYTES = 32 << 20;
   private static final int MAX_SUBSCRIPTION_BYTES = 64 << 20;
   private static final int SUBSCRIPTION_OVERHEAD_BYTES = 320;
-  private static final int KEPT_BYTES = 16 << 10;
 
   private final Connection connection;
   private final Map<Kind, Set<Key>> names = new EnumMap<>(Kind.class);
 
   /** Messages arrive in the middle of a command, and are sent together after it. */
-  private final Reply messages = new Reply();
+  private List<Message> messages = new ArrayList<>(0);
+
+  private long messageBytes;
 
   private long subscriptionBytes;
-  private boolean deliveryScheduled;
-  private boolean dropped;
 
   Subscriber(Connection connection) {
     this.connection = connection;
@@ -52,8 +53,10 @@ final class Subscriber {
     if (names(kind).contains(name)) {
       return;
     }
-    if (subscriptionBytes + bytes(name) > MAX_SUBSCRIPTION_BYTES) {
-      throw new ErrorReply("ERR this connection's subscriptions are over the limit of 64 MiB");
+    long maxBytes = Math.min(MAX_SUBSCRIPTION_BYTES, connection.clients.maxBufferedBytes() / 2);
+    if (subscriptionBytes + bytes(name) > maxBytes) {
+      throw new ErrorReply(
+          "ERR this connection's subscriptions are over the limit of " + (maxBytes >> 20) + " MiB");
     }
     connection.clients.subscriptions.add(kind, name, this);
     names(kind).add(name);
@@ -75,53 +78,44 @@ final class Subscriber {
     names.forEach((kind, set) -> List.copyOf(set).forEach(name -> unsubscribe(kind, name)));
   }
 
-  void receive(Kind kind, byte[] topic, byte[] channel, byte[] message) {
-    if (!dropped && connection.backlogBytes() + messages.out().size() > MAX_BACKLOG_BYTES) {
-      LOG.warn("Dropped the subscriber {}, which is 32 MiB behind", connection.remoteAddress());
-      dropped = true;
-    }
-    if (!dropped) {
-      messages.resp3(connection.reply.resp3());
-      messages.push(kind == Kind.PATTERN ? 4 : 3);
-      messages.bulk(kind.prefix + "message");
-      if (kind == Kind.PATTERN) {
-        messages.bulk(topic);
-      }
-      messages.bulk(channel);
-      messages.bulk(message);
-    }
-    scheduleDelivery();
+  boolean resp3() {
+    return connection.reply.resp3();
   }
 
-  void dropIfSubscribed() {
-    if (isSubscribed()) {
-      dropped = true;
-      scheduleDelivery();
-    }
+  /** The bytes of the messages that it has yet to be sent. */
+  long backlogBytes() {
+    return connection.backlogBytes() + messageBytes;
   }
 
-  private void scheduleDelivery() {
-    if (!deliveryScheduled) {
-      deliveryScheduled = true;
-      connection.clients.scheduler.soon(this::deliverNow);
+  /** Takes a message, and tells whether it can keep up. */
+  boolean receive(Message message) {
+    if (backlogBytes() > MAX_BACKLOG_BYTES) {
+      return false;
     }
+    requireNonNull(message.publication()).hold();
+    messages.add(message);
+    messageBytes += message.length();
+    if (messages.size() == 1) {
+      connection.clients.backlog.add(connection);
+    }
+    return true;
   }
 
-  private void deliverNow() {
-    deliveryScheduled = false;
-    if (dropped) {
+  /** Ends a connection that has missed messages, which is how Redis tells that. */
+  void drop(String why) {
+    if (!connection.isClosed()) {
+      LOG.warn("Dropped the subscriber {}, {}", connection.remoteAddress(), why);
       connection.close();
-    } else if (!connection.awaitsReply()) {
-      deliver();
-      connection.flush();
     }
   }
 
   /** Queues the messages received so far, ahead of any later reply. */
   void deliver() {
-    if (messages.out().size() > 0 && !connection.isClosed()) {
-      connection.push(messages);
-      messages.reset(KEPT_BYTES);
+    if (!messages.isEmpty()) {
+      List<Message> due = messages;
+      messages = new ArrayList<>(0);
+      messageBytes = 0;
+      due.forEach(connection.isClosed() ? Message::release : connection::push);
     }
   }
 }

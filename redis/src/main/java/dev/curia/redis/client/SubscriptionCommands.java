@@ -11,6 +11,7 @@ import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Key;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +33,9 @@ final class SubscriptionCommands {
 
   private SubscriptionCommands() {}
 
-  private static List<Key> names(Request args, int from) {
-    return IntStream.range(from, args.count()).mapToObj(i -> Key.wrap(args.bytes(i))).toList();
+  private static Iterable<Key> names(Request args, int from) {
+    return () ->
+        IntStream.range(from, args.count()).mapToObj(i -> Key.wrap(args.bytes(i))).iterator();
   }
 
   private static Command subscribe(Kind kind) {
@@ -52,14 +54,13 @@ final class SubscriptionCommands {
     String verb = kind.prefix + "unsubscribe";
     LocalAction action =
         (connection, args, reply) -> {
-          List<Key> names =
-              args.count() == 1 ? List.copyOf(connection.subscriber.names(kind)) : names(args, 1);
-          for (Key name : names) {
+          Set<Key> all = connection.subscriber.names(kind);
+          if (args.count() == 1 && all.isEmpty()) {
+            confirm(connection, kind, verb, null);
+          }
+          for (Key name : args.count() == 1 ? List.copyOf(all) : names(args, 1)) {
             connection.subscriber.unsubscribe(kind, name);
             confirm(connection, kind, verb, name);
-          }
-          if (names.isEmpty()) {
-            confirm(connection, kind, verb, null);
           }
         };
     return LocalAction.change(verb, -1, action).with(WHILE_SUBSCRIBED);
@@ -67,8 +68,7 @@ final class SubscriptionCommands {
 
   private static void confirm(Connection connection, Kind kind, String verb, @Nullable Key name) {
     Subscriber subscriber = connection.subscriber;
-    Reply confirmation = new Reply();
-    confirmation.resp3(connection.reply.resp3());
+    Reply confirmation = connection.confirmations();
     confirmation.push(3);
     confirmation.bulk(verb);
     confirmation.bulk(name == null ? null : name.toBytes());
@@ -76,7 +76,6 @@ final class SubscriptionCommands {
         kind == Kind.SHARD
             ? subscriber.names(kind).size()
             : subscriber.names(Kind.CHANNEL).size() + subscriber.names(Kind.PATTERN).size());
-    connection.push(confirmation);
   }
 
   private static Command channels(String command, Kind kind) {
@@ -87,7 +86,8 @@ final class SubscriptionCommands {
           if (args.count() > 3) {
             throw ErrorReply.wrongArity(command);
           }
-          Glob pattern = args.count() == 3 ? new Glob(args.bytes(2)) : Glob.any();
+          Glob pattern =
+              args.count() == 3 ? new Glob(args.bytes(2), connection.clients.budget) : Glob.any();
           List<byte[]> names =
               connection.clients.subscriptions.topics(kind).stream()
                   .map(topic -> topic.name)

@@ -1,11 +1,16 @@
 package dev.curia.redis.client;
 
+import dev.curia.redis.budget.Budget;
+import dev.curia.redis.budget.Cost;
+import dev.curia.redis.budget.OverBudget;
 import dev.curia.redis.resp.Glob;
 import dev.curia.replication.machine.Key;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -31,13 +36,35 @@ final class Subscriptions {
     final @Nullable Glob pattern;
     final Set<Subscriber> subscribers = new LinkedHashSet<>();
 
-    private Topic(Kind kind, Key name) {
+    private Topic(Kind kind, Key name, Budget budget) {
       this.name = name.toBytes();
-      this.pattern = kind == Kind.PATTERN ? new Glob(this.name) : null;
+      this.pattern = kind == Kind.PATTERN ? new Glob(this.name, budget) : null;
     }
   }
 
+  /** What handing out messages may take between two looks at the sockets. */
+  private static final long MAX_WORK = 150 * Cost.MILLISECOND;
+
+  /** What the messages take that some subscriber has yet to be sent. */
+  long heldBytes;
+
   private final Map<Kind, Map<Key, Topic>> topics = new EnumMap<>(Kind.class);
+
+  /** It depends on who subscribes here, so no request can be charged for it. */
+  private final Budget budget = new Budget();
+
+  private final Scheduler scheduler;
+  private Publication.Fate fate = new Publication.Fate();
+
+  Subscriptions(Scheduler scheduler) {
+    this.scheduler = scheduler;
+  }
+
+  /** The request that published since the last call was kept, or taken back. */
+  void settle(boolean kept) {
+    fate.isTakenBack = !kept;
+    fate = new Publication.Fate();
+  }
 
   private Map<Key, Topic> byName(Kind kind) {
     return topics.computeIfAbsent(kind, absent -> new LinkedHashMap<>());
@@ -53,7 +80,10 @@ final class Subscriptions {
   }
 
   void add(Kind kind, Key name, Subscriber subscriber) {
-    byName(kind).computeIfAbsent(name, absent -> new Topic(kind, name)).subscribers.add(subscriber);
+    byName(kind)
+        .computeIfAbsent(name, absent -> new Topic(kind, name, budget))
+        .subscribers
+        .add(subscriber);
   }
 
   void remove(Kind kind, Key name, Subscriber subscriber) {
@@ -67,18 +97,51 @@ final class Subscriptions {
   /** Returns the number of subscriptions that the message reached. */
   int publish(boolean shard, byte[] channel, byte[] message) {
     Kind kind = shard ? Kind.SHARD : Kind.CHANNEL;
-    Set<Subscriber> direct = subscribers(kind, Key.wrap(channel));
-    direct.forEach(subscriber -> subscriber.receive(kind, channel, channel, message));
-    int reached = direct.size();
-    if (shard) {
-      return reached;
+    Topic direct = byName(kind).get(Key.wrap(channel));
+    Collection<Topic> patterns = shard ? List.of() : topics(Kind.PATTERN);
+    if (direct == null && patterns.isEmpty()) {
+      return 0;
     }
-    for (Topic topic : topics(Kind.PATTERN)) {
-      if (topic.pattern != null && topic.pattern.matches(channel)) {
-        topic.subscribers.forEach(one -> one.receive(Kind.PATTERN, topic.name, channel, message));
-        reached += topic.subscribers.size();
+    if (budget.work() == 0) {
+      budget.allow(MAX_WORK, Budget.NO_LIMIT);
+      scheduler.soon(() -> budget.start(() -> {}));
+    }
+    Publication publication = new Publication(this, fate, channel, message);
+    List<Runnable> drops = new ArrayList<>(0);
+    int reached = direct == null ? 0 : handOut(publication, kind, direct, channel, drops);
+    for (Topic topic : patterns) {
+      reached += handOut(publication, Kind.PATTERN, topic, channel, drops);
+    }
+    drops.forEach(Runnable::run);
+    return reached;
+  }
+
+  private int handOut(
+      Publication publication, Kind kind, Topic topic, byte[] channel, List<Runnable> drops) {
+    try {
+      if (topic.pattern != null && !topic.pattern.matches(channel)) {
+        return 0;
+      }
+      budget.spend(
+          2 * Cost.LOOKUP + topic.name.length + (long) Cost.ELEMENT * topic.subscribers.size());
+    } catch (OverBudget tooMuch) {
+      topic.subscribers.forEach(
+          one ->
+              drops.add(() -> one.drop("since messages come faster than they can be handed out")));
+      return 0;
+    }
+    @Nullable Message[] byProtocol = new Message[2];
+    for (Subscriber subscriber : topic.subscribers) {
+      int protocol = subscriber.resp3() ? 1 : 0;
+      Message message = byProtocol[protocol];
+      if (message == null) {
+        message = publication.message(kind, topic.name, subscriber.resp3());
+        byProtocol[protocol] = message;
+      }
+      if (!subscriber.receive(message)) {
+        drops.add(() -> subscriber.drop("which is 32 MiB behind"));
       }
     }
-    return reached;
+    return topic.subscribers.size();
   }
 }

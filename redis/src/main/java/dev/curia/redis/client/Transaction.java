@@ -71,6 +71,11 @@ final class Transaction {
     return queued.capacity() + watchedBytes;
   }
 
+  /** About what EXEC adds to a unit. */
+  long stepBytes() {
+    return queued.size() + watchedBytes;
+  }
+
   /** Makes the open transaction, if any, fail at EXEC. */
   void spoil() {
     spoiled = open;
@@ -90,12 +95,13 @@ final class Transaction {
       spoil();
       throw new ErrorReply("ERR Command not allowed inside a transaction");
     }
-    if (queued.size() + request.encodedLength() > MAX_QUEUED_BYTES) {
+    int maxBytes = maxQueuedBytes(connection);
+    if (queued.size() + request.encodedLength() > maxBytes) {
       spoil();
-      throw new ErrorReply("ERR the transaction is over the limit of 40 MiB");
+      throw new ErrorReply("ERR the transaction is over the limit of " + (maxBytes >> 20) + " MiB");
     }
     if (command.action() instanceof LocalAction action) {
-      int replyStart = reply.out().size();
+      int replyStart = reply.size();
       try {
         action.run(connection, request, reply);
       } catch (ErrorReply error) {
@@ -103,17 +109,21 @@ final class Transaction {
       }
       queued.answer(reply, replyStart);
     } else {
-      queued.request(request);
+      queued.request(command, request);
       command.keys().declare(request, footprint);
     }
     reply.status("QUEUED");
+  }
+
+  private int maxQueuedBytes(Connection connection) {
+    return (int) Math.min(MAX_QUEUED_BYTES, connection.clients.maxStepBytes() - watchedBytes);
   }
 
   private void exec(Connection connection) {
     if (!open) {
       throw new ErrorReply("ERR EXEC without MULTI");
     }
-    if (spoiled || queued.size() > MAX_QUEUED_BYTES) {
+    if (spoiled || queued.size() > maxQueuedBytes(connection)) {
       connection.reply.error("EXECABORT Transaction discarded because of previous errors.");
     } else if (watchFailed) {
       connection.reply.nilArray();
@@ -140,15 +150,17 @@ final class Transaction {
     }
     List<Key> keys = new ArrayList<>();
     long bytes = watchedBytes;
+    int maxBytes = Math.min(MAX_WATCHED_BYTES, connection.clients.maxStepBytes() / 2);
     for (int i = 1; i < args.count(); i++) {
       Key key = KeySpec.key(args, i);
       if (!watchMarks.containsKey(key)) {
         keys.add(key.copy());
         bytes += WATCH_OVERHEAD_BYTES + key.length();
       }
-      if (bytes > MAX_WATCHED_BYTES) {
+      if (bytes > maxBytes) {
         watchFailed = true;
-        throw new ErrorReply("ERR the watched keys are over the limit of 16 MiB");
+        throw new ErrorReply(
+            "ERR the watched keys are over the limit of " + (maxBytes >> 20) + " MiB");
       }
     }
     watchedBytes = bytes;
@@ -168,8 +180,8 @@ final class Transaction {
     }
   }
 
-  /** The rest of the unit will not run. */
-  void refused() {
+  /** Every step of the unit has its reply. A WATCH that gave no marks got an error. */
+  void unitEnded() {
     watchFailed |= !unmarked.isEmpty();
     unmarked = List.of();
   }

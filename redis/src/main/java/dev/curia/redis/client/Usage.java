@@ -15,9 +15,9 @@ public record Usage(
   public static Usage of(Clients clients) {
     return new Usage(
         clients.machine.census().usedBytes(),
-        clients.machine.maxMemoryBytes(),
+        clients.memory.limitBytes(),
         clients.connections.size(),
-        Clients.MAX_CONNECTIONS,
+        clients.options.maxConnections(),
         clients.statistics.requests,
         Map.copyOf(clients.statistics.errorsByCode));
   }

@@ -4,6 +4,7 @@ import static dev.curia.redis.command.Command.grows;
 import static dev.curia.redis.command.Command.reads;
 import static dev.curia.redis.command.KeySpec.FIRST;
 
+import dev.curia.redis.budget.Cost;
 import dev.curia.redis.data.Event;
 import dev.curia.redis.data.StringValue;
 import dev.curia.redis.resp.ErrorReply;
@@ -33,7 +34,7 @@ final class BitCommands {
   }
 
   private static int byteAt(@Nullable StringValue string, int offset) {
-    return string == null || offset / 8 >= string.length() ? 0 : string.array()[offset / 8] & 0xFF;
+    return string == null ? 0 : string.byteAt(offset / 8);
   }
 
   private static int mask(int offset) {
@@ -69,11 +70,12 @@ final class BitCommands {
       return;
     }
     Span bits = call.args.count() == 2 ? new Span(0, string.length() * 8) : range(call, string);
-    call.spend(bits.size() / 256);
+    call.tally(bits.size() / 256);
+    byte[] bytes = string.read(call.budget, (long) Cost.BYTE * bits.size() / 8);
     long count = 0;
     for (int offset = bits.from(); offset < bits.to(); offset = (offset | 7) + 1) {
       int unwantedLowBits = Math.max((offset | 7) + 1 - bits.to(), 0);
-      count += Integer.bitCount((byteAt(string, offset) & 0xFF >>> offset % 8) >>> unwantedLowBits);
+      count += Integer.bitCount((bytes[offset / 8] & 0xFF >>> offset % 8) >>> unwantedLowBits);
     }
     call.reply.integer(count);
   }

@@ -15,4 +15,14 @@ public record Block(
     List<Key> keys,
     Class<? extends CollectionValue> type,
     long timeoutMillis,
-    @Nullable Key target) {}
+    @Nullable Key target) {
+  /** About what a waiter holds for one key of this length. */
+  static long bytes(int keyLength) {
+    return 384 + 2L * keyLength;
+  }
+
+  /** About what a waiter holds. */
+  public long bytes() {
+    return keys.stream().mapToLong(key -> bytes(key.length())).sum();
+  }
+}

@@ -1,5 +1,8 @@
 package dev.curia.redis.command;
 
+import dev.curia.redis.budget.Budget;
+import dev.curia.redis.budget.Cost;
+import dev.curia.redis.budget.Scratch;
 import dev.curia.redis.data.CollectionValue;
 import dev.curia.redis.data.Keyspace;
 import dev.curia.redis.data.ListValue;
@@ -7,13 +10,14 @@ import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Key;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One command as it runs: its arguments, the data, and where its reply goes. A command checks all
- * that can fail before it changes anything or starts its reply.
+ * that can fail before it changes anything or starts its reply. It need not mind the {@link
+ * Budget}: what it calls makes the charges, and a request that passes it is taken back whole.
  */
 public final class Call {
   /** Where a command comes from. */
@@ -25,6 +29,7 @@ public final class Call {
 
   final Execution execution;
   final Keyspace db;
+  final Budget budget;
   final Request args;
   final Reply reply;
   Origin origin = Origin.CLIENT;
@@ -33,6 +38,7 @@ public final class Call {
   public Call(Execution execution, Request args, Reply reply) {
     this.execution = execution;
     this.db = execution.keyspace;
+    this.budget = execution.budget;
     this.args = args;
     this.reply = reply;
   }
@@ -41,11 +47,25 @@ public final class Call {
   public @Nullable Block run(Command command, Origin from) {
     origin = from;
     block = null;
+    budget.spend(
+        Cost.REQUEST
+            + (long) Cost.ARGUMENT * args.count()
+            + args.encodedLength() / Cost.BYTES_PER_UNIT);
+    if (command.has(Command.Flag.WRITES)) {
+      execution.noteWrite(command.has(Command.Flag.GROWS));
+    }
+    long borrowed = budget.borrowedBytes();
     try {
       ((Command.DataAction) command.action()).run(this);
     } catch (ErrorReply error) {
+      budget.spend(Cost.MICROSECOND / 2);
       reply.error(error.text());
     }
+    // A script has yet to read the reply.
+    if (from != Origin.SCRIPT) {
+      budget.giveBack(borrowed);
+    }
+    db.afterCommand();
     return block;
   }
 
@@ -73,9 +93,19 @@ public final class Call {
     }
   }
 
-  /** Counts elements gone through. The count must not depend on anything local. */
-  void spend(long elements) {
-    execution.work += elements;
+  /** Counts elements gone through, for {@link FirstVersion} alone. */
+  void tally(long elements) {
+    execution.firstVersion.elements += elements;
+  }
+
+  /** An empty list for this command's own use. */
+  <T> List<T> list() {
+    return Scratch.list(budget);
+  }
+
+  /** An empty map for this command's own use. */
+  <K, V> Map<K, V> map() {
+    return Scratch.map(budget);
   }
 
   /** Reads a timeout in seconds. */
@@ -96,8 +126,9 @@ public final class Call {
       reply.nilArray();
       return;
     }
-    List<Key> keys = new ArrayList<>();
+    List<Key> keys = list();
     for (int i = firstKey; i <= lastKey; i++) {
+      budget.keep(Block.bytes(args.length(i)));
       keys.add(key(i).copy());
     }
     block = new Block(keys, type, timeoutMillis, null);

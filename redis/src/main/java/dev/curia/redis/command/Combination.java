@@ -1,13 +1,12 @@
 package dev.curia.redis.command;
 
+import dev.curia.redis.budget.Cost;
 import dev.curia.redis.data.Member;
 import dev.curia.redis.data.MemberTable;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.replication.machine.Key;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -19,16 +18,16 @@ enum Combination {
 
   List<Member> of(Call call, List<MemberTable<?>> tables) {
     return switch (this) {
-      case UNION -> new ArrayList<>(byName(call, tables).values());
+      case UNION -> values(call, byName(call, tables));
       case INTER -> common(call, tables, Long.MAX_VALUE);
       case DIFF -> difference(call, tables.get(0), tables.subList(1, tables.size()));
     };
   }
 
   private static Map<Key, Member> byName(Call call, List<MemberTable<?>> tables) {
-    Map<Key, Member> union = new LinkedHashMap<>();
+    Map<Key, Member> union = call.map();
     for (MemberTable<?> table : tables) {
-      call.spend(table.size());
+      call.tally(table.size());
       table.members().forEach(member -> union.putIfAbsent(member.key(), member));
     }
     return union;
@@ -37,10 +36,10 @@ enum Combination {
   /** Up to {@code limit} of the members that are in every table. */
   static List<Member> common(Call call, List<MemberTable<?>> tables, long limit) {
     MemberTable<?> smallest = Collections.min(tables, Comparator.comparingInt(MemberTable::size));
-    List<Member> common = new ArrayList<>();
+    List<Member> common = call.list();
     for (int i = 0; i < smallest.size() && common.size() < limit; i++) {
       Member member = smallest.get(i);
-      call.spend(tables.size());
+      call.tally(tables.size());
       if (tables.stream().allMatch(table -> table.find(member.key()) != null)) {
         common.add(member);
       }
@@ -53,14 +52,21 @@ enum Combination {
       Call call, MemberTable<?> first, List<MemberTable<?>> others) {
     Map<Key, Member> left = byName(call, List.of(first));
     for (MemberTable<?> other : others) {
-      call.spend(Math.min(other.size(), left.size()));
+      call.tally(Math.min(other.size(), left.size()));
       if (other.size() < left.size()) {
+        call.budget.spend((long) Cost.LOOKUP * other.size());
         other.members().forEach(member -> left.remove(member.key()));
       } else {
         left.keySet().removeIf(name -> other.find(name) != null);
       }
     }
-    return new ArrayList<>(left.values());
+    return values(call, left);
+  }
+
+  private static List<Member> values(Call call, Map<Key, Member> byName) {
+    List<Member> members = call.list();
+    members.addAll(byName.values());
+    return members;
   }
 
   /** Reads the options of SINTERCARD and ZINTERCARD, from this place on. */

@@ -1,10 +1,10 @@
 package dev.curia.redis.command;
 
+import dev.curia.redis.budget.Cost;
 import dev.curia.redis.data.StringValue;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Reply;
-import java.util.ArrayList;
 import java.util.List;
 
 /** The LCS command: the longest common subsequence of two strings. */
@@ -20,11 +20,16 @@ final class CommonSubsequence {
   /** For each pair of prefixes. None is above the square root of the number of cells. */
   private final short[] lengths;
 
-  private CommonSubsequence(byte[] first, byte[] second) {
+  private final Call call;
+
+  private CommonSubsequence(Call call, byte[] first, byte[] second) {
+    this.call = call;
     long cells = (first.length + 1L) * (second.length + 1L);
     if (cells > MAX_CELLS) {
       throw new ErrorReply("ERR the product of the lengths is over LCS's limit of " + MAX_CELLS);
     }
+    call.budget.borrow(Short.BYTES * cells);
+    call.budget.spend(2 * Cost.BYTE * cells);
     this.first = first;
     this.second = second;
     lengths = new short[(int) cells];
@@ -56,8 +61,8 @@ final class CommonSubsequence {
     if (lengthOnly && indexes) {
       throw new ErrorReply("ERR If you want both the length and indexes, please just use IDX.");
     }
-    call.spend((first.length + 1L) * (second.length + 1L) / 16);
-    CommonSubsequence table = new CommonSubsequence(first, second);
+    call.tally((first.length + 1L) * (second.length + 1L) / 16);
+    CommonSubsequence table = new CommonSubsequence(call, first, second);
     if (indexes) {
       table.replyWithIndexes(call.reply, minLength, withLengths);
     } else if (lengthOnly) {
@@ -72,7 +77,7 @@ final class CommonSubsequence {
     if (value != null && !(value instanceof StringValue)) {
       throw new ErrorReply("ERR The specified keys must contain string values");
     }
-    return value instanceof StringValue string ? string.toBytes() : new byte[0];
+    return value instanceof StringValue string ? string.toBytes(call.budget) : new byte[0];
   }
 
   private int length(int firstPrefix, int secondPrefix) {
@@ -81,7 +86,7 @@ final class CommonSubsequence {
 
   /** From the last to the first. */
   private List<Match> matches() {
-    List<Match> matches = new ArrayList<>();
+    List<Match> matches = call.list();
     int i = first.length;
     int j = second.length;
     while (i > 0 && j > 0) {
@@ -112,7 +117,8 @@ final class CommonSubsequence {
   }
 
   private void replyWithIndexes(Reply reply, long minLength, boolean withLengths) {
-    List<Match> matches = matches().stream().filter(match -> match.length >= minLength).toList();
+    List<Match> matches = call.list();
+    matches().stream().filter(match -> match.length >= minLength).forEach(matches::add);
     reply.map(2);
     reply.bulk("matches");
     reply.array(matches.size());

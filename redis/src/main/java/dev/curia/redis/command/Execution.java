@@ -1,46 +1,82 @@
 package dev.curia.redis.command;
 
+import dev.curia.redis.budget.Budget;
 import dev.curia.redis.data.Keyspace;
 import dev.curia.replication.machine.Keys;
+import dev.curia.replication.machine.Room;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
 /** What the commands of one unit share, those that its scripts call included. */
 public final class Execution {
-  static final long UNIT_WORK = 1 << 20;
-
   final Keyspace keyspace;
+  final Budget budget;
   final Scripts scripts = new Scripts();
-  final long maxMemoryBytes;
+  final FirstVersion firstVersion = new FirstVersion();
 
   /** The keys that the unit declared. */
   Keys declared = Keys.none();
 
-  /** Whether the proposer's memory was full, which every replica then acts on alike. */
-  boolean memoryFull;
+  boolean isFirstVersion;
+  Room room = Room.UNLIMITED;
 
-  /** A count of the elements that commands went through, for the limits on scripts and units. */
-  long work;
+  /**
+   * Whether the request in hand has written yet, and whether it began with a step that adds no
+   * data.
+   */
+  private boolean hasWritten;
 
+  private boolean mayUseReserve;
+  private long usedAtStart;
   private long seed;
   private @Nullable Random random;
 
-  public Execution(Keyspace keyspace, long maxMemoryBytes) {
+  public Execution(Keyspace keyspace) {
     this.keyspace = keyspace;
-    this.maxMemoryBytes = maxMemoryBytes;
+    this.budget = keyspace.budget();
   }
 
-  public void start(Keys keys, boolean full, long nonce) {
+  /** Starts a unit. */
+  public void start(Keys keys, long nonce, Room granted) {
     declared = keys;
-    memoryFull = full;
-    work = 0;
+    room = granted;
+    isFirstVersion = false;
+    usedAtStart = keyspace.census().usedBytes();
     seed = nonce;
     random = null;
+    scripts.startUnit(granted);
+    firstVersion.start(false, keyspace.census());
   }
 
-  /** Whether the unit has kept the replica busy for long enough to let others have a turn. */
-  public boolean isSpent() {
-    return work >= UNIT_WORK;
+  /** Has the unit that was just started run by the rules of version 1, and returns those. */
+  public FirstVersion asFirstVersion(boolean memoryFull) {
+    isFirstVersion = true;
+    firstVersion.start(memoryFull, keyspace.census());
+    return firstVersion;
+  }
+
+  /** Starts a request: a command, or a transaction or script with all of its commands. */
+  public void beginRequest() {
+    hasWritten = false;
+    mayUseReserve = false;
+  }
+
+  /**
+   * As in Redis, it is a script's first write that tells whether it may go on when memory is short.
+   */
+  void noteWrite(boolean grows) {
+    mayUseReserve |= !hasWritten && !grows;
+    hasWritten = true;
+  }
+
+  /** What the unit has left of its room, which is below zero if it has used the reserve. */
+  public long freeBytes() {
+    return room.freeBytes() - (keyspace.census().usedBytes() - usedAtStart);
+  }
+
+  /** Whether the unit so far, and these further bytes, fit the room. */
+  public boolean fits(long moreBytes) {
+    return moreBytes <= freeBytes() + (mayUseReserve ? room.reserveBytes() : 0);
   }
 
   /** A number that no other unit has. */

@@ -49,7 +49,7 @@ final class HashCommands {
 
   private static void put(Call call, byte[] value, String event) {
     Key key = call.key(1);
-    HashValue hash = call.db.editOrCreate(key, HashValue.class, HashValue::new);
+    HashValue hash = call.db.editOrCreate(key, HashValue.class);
     hash.put(call.name(2), value);
     call.db.changed(key, hash, Event.HASH, event);
   }
@@ -59,7 +59,7 @@ final class HashCommands {
       throw ErrorReply.wrongArity(command);
     }
     Key key = call.key(1);
-    HashValue hash = call.db.editOrCreate(key, HashValue.class, HashValue::new);
+    HashValue hash = call.db.editOrCreate(key, HashValue.class);
     int added = 0;
     for (int i = 2; i < call.args.count(); i += 2) {
       added += hash.put(call.name(i), call.args.bytes(i + 1)) ? 1 : 0;
@@ -121,8 +121,8 @@ final class HashCommands {
         old == null
             ? BigDecimal.ZERO
             : Numbers.parseTerm(old, 0, old.length, "ERR hash value is not a float");
-    byte[] sum = Numbers.sum(value, amount);
-    call.spend(sum.length);
+    byte[] sum = Numbers.sum(value, amount, call.budget);
+    call.tally(sum.length);
     put(call, sum, "hincrbyfloat");
     call.reply.bulk(sum);
   }

@@ -16,7 +16,6 @@ import dev.curia.redis.data.Value;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Glob;
 import dev.curia.replication.machine.Key;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -42,6 +41,7 @@ final class KeyCommands {
           writes("flushall", -1, ALL, KeyCommands::flush),
           writes("flushdb", -1, ALL, KeyCommands::flush));
 
+  private static final int ARRAY_BYTES = 24;
   private static final long CURSOR_MASK = 0xFFFFFFFFL;
 
   private KeyCommands() {}
@@ -79,7 +79,10 @@ final class KeyCommands {
     if (value == null) {
       call.reply.nil();
     } else {
-      call.reply.integer(Census.bytes(key, value));
+      call.reply.integer(
+          call.execution.isFirstVersion
+              ? Census.firstVersionBytes(key, value)
+              : Census.bytes(key, value));
     }
   }
 
@@ -121,16 +124,17 @@ final class KeyCommands {
       call.reply.flag(false);
       return;
     }
-    call.spend(value.bytes() / 64);
-    call.db.put(target, value.copy());
+    call.tally(value.bytes() / 64);
+    call.db.put(target, call.db.copyOf(value));
     call.db.setDeadline(target, value.deadlineMillis());
     call.db.announce(Event.GENERIC, "copy_to", target);
     call.reply.flag(true);
   }
 
   private static void keys(Call call) {
-    ScanOptions options = new ScanOptions(new Glob(call.args.bytes(1)), 4096, "", true);
-    List<byte[]> names = new ArrayList<>();
+    ScanOptions options =
+        new ScanOptions(new Glob(call.args.bytes(1), call.budget), 4096, "", true);
+    List<byte[]> names = call.list();
     long cursor = 0;
     do {
       cursor = collect(call, cursor, options, names);
@@ -140,7 +144,7 @@ final class KeyCommands {
 
   private static void scan(Call call) {
     long cursor = ScanOptions.cursor(call, 1) & CURSOR_MASK;
-    List<byte[]> names = new ArrayList<>();
+    List<byte[]> names = call.list();
     long next = collect(call, cursor, ScanOptions.parse(call, 2, "type"), names);
     call.reply.array(2);
     call.reply.bulk(next);
@@ -152,10 +156,11 @@ final class KeyCommands {
         cursor,
         options.count(),
         (key, value) -> {
-          call.spend(1);
+          call.tally(1);
           byte[] name = StoredKeys.name(key);
           if (options.pattern().matches(name)
               && (options.type().isEmpty() || options.type().equals(value.type()))) {
+            call.budget.borrow(ARRAY_BYTES + name.length);
             names.add(name);
           }
         });
@@ -168,7 +173,7 @@ final class KeyCommands {
 
   private static void randomKey(Call call) {
     ScanOptions options = new ScanOptions(Glob.any(), 16, "", true);
-    List<byte[]> names = new ArrayList<>();
+    List<byte[]> names = call.list();
     long cursor = call.execution.random().nextInt() & CURSOR_MASK;
     // A scan from the middle may reach the end before it has found a key, and then wraps once.
     for (int ends = 0; names.isEmpty() && ends < 2; ends += cursor == 0 ? 1 : 0) {
@@ -180,7 +185,7 @@ final class KeyCommands {
 
   private static void flush(Call call) {
     checkFlushMode(call, 1, "ERR syntax error");
-    call.spend(call.db.census().hiddenKeys());
+    call.tally(call.db.census().hiddenKeys());
     call.db.flush();
     call.reply.ok();
   }

@@ -13,7 +13,6 @@ import dev.curia.redis.data.Event;
 import dev.curia.redis.data.ListValue;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.replication.machine.Key;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +56,7 @@ final class ListCommands {
 
   private static void push(Call call, boolean left) {
     Key key = call.key(1);
-    ListValue list = call.db.editOrCreate(key, ListValue.class, ListValue::new);
+    ListValue list = call.db.editOrCreate(key, ListValue.class);
     for (int i = 2; i < call.args.count(); i++) {
       list.push(left, call.args.bytes(i));
     }
@@ -158,7 +157,7 @@ final class ListCommands {
       call.reply.nil();
       return;
     }
-    ListValue target = call.db.editOrCreate(targetKey, ListValue.class, ListValue::new);
+    ListValue target = call.db.editOrCreate(targetKey, ListValue.class);
     byte[] element = source.pop(fromLeft);
     target.push(toLeft, element);
     call.db.changed(targetKey, target, Event.LIST, toLeft ? "lpush" : "rpush");
@@ -184,7 +183,7 @@ final class ListCommands {
       throw new ErrorReply("ERR no such key");
     }
     Key key = call.key(1);
-    ListValue list = call.db.editOrCreate(key, ListValue.class, ListValue::new);
+    ListValue list = call.db.editOrCreate(key, ListValue.class);
     int index = index(call, list);
     if (index < 0) {
       throw new ErrorReply("ERR index out of range");
@@ -240,7 +239,7 @@ final class ListCommands {
   private static List<Integer> search(
       Call call, byte[] element, long rank, long count, long maxLength) {
     ListValue list = find(call);
-    List<Integer> found = new ArrayList<>();
+    List<Integer> found = call.list();
     long toSkip = Math.abs(rank) - 1;
     int steps = 0;
     for (;
@@ -251,7 +250,7 @@ final class ListCommands {
         found.add(index);
       }
     }
-    call.spend(steps / 8);
+    call.tally(steps / 8);
     return found;
   }
 
@@ -263,7 +262,7 @@ final class ListCommands {
       return;
     }
     Key key = call.key(1);
-    ListValue list = call.db.editOrCreate(key, ListValue.class, ListValue::new);
+    ListValue list = call.db.editOrCreate(key, ListValue.class);
     list.insert(pivot.get(0) + (before ? 0 : 1), call.args.bytes(4));
     call.db.changed(key, list, Event.LIST, "linsert");
     call.reply.integer(list.size());
@@ -279,7 +278,7 @@ final class ListCommands {
     }
     long limit = count == 0 ? Long.MAX_VALUE : Math.abs(count);
     int removed =
-        list.remove(call.args.bytes(3), limit, count >= 0, steps -> call.spend(steps / 8));
+        list.remove(call.args.bytes(3), limit, count >= 0, steps -> call.tally(steps / 8));
     if (removed > 0) {
       call.db.changed(key, list, Event.LIST, "lrem");
     }
@@ -293,12 +292,8 @@ final class ListCommands {
     ListValue list = call.db.edit(key, ListValue.class);
     if (list != null) {
       Span kept = Span.of(start, stop, list.size());
-      while (list.size() > kept.to()) {
-        list.pop(false);
-      }
-      while (list.size() > kept.size()) {
-        list.pop(true);
-      }
+      list.drop(false, list.size() - kept.to());
+      list.drop(true, list.size() - kept.size());
       call.db.changed(key, list, Event.LIST, "ltrim");
     }
     call.reply.ok();

@@ -6,8 +6,6 @@ import dev.curia.redis.data.MemberTable;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Reply;
 import dev.curia.replication.machine.Key;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -114,7 +112,7 @@ record MemberCommands<M extends Member>(
     }
     List<M> all = members(call);
     if (count >= 0 || all.isEmpty()) {
-      reply(call.reply, sample(all, Math.abs(count), random), withPayload);
+      reply(call.reply, sample(call, all, Math.abs(count), random), withPayload);
       return;
     }
     startArray(call.reply, -count, withPayload);
@@ -124,12 +122,13 @@ record MemberCommands<M extends Member>(
   }
 
   /** Distinct members: the start of a shuffle that notes its swaps instead of making them. */
-  static <M> List<M> sample(List<M> all, long count, Random random) {
+  static <M> List<M> sample(Call call, List<M> all, long count, Random random) {
+    List<M> sample = call.list();
     if (count >= all.size()) {
-      return new ArrayList<>(all);
+      sample.addAll(all);
+      return sample;
     }
-    List<M> sample = new ArrayList<>();
-    Map<Integer, Integer> swapped = new HashMap<>();
+    Map<Integer, Integer> swapped = call.map();
     for (int i = 0; i < count; i++) {
       int pick = i + random.nextInt(all.size() - i);
       sample.add(all.get(swapped.getOrDefault(pick, pick)));
@@ -145,11 +144,11 @@ record MemberCommands<M extends Member>(
     ScanOptions options = ScanOptions.parse(call, 3, "no" + payloadName);
     int to = cursor <= 0 || cursor > all.size() ? all.size() : (int) cursor;
     int from = all.size() <= SMALL ? 0 : Math.max(to - options.count(), 0);
-    call.spend(to - from);
-    List<M> found =
-        all.subList(from, to).stream()
-            .filter(one -> options.pattern().matches(one.name()))
-            .toList();
+    call.tally(to - from);
+    List<M> found = call.list();
+    all.subList(from, to).stream()
+        .filter(one -> options.pattern().matches(one.name()))
+        .forEach(found::add);
     boolean withPayload = !payloadName.isEmpty() && !options.namesOnly();
     call.reply.array(2);
     call.reply.bulk(from);

@@ -59,6 +59,7 @@ enum RangeBy {
     byte[] name = Arrays.copyOfRange(args.array(), start + 1, start + length);
     int threshold = equalsLieBelow ? 1 : 0;
     return set ->
-        set.countWhileByName(member -> Arrays.compareUnsigned(member.name(), name) < threshold);
+        set.countWhileByName(
+            member -> Arrays.compareUnsigned(member.name(), name) < threshold, name.length);
   }
 }

@@ -25,7 +25,7 @@ record ScanOptions(Glob pattern, int count, String type, boolean namesOnly) {
     boolean namesOnly = false;
     for (int i = from; i < call.args.count(); i++) {
       if (call.args.is(i, "match")) {
-        pattern = new Glob(call.args.bytes(++i));
+        pattern = new Glob(call.args.bytes(++i), call.budget);
       } else if (call.args.is(i, "count")) {
         count = call.args.integer(++i);
       } else if (!call.args.is(i, ownOption)) {

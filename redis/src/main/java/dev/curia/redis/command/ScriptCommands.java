@@ -7,6 +7,8 @@ import static dev.curia.redis.command.Command.plain;
 import static dev.curia.redis.command.KeySpec.ALL;
 import static dev.curia.redis.command.KeySpec.NONE;
 
+import dev.curia.redis.budget.Budget;
+import dev.curia.redis.budget.Cost;
 import dev.curia.redis.data.StoredKeys;
 import dev.curia.redis.data.StringValue;
 import dev.curia.redis.data.Value;
@@ -21,6 +23,9 @@ import java.util.stream.Stream;
 final class ScriptCommands {
   /** Programs that build a new script for each call would otherwise fill the memory. */
   private static final long EVAL_CACHE_MILLIS = 60 * 60_000;
+
+  /** About what a script takes in the store, beyond its text. */
+  private static final int STORED_BYTES = 1024;
 
   private static final KeySpec SCRIPT_KEYS =
       KeySpec.both(
@@ -81,8 +86,9 @@ final class ScriptCommands {
   }
 
   private static Script compile(Call call, int index) {
+    call.budget.spend((long) Cost.BYTE * call.args.length(index));
     byte[] text = call.args.bytes(index);
-    return call.execution.scripts.compiled(Script.sha(text), () -> text);
+    return call.execution.scripts.compiled(Script.sha(text), text.length, () -> text, call.budget);
   }
 
   private static void store(Call call, Script script, long deadlineMillis) {
@@ -95,17 +101,27 @@ final class ScriptCommands {
     Script script = compile(call, 1);
     Key key = StoredKeys.script(script.sha());
     if (call.execution.declared.mayWrite(key)
-        && !call.execution.memoryFull
+        && hasRoomFor(call, script)
         && call.db.script(key) == null) {
       store(call, script, call.db.latestMillis() + EVAL_CACHE_MILLIS);
     }
     new ScriptRun(call, script, keyCount, readOnly).run();
   }
 
+  /** A script must still run when there is no room to keep it, since it may be one that deletes. */
+  private static boolean hasRoomFor(Call call, Script script) {
+    Execution execution = call.execution;
+    return !execution.firstVersion.memoryFull
+        && (!execution.room.isExact() || execution.fits(STORED_BYTES + 2L * script.text().length));
+  }
+
   private static void evalSha(Call call, boolean readOnly) {
     int keyCount = keyCount(call);
     String sha = call.args.word(1);
-    Script script = call.execution.scripts.compiled(sha, text(call, sha)::toBytes);
+    StringValue text = text(call, sha);
+    Script script =
+        call.execution.scripts.compiled(
+            sha, text.length(), () -> text.toBytes(Budget.NONE), call.budget);
     new ScriptRun(call, script, keyCount, readOnly).run();
   }
 
@@ -118,7 +134,8 @@ final class ScriptCommands {
   }
 
   private static void show(Call call) {
-    call.reply.bulk(text(call, call.args.word(2)).toBytes());
+    StringValue text = text(call, call.args.word(2));
+    text.reply(call.reply, 0, text.length());
   }
 
   private static void load(Call call) {

@@ -6,6 +6,7 @@ import static dev.curia.redis.command.Command.Flag.PUBLISHES;
 import static dev.curia.redis.command.Command.Flag.WRITES;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.curia.redis.budget.Cost;
 import dev.curia.redis.data.StoredKeys;
 import dev.curia.redis.lua.Commands;
 import dev.curia.redis.lua.Script;
@@ -20,10 +21,11 @@ import java.util.Arrays;
 
 /** One run of a script, which decides what its {@code redis.call} may do. */
 final class ScriptRun implements Commands, KeySpec.Declaration {
-  /** In elements gone through. The engine itself counts arguments and replies. */
-  private static final long MAX_WORK = 2 << 20;
+  /** What a key or an argument takes in Lua, beyond its bytes. */
+  private static final int ARGUMENT_BYTES = 128;
 
-  private static final int STORED_BYTES_PER_WORK = 64;
+  private static final long CALL_COST = 400;
+  private static final long REFUSAL_COST = 6 * Cost.MICROSECOND;
 
   private static final CommandTable COMMANDS =
       CommandTable.DATA.with("server", ServerCommands.ONLY_IN_SCRIPTS);
@@ -34,8 +36,9 @@ final class ScriptRun implements Commands, KeySpec.Declaration {
   private final int keyCount;
   private final boolean readOnly;
   private final Keys declared;
-  private final long workLimit;
-  private final Reply reply = new Reply();
+  private final FirstVersion first;
+  private final long elementLimit;
+  private final Reply reply;
   private boolean wrote;
 
   ScriptRun(Call outer, Script script, int keyCount, boolean readOnly) {
@@ -44,7 +47,11 @@ final class ScriptRun implements Commands, KeySpec.Declaration {
     this.script = script;
     this.keyCount = keyCount;
     this.readOnly = readOnly || script.readOnly();
-    this.workLimit = execution.work + MAX_WORK;
+    this.first = execution.firstVersion;
+    this.elementLimit = first.elements + FirstVersion.SCRIPT_ELEMENTS;
+    this.reply = Reply.passing(outer.budget);
+    outer.budget.spend(Cost.MICROSECOND + (long) Cost.LOOKUP * keyCount);
+    outer.budget.borrow((long) ARGUMENT_BYTES * outer.args.count() + outer.args.encodedLength());
     // The script's own keys and not its unit's, or it would work or fail by what it travelled with.
     Key[] keys = new Key[keyCount];
     Arrays.setAll(keys, i -> outer.key(3 + i));
@@ -52,12 +59,15 @@ final class ScriptRun implements Commands, KeySpec.Declaration {
     if (readOnly && script.hasShebang() && !script.readOnly()) {
       throw new ErrorReply("ERR Can not execute a script with write flag using *_ro command.");
     }
-    if (execution.memoryFull && script.hasShebang() && !script.readOnly() && !script.allowsOom()) {
+    if (first.memoryFull && script.hasShebang() && !script.readOnly() && !script.allowsOom()) {
       throw ErrorReply.outOfMemory();
     }
   }
 
   void run() {
+    if (script.allowsOom()) {
+      execution.noteWrite(false);
+    }
     byte[] result =
         execution.scripts.lua.run(
             script,
@@ -65,10 +75,10 @@ final class ScriptRun implements Commands, KeySpec.Declaration {
             arguments(3 + keyCount, outer.args.count() - 3 - keyCount),
             execution.random().nextLong(),
             outer.reply.resp3() ? 3 : 2,
-            this);
+            this,
+            outer.budget);
     if (result[0] == '-') {
-      // It may have run to its limit, and a pipeline of such scripts must not stop the replica.
-      outer.spend(Execution.UNIT_WORK);
+      outer.tally(FirstVersion.UNIT_ELEMENTS);
       outer.reply.error(new String(result, 1, result.length - 3, ISO_8859_1));
     } else {
       outer.reply.encoded(result, 0, result.length);
@@ -83,24 +93,37 @@ final class ScriptRun implements Commands, KeySpec.Declaration {
 
   @Override
   public byte[] call(byte[][] arguments, int resp) {
-    if (execution.work > workLimit) {
+    if (execution.isFirstVersion && first.elements > elementLimit) {
       throw new ScriptAbort("ERR Script exceeded its limit on the work of the commands it calls");
     }
+    outer.budget.spend(CALL_COST);
     reply.reset(Integer.MAX_VALUE);
     reply.resp3(resp == 3);
     reply.startLimit();
-    long usedBytes = outer.db.census().usedBytes();
+    long usedBytes = outer.db.census().firstVersionBytes();
+    long borrowed = outer.budget.borrowedBytes();
     try {
-      Request request = Request.of(Arrays.asList(arguments));
+      Request request =
+          Request.of(
+              Arrays.asList(arguments),
+              execution.isFirstVersion ? FirstVersion.REQUEST_BYTES : Request.MAX_BYTES,
+              outer.budget);
       new Call(execution, request, reply).run(permitted(request), Call.Origin.SCRIPT);
     } catch (ErrorReply refusal) {
+      outer.budget.spend(REFUSAL_COST);
       reply.error(refusal.text());
     } catch (ProtocolException tooLong) {
       reply.error("ERR the command is over the limit of 32 MiB");
     }
     reply.endLimit(0);
-    outer.spend(Math.max(outer.db.census().usedBytes() - usedBytes, 0) / STORED_BYTES_PER_WORK);
-    return reply.out().toBytes();
+    long added = Math.max(outer.db.census().firstVersionBytes() - usedBytes, 0);
+    outer.tally(added / FirstVersion.STORED_BYTES_PER_ELEMENT);
+    outer.budget.borrow(reply.size());
+    byte[] bytes = reply.toBytes();
+    reply.truncate(0);
+    // The script is charged for what it makes of them.
+    outer.budget.giveBack(borrowed);
+    return bytes;
   }
 
   private Command permitted(Request request) {
@@ -123,7 +146,7 @@ final class ScriptRun implements Commands, KeySpec.Declaration {
       throw new ErrorReply("ERR Write commands are not allowed from read-only scripts.");
     }
     // As in Redis, a script that has begun to write is not stopped halfway.
-    if (execution.memoryFull && command.has(GROWS) && !wrote && !script.allowsOom()) {
+    if (first.memoryFull && command.has(GROWS) && !wrote && !script.allowsOom()) {
       throw ErrorReply.outOfMemory();
     }
     if (!command.has(PUBLISHES)) {

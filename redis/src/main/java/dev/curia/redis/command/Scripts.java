@@ -1,9 +1,11 @@
 package dev.curia.redis.command;
 
+import dev.curia.redis.budget.Budget;
 import dev.curia.redis.lua.Lua;
 import dev.curia.redis.lua.Script;
 import dev.curia.redis.lua.ScriptException;
 import dev.curia.redis.resp.ErrorReply;
+import dev.curia.replication.machine.Room;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -14,11 +16,40 @@ final class Scripts {
   private static final int MAX_SCRIPTS = 1000;
   private static final int MAX_TEXT_BYTES = 4 << 20;
 
+  /** Compiled, a script takes up to a dozen times its text. */
+  private static final int HEAP_PER_TEXT_BYTE = 256;
+
+  private static final int COMPILING_BYTES = 16;
+  private static final int COMPILING_COST = 20;
+
   final Lua lua = new Lua();
   private final Map<String, Script> leastRecentFirst = new LinkedHashMap<>(16, 0.75f, true);
   private long textBytes;
+  private long maxTextBytes = MAX_TEXT_BYTES;
+  private String lastSha = "";
 
-  Script compiled(String sha, Supplier<byte[]> text) {
+  void startUnit(Room room) {
+    maxTextBytes = Math.min(MAX_TEXT_BYTES, room.heapBytes() / HEAP_PER_TEXT_BYTE);
+    lastSha = "";
+  }
+
+  /**
+   * Replicas differ in what they hold, so all are charged as if it had to be compiled, unless it
+   * just was.
+   */
+  Script compiled(String sha, int length, Supplier<byte[]> text, Budget budget) {
+    if (!sha.equals(lastSha)) {
+      long borrowed = budget.borrowedBytes();
+      budget.spend((long) COMPILING_COST * Math.min(length, Script.MAX_BYTES));
+      budget.borrow((long) COMPILING_BYTES * Math.min(length, Script.MAX_BYTES / 2));
+      budget.giveBack(borrowed);
+    }
+    Script script = compiled(sha, text);
+    lastSha = sha;
+    return script;
+  }
+
+  private Script compiled(String sha, Supplier<byte[]> text) {
     Script script = leastRecentFirst.get(sha);
     if (script != null) {
       return script;
@@ -29,7 +60,7 @@ final class Scripts {
       throw new ErrorReply(String.valueOf(invalid.getMessage()));
     }
     Iterator<Script> oldest = leastRecentFirst.values().iterator();
-    while (leastRecentFirst.size() >= MAX_SCRIPTS || textBytes > MAX_TEXT_BYTES) {
+    while (leastRecentFirst.size() >= MAX_SCRIPTS || textBytes > maxTextBytes) {
       textBytes -= oldest.next().text().length;
       oldest.remove();
     }

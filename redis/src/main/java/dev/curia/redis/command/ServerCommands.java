@@ -91,7 +91,7 @@ final class ServerCommands {
   }
 
   private static void publish(Call call, boolean shard) {
-    int receivers = call.db.listener().published(shard, call.args.bytes(1), call.args.bytes(2));
+    int receivers = call.db.publish(shard, call.args.bytes(1), call.args.bytes(2));
     // The count differs between replicas, and a script could store it.
     call.reply.integer(call.origin == Call.Origin.SCRIPT ? 0 : receivers);
   }

@@ -15,7 +15,6 @@ import dev.curia.redis.data.MemberTable;
 import dev.curia.redis.data.SetValue;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.replication.machine.Key;
-import java.util.ArrayList;
 import java.util.List;
 
 /** The commands on sets. */
@@ -55,7 +54,7 @@ final class SetCommands {
   }
 
   private static int add(Call call, Key key, int firstMember) {
-    SetValue set = call.db.editOrCreate(key, SetValue.class, SetValue::new);
+    SetValue set = call.db.editOrCreate(key, SetValue.class);
     int added = 0;
     for (int i = firstMember; i < call.args.count(); i++) {
       added += set.add(call.name(i)) ? 1 : 0;
@@ -99,7 +98,7 @@ final class SetCommands {
     boolean many = call.args.count() == 3;
     long count = many ? call.args.positive(2) : 1;
     List<Member> taken =
-        MemberCommands.sample(MEMBERS.members(call), count, call.execution.random());
+        MemberCommands.sample(call, MEMBERS.members(call), count, call.execution.random());
     Key key = call.key(1);
     SetValue set = call.db.edit(key, SetValue.class);
     if (set != null && !taken.isEmpty()) {
@@ -114,10 +113,11 @@ final class SetCommands {
   }
 
   private static List<MemberTable<?>> operands(Call call, int from, int to) {
-    List<MemberTable<?>> sets = new ArrayList<>();
+    List<MemberTable<?>> sets = call.list();
+    SetValue none = call.db.create(SetValue.class);
     for (int i = from; i < to; i++) {
       SetValue set = call.db.find(call.key(i), SetValue.class);
-      sets.add(set == null ? new SetValue() : set);
+      sets.add(set == null ? none : set);
     }
     return sets;
   }
@@ -127,7 +127,7 @@ final class SetCommands {
   }
 
   private static void store(Call call, Combination combination, String event) {
-    SetValue result = new SetValue();
+    SetValue result = call.db.create(SetValue.class);
     for (Member member : combination.of(call, operands(call, 2, call.args.count()))) {
       result.add(member.key());
     }

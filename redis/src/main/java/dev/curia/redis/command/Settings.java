@@ -62,7 +62,8 @@ final class Settings {
   static void get(Call call) {
     NavigableSet<String> wanted = new TreeSet<>();
     for (int i = 2; i < call.args.count(); i++) {
-      Glob pattern = new Glob(call.args.text(i).toLowerCase(Locale.ROOT).getBytes(ISO_8859_1));
+      Glob pattern =
+          new Glob(call.args.text(i).toLowerCase(Locale.ROOT).getBytes(ISO_8859_1), call.budget);
       NAMES.stream()
           .filter(name -> pattern.matches(name.getBytes(ISO_8859_1)))
           .forEach(wanted::add);
@@ -71,7 +72,7 @@ final class Settings {
     for (String name : wanted) {
       call.reply.bulk(name);
       if (name.equals(MAX_MEMORY)) {
-        call.reply.bulk(call.execution.maxMemoryBytes);
+        call.reply.bulk(call.execution.room.limitBytes());
       } else {
         String initial = FIXED.getOrDefault(name, THRESHOLDS.getOrDefault(canonical(name), ""));
         call.reply.bulk(call.db.setting(canonical(name), initial));

@@ -2,6 +2,8 @@ package dev.curia.redis.command;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.curia.redis.budget.Cost;
+import dev.curia.redis.budget.Scratch;
 import dev.curia.redis.data.Event;
 import dev.curia.redis.data.HashValue;
 import dev.curia.redis.data.Keyspace;
@@ -15,11 +17,12 @@ import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Numbers;
 import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Key;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +31,8 @@ final class Sort {
   private static final long MAX_LOOKUPS = 1 << 24;
 
   private final Call call;
-  private final List<String> getPatterns = new ArrayList<>();
+  private final List<String> getPatterns;
+  private final Map<StringValue, byte[]> copies;
   private @Nullable String byPattern;
   private @Nullable Key destination;
   private boolean descending;
@@ -38,6 +42,8 @@ final class Sort {
 
   private Sort(Call call, boolean mayStore) {
     this.call = call;
+    getPatterns = call.list();
+    copies = call.map();
     for (int i = 2; i < call.args.count(); i++) {
       switch (call.args.word(i)) {
         case "asc" -> descending = false;
@@ -83,11 +89,11 @@ final class Sort {
     if (lookups > MAX_LOOKUPS) {
       throw new ErrorReply("ERR SORT may look up " + MAX_LOOKUPS + " elements at most");
     }
-    call.spend(lookups * 8);
+    call.tally(lookups * 8);
     if (byPattern == null || byPattern.contains("*")) {
       elements = sorted(elements);
     } else if (source instanceof SetValue) {
-      elements.sort(Arrays::compareUnsigned);
+      sort(elements, Arrays::compareUnsigned, element -> element.length);
     }
     if (descending) {
       Collections.reverse(elements);
@@ -97,8 +103,12 @@ final class Sort {
     output(elements.subList(from, from + count));
   }
 
-  private static List<byte[]> elements(@Nullable Value source) {
-    List<byte[]> elements = new ArrayList<>();
+  private <T> void sort(List<T> list, Comparator<T> order, ToLongFunction<T> length) {
+    Scratch.sort(call.budget, list, order, list.stream().mapToLong(length).sum());
+  }
+
+  private List<byte[]> elements(@Nullable Value source) {
+    List<byte[]> elements = call.list();
     if (source instanceof ListValue list) {
       IntStream.range(0, list.size()).forEach(i -> elements.add(list.get(i)));
     } else if (source instanceof SetValue set) {
@@ -117,6 +127,8 @@ final class Sort {
             .thenComparing((first, second) -> Arrays.compareUnsigned(first.text, second.text))
             .thenComparing(ranked -> ranked.element, Arrays::compareUnsigned);
 
+    static final int BYTES = 32;
+
     final byte[] element;
     byte @Nullable [] text;
     double score;
@@ -127,7 +139,8 @@ final class Sort {
   }
 
   private List<byte[]> sorted(List<byte[]> elements) {
-    List<Ranked> all = new ArrayList<>();
+    List<Ranked> all = call.list();
+    call.budget.borrow((long) Ranked.BYTES * elements.size());
     for (byte[] element : elements) {
       Ranked ranked = new Ranked(element);
       byte[] weight = byPattern == null ? element : lookUp(byPattern, element);
@@ -135,12 +148,17 @@ final class Sort {
         ranked.text = weight;
       } else if (weight != null && weight.length > 0) {
         String error = "ERR One or more scores can't be converted into double";
+        call.budget.spend(Numbers.parseCost(weight.length));
         // Adding zero makes -0 equal to 0.
         ranked.score = Numbers.parseDouble(weight, 0, weight.length, error) + 0.0;
       }
       all.add(ranked);
     }
-    return new ArrayList<>(all.stream().sorted(Ranked.ORDER).map(one -> one.element).toList());
+    sort(all, Ranked.ORDER, one -> one.element.length + (one.text == null ? 0L : one.text.length));
+    for (int i = 0; i < all.size(); i++) {
+      elements.set(i, all.get(i).element);
+    }
+    return elements;
   }
 
   private void output(List<byte[]> elements) {
@@ -150,7 +168,7 @@ final class Sort {
       elements.forEach(element -> patterns.forEach(get -> call.reply.bulk(lookUp(get, element))));
       return;
     }
-    ListValue list = new ListValue();
+    ListValue list = call.db.create(ListValue.class);
     for (byte[] element : elements) {
       for (String pattern : patterns) {
         byte[] found = lookUp(pattern, element);
@@ -164,6 +182,7 @@ final class Sort {
 
   /** Follows {@code #}, {@code prefix*suffix} or {@code prefix*suffix->field}. */
   private byte @Nullable [] lookUp(String pattern, byte[] element) {
+    call.budget.spend(Cost.LOOKUP + pattern.length() + element.length);
     int star = pattern.indexOf('*');
     if (star < 0) {
       return pattern.equals("#") ? element : null;
@@ -179,6 +198,15 @@ final class Sort {
       Key field = Key.wrap(pattern.substring(arrow + 2).getBytes(ISO_8859_1));
       return value instanceof HashValue hash ? hash.value(field) : null;
     }
-    return value instanceof StringValue string ? string.toBytes() : null;
+    if (!(value instanceof StringValue string)) {
+      return null;
+    }
+    // Many elements may lead to one long string.
+    byte[] copy = copies.get(string);
+    if (copy == null) {
+      copy = string.toBytes(call.budget);
+      copies.put(string, copy);
+    }
+    return copy;
   }
 }

@@ -14,9 +14,7 @@ import dev.curia.redis.data.SortedSetValue;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.replication.machine.Key;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
@@ -85,13 +83,14 @@ final class SortedSetAlgebra {
     if (count >= call.args.count() - countPlace) {
       throw ErrorReply.syntax();
     }
-    List<MemberTable<?>> tables = new ArrayList<>();
+    List<MemberTable<?>> tables = call.list();
+    SetValue none = call.db.create(SetValue.class);
     for (int i = 1; i <= count; i++) {
       Value value = call.db.find(call.key(countPlace + i));
       if (value != null && !(value instanceof SetValue || value instanceof SortedSetValue)) {
         throw ErrorReply.wrongType();
       }
-      tables.add(value == null ? new SetValue() : (MemberTable<?>) value);
+      tables.add(value == null ? none : (MemberTable<?>) value);
     }
     return tables;
   }
@@ -115,16 +114,18 @@ final class SortedSetAlgebra {
 
   private SortedSetValue result() {
     List<Member> members = combination.of(call, tables);
-    Map<Key, Double> scores = new HashMap<>();
+    Map<Key, Double> scores = call.map();
     for (int i = 0; i < (combination == Combination.DIFF ? 1 : tables.size()); i++) {
       MemberTable<?> table = tables.get(i);
       for (Member member : combination == Combination.UNION ? table.members() : members) {
         double score = table.find(member.key()) instanceof ScoredMember one ? one.score() : 1;
-        scores.merge(member.key(), zeroIfNaN(score * weights[i]), aggregate);
+        Double before = scores.get(member.key());
+        double weighted = zeroIfNaN(score * weights[i]);
+        scores.put(member.key(), before == null ? weighted : aggregate.apply(before, weighted));
       }
     }
-    call.spend(members.size() * 8L);
-    SortedSetValue result = new SortedSetValue();
+    call.tally(members.size() * 8L);
+    SortedSetValue result = call.db.create(SortedSetValue.class);
     members.forEach(member -> result.add(member.name(), scores.getOrDefault(member.key(), 0.0)));
     return result;
   }

@@ -12,7 +12,6 @@ import dev.curia.redis.data.Event;
 import dev.curia.redis.data.ScoredMember;
 import dev.curia.redis.data.SortedSetValue;
 import dev.curia.redis.resp.ErrorReply;
-import dev.curia.redis.resp.Numbers;
 import dev.curia.replication.machine.Key;
 import java.util.Collections;
 import java.util.List;
@@ -70,6 +69,7 @@ final class SortedSetCommands {
         first++;
       }
       checkOptions(call.args.count() - first);
+      call.budget.borrow((long) Double.BYTES * call.args.count() / 2);
       double[] scores = new double[(call.args.count() - first) / 2];
       for (int i = 0; i < scores.length; i++) {
         scores[i] = call.args.real(first + 2 * i);
@@ -77,7 +77,7 @@ final class SortedSetCommands {
       Key key = call.key(1);
       double last = Double.NaN;
       if (!onlyPresent || call.db.find(key, SortedSetValue.class) != null) {
-        SortedSetValue set = call.db.editOrCreate(key, SortedSetValue.class, SortedSetValue::new);
+        SortedSetValue set = call.db.editOrCreate(key, SortedSetValue.class);
         for (int i = 0; i < scores.length; i++) {
           last = add(set, first + 2 * i + 1, scores[i]);
         }
@@ -154,7 +154,7 @@ final class SortedSetCommands {
   }
 
   private static void scan(Call call) {
-    MEMBERS.scan(call, (reply, member) -> reply.bulk(Numbers.format(member.score())));
+    MEMBERS.scan(call, (reply, member) -> reply.realAsString(member.score()));
   }
 
   private static void rank(Call call, boolean reversed) {

@@ -108,9 +108,9 @@ final class SortedSetRanges {
   }
 
   private void store() {
-    SortedSetValue result = new SortedSetValue();
+    SortedSetValue result = call.db.create(SortedSetValue.class);
     members().forEach(member -> result.add(member.name(), member.score()));
-    call.spend(result.size() * 8L);
+    call.tally(result.size() * 8L);
     call.db.store(call.key(1), result, Event.SORTED_SET, "zrangestore");
     call.reply.integer(result.size());
   }

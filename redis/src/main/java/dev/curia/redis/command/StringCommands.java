@@ -59,7 +59,7 @@ final class StringCommands {
 
   private static void reply(Call call, @Nullable Value value) {
     if (value instanceof StringValue string) {
-      call.reply.bulk(string.array(), 0, string.length());
+      string.reply(call.reply, 0, string.length());
     } else {
       call.reply.nil();
     }
@@ -260,7 +260,7 @@ final class StringCommands {
       call.reply.bulk("");
     } else {
       Span span = Span.ofString(start, stop, string.length());
-      call.reply.bulk(string.array(), span.from(), span.size());
+      string.reply(call.reply, span.from(), span.size());
     }
   }
 
@@ -276,7 +276,9 @@ final class StringCommands {
     Key key = call.key(1);
     StringValue old = find(call, key);
     long value =
-        old == null ? 0 : Numbers.parseLong(old.array(), 0, old.length(), Numbers.NOT_AN_INTEGER);
+        old == null
+            ? 0
+            : Numbers.parseLong(old.read(call.budget, 0), 0, old.length(), Numbers.NOT_AN_INTEGER);
     long sum = Numbers.sum(value, amount);
     replace(call, key, old, Numbers.toBytes(sum), "incrby");
     call.reply.integer(sum);
@@ -288,9 +290,13 @@ final class StringCommands {
     BigDecimal value =
         old == null
             ? BigDecimal.ZERO
-            : Numbers.parseTerm(old.array(), 0, old.length(), Numbers.NOT_A_FLOAT);
-    byte[] sum = Numbers.sum(value, call.args.term(2));
-    call.spend(sum.length);
+            : Numbers.parseTerm(
+                old.read(call.budget, Numbers.parseCost(old.length())),
+                0,
+                old.length(),
+                Numbers.NOT_A_FLOAT);
+    byte[] sum = Numbers.sum(value, call.args.term(2), call.budget);
+    call.tally(sum.length);
     replace(call, key, old, sum, "incrbyfloat");
     call.reply.bulk(sum);
   }

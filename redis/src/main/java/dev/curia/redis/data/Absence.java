@@ -16,7 +16,12 @@ final class Absence extends Value {
   }
 
   @Override
-  public Value copy() {
+  public long heapBytes() {
+    return 0;
+  }
+
+  @Override
+  Value copy(Changes changes) {
     return new Absence();
   }
 }

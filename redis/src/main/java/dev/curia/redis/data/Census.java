@@ -1,9 +1,10 @@
 package dev.curia.redis.data;
 
 import dev.curia.replication.machine.Key;
-import java.util.HashSet;
+import dev.curia.replication.machine.Room;
 import java.util.List;
-import java.util.Set;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 
 /**
  * What one replica knows about its state as a whole: memory, deadlines and the keys that clients do
@@ -11,63 +12,124 @@ import java.util.Set;
  */
 public final class Census {
   /** The store's entry, the key, the value's object and the arrays' headers. */
-  private static final int KEY_OVERHEAD_BYTES = 160;
+  static final int KEY_OVERHEAD_BYTES = 160;
 
   private static final int DEADLINE_OVERHEAD_BYTES = 136;
+  private static final int HIDDEN_OVERHEAD_BYTES = 96;
 
-  final ExpiryIndex deadlines = new ExpiryIndex();
-
-  /** In no useful order, so it serves only for steps that commute. */
-  final Set<Key> hiddenKeys = new HashSet<>();
-
-  long dataBytes;
+  ExpiryIndex deadlines = new ExpiryIndex();
+  NavigableSet<Key> hiddenKeys = new TreeSet<>();
   long expiredKeys;
+
+  /** The sum of the sizes by version 1. */
+  private long dataBytes;
+
+  /** What the heap holds beyond that. */
+  private long moreBytes;
+
   private long scripts;
   private long storedKeys;
 
   /** An estimate of the heap that one key takes with its value. */
   public static long bytes(Key key, Value value) {
+    return KEY_OVERHEAD_BYTES + arrayBytes(key) + value.heapBytes();
+  }
+
+  /** The estimate of version 1. */
+  public static long firstVersionBytes(Key key, Value value) {
     return KEY_OVERHEAD_BYTES + key.length() + value.bytes();
   }
 
+  /** The most that a key takes without its value: in the store, and in the indexes. */
+  static long keyBytes(Key key, Value value) {
+    return KEY_OVERHEAD_BYTES
+        + arrayBytes(key)
+        + (value.deadlineMillis == Value.FOREVER ? 0 : deadlineBytes(key))
+        + (isHidden(key, value) ? HIDDEN_OVERHEAD_BYTES + arrayBytes(key) : 0);
+  }
+
+  static long deadlineBytes(Key key) {
+    return DEADLINE_OVERHEAD_BYTES + arrayBytes(key);
+  }
+
+  static long arrayBytes(Key key) {
+    return key.length() + Room.paddingBytes(key.length());
+  }
+
+  static boolean isHidden(Key key, Value value) {
+    return value instanceof Absence || StoredKeys.isInternal(key);
+  }
+
   void added(Key key, Value value) {
-    storedKeys++;
-    dataBytes += bytes(key, value);
     if (value instanceof CollectionValue collection) {
-      collection.countedBytes = collection.bytes();
+      collection.countedBytes = collection.bytes;
+      collection.countedPadding = collection.paddingBytes;
     }
+    count(1, key, value);
     deadlines.update(key, value);
-    if (value instanceof Absence || StoredKeys.isInternal(key)) {
+    if (isHidden(key, value)) {
       hiddenKeys.add(key.copy());
-      scripts += StoredKeys.isScript(key) ? 1 : 0;
     }
   }
 
   void removed(Key key, Value value) {
-    storedKeys--;
-    long bytes = value instanceof CollectionValue counted ? counted.countedBytes : value.bytes();
-    dataBytes -= KEY_OVERHEAD_BYTES + key.length() + bytes;
+    if (value instanceof CollectionValue collection) {
+      resized(collection);
+    }
+    count(-1, key, value);
     deadlines.remove(value);
-    if (!hiddenKeys.isEmpty() && hiddenKeys.remove(key)) {
-      scripts -= StoredKeys.isScript(key) ? 1 : 0;
+    if (isHidden(key, value)) {
+      hiddenKeys.remove(key);
+    }
+  }
+
+  private void count(int sign, Key key, Value value) {
+    long first = firstVersionBytes(key, value);
+    storedKeys += sign;
+    dataBytes += sign * first;
+    moreBytes += sign * (bytes(key, value) - first);
+    if (isHidden(key, value)) {
+      moreBytes += sign * (HIDDEN_OVERHEAD_BYTES + arrayBytes(key));
+      scripts += StoredKeys.isScript(key) ? sign : 0;
     }
   }
 
   void resized(CollectionValue collection) {
-    dataBytes += collection.bytes() - collection.countedBytes;
-    collection.countedBytes = collection.bytes();
+    dataBytes += collection.bytes - collection.countedBytes;
+    moreBytes += collection.paddingBytes - collection.countedPadding;
+    collection.countedBytes = collection.bytes;
+    collection.countedPadding = collection.paddingBytes;
   }
 
-  void clear() {
-    deadlines.clear();
-    hiddenKeys.clear();
-    dataBytes = 0;
-    scripts = 0;
-    storedKeys = 0;
+  void resized(int fromLength, int toLength) {
+    dataBytes += toLength - fromLength;
+    moreBytes += Room.paddingBytes(toLength) - Room.paddingBytes(fromLength);
   }
 
-  /** An estimate of the heap that the data takes. */
+  /** Returns what brings the counts back. */
+  Runnable clear() {
+    Census old = new Census();
+    old.takeFrom(this);
+    takeFrom(new Census());
+    return () -> takeFrom(old);
+  }
+
+  private void takeFrom(Census other) {
+    deadlines = other.deadlines;
+    hiddenKeys = other.hiddenKeys;
+    dataBytes = other.dataBytes;
+    moreBytes = other.moreBytes;
+    scripts = other.scripts;
+    storedKeys = other.storedKeys;
+  }
+
+  /** An estimate of the heap that the data takes, which depends on the data alone. */
   public long usedBytes() {
+    return firstVersionBytes() + moreBytes + deadlines.keyBytes();
+  }
+
+  /** The estimate by which the units of version 1 stop. */
+  public long firstVersionBytes() {
     return dataBytes + (long) deadlines.size() * DEADLINE_OVERHEAD_BYTES;
   }
 

@@ -27,6 +27,9 @@ final class ExpiryIndex {
   private final TreeSet<Entry> entries = new TreeSet<>();
   private long sequence;
 
+  /** What the copies of the keys take. */
+  private long keyBytes;
+
   /** Notes the value's present deadline. */
   void update(Key key, Value value) {
     Entry entry = value.expiryEntry;
@@ -41,11 +44,13 @@ final class ExpiryIndex {
   private void add(Key key, Value value) {
     value.expiryEntry = new Entry(value.deadlineMillis, sequence++, key, value);
     entries.add(value.expiryEntry);
+    keyBytes += Census.arrayBytes(key);
   }
 
   void remove(Value value) {
     if (value.expiryEntry != null) {
       entries.remove(value.expiryEntry);
+      keyBytes -= Census.arrayBytes(value.expiryEntry.key);
       value.expiryEntry = null;
     }
   }
@@ -76,7 +81,7 @@ final class ExpiryIndex {
     return entries.size();
   }
 
-  void clear() {
-    entries.clear();
+  long keyBytes() {
+    return keyBytes;
   }
 }

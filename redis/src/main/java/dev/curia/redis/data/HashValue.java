@@ -9,16 +9,25 @@ public final class HashValue extends MemberTable<HashValue.Field> {
 
   /** A name and its value. */
   public static final class Field extends Member {
-    private byte[] value;
+    private final byte[] value;
 
     private Field(byte[] name, byte[] value) {
       super(name);
       this.value = value;
     }
 
+    private Field(Field other, byte[] value) {
+      super(other);
+      this.value = value;
+    }
+
     public byte[] value() {
       return value;
     }
+  }
+
+  HashValue(Changes changes) {
+    super(changes);
   }
 
   public byte @Nullable [] value(Key name) {
@@ -29,19 +38,29 @@ public final class HashValue extends MemberTable<HashValue.Field> {
   /** Returns whether the field is new. */
   public boolean put(Key name, byte[] value) {
     Field field = find(name);
+    keep(2 * VALUE_OVERHEAD_BYTES, value.length);
     if (field == null) {
       append(new Field(name.toBytes(), value));
-      bytes += VALUE_OVERHEAD_BYTES + value.length;
     } else {
-      bytes += value.length - field.value.length;
-      field.value = value;
+      replace(field, new Field(field, value));
     }
     return field == null;
   }
 
+  /** Adds a field whose name is new. */
+  void add(byte[] name, byte[] value) {
+    keep(VALUE_OVERHEAD_BYTES, value.length);
+    append(new Field(name, value));
+  }
+
+  @Override
+  void added(Field field) {
+    count(1, VALUE_OVERHEAD_BYTES, field.value);
+  }
+
   @Override
   void removed(Field field) {
-    bytes -= VALUE_OVERHEAD_BYTES + field.value.length;
+    count(-1, VALUE_OVERHEAD_BYTES, field.value);
   }
 
   @Override
@@ -50,10 +69,11 @@ public final class HashValue extends MemberTable<HashValue.Field> {
   }
 
   @Override
-  public Value copy() {
-    HashValue copy = new HashValue();
+  Value copy(Changes into) {
+    HashValue copy = new HashValue(into);
     for (int i = 0; i < size(); i++) {
-      copy.put(get(i).key(), get(i).value);
+      Field field = get(i);
+      copy.add(field.name(), field.value);
     }
     return copy;
   }

@@ -3,21 +3,22 @@ package dev.curia.redis.data;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import dev.curia.redis.budget.Budget;
+import dev.curia.redis.budget.Cost;
+import dev.curia.redis.budget.Scratch;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.State;
 import dev.curia.replication.machine.StateView;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The replicated state as Redis commands see it. Every access goes through here, which is what
- * keeps expiry, watch marks, notifications and the census right.
+ * keeps expiry, watch marks, notifications and the census right, charges the budget, and lets a
+ * request be taken back.
  *
  * <p>Expiry is a write: whoever finds a key past its deadline deletes it, so that no later reader
  * with a slower clock can see it alive.
@@ -35,12 +36,92 @@ public final class Keyspace {
     }
   }
 
+  /** With more watches than this on keys that have no value, a flush ends them. */
+  private static final int WATCHES_PAST_FLUSH = 1024;
+
+  /** A checkpoint in progress copies about this much of a value that is about to change. */
+  private static final int SAVED_BYTES = 256;
+
+  /** What the library and the census hold to take back a put or a remove. */
+  private static final int RECORD_BYTES = 112;
+
+  /** The empty store and census that take the place of the old ones. */
+  private static final int FLUSH_BYTES = 2048;
+
+  private final Budget budget;
+  private final Changes changes;
   private final Census census = new Census();
+  private boolean hasPublished;
   private Listener listener = Listener.NONE;
   private String notifications = "";
   private @Nullable StateView<Value> view;
   private @Nullable State<Value> state;
   private long nowMillis;
+
+  /** A keyspace that charges this budget. */
+  public Keyspace(Budget budget) {
+    this.budget = budget;
+    changes = new Changes(budget);
+  }
+
+  public Budget budget() {
+    return budget;
+  }
+
+  /** Starts a request. In version 1 none could be taken back. */
+  public void begin(boolean undoable) {
+    changes.begin(undoable);
+  }
+
+  /** Makes the changes of the request final. */
+  public void commit() {
+    changes.keep();
+    settle(true);
+  }
+
+  /** Takes back all that the request has changed or published. */
+  public void rollBack() {
+    if (state != null) {
+      state.controls().undoChanges();
+    }
+    changes.undo();
+    settle(false);
+  }
+
+  private void settle(boolean kept) {
+    if (state != null) {
+      state.controls().keepChanges();
+    }
+    if (hasPublished) {
+      hasPublished = false;
+      listener.settled(kept);
+    }
+  }
+
+  /** Lets go of what the library holds for a request that cannot be taken back anyway. */
+  public void afterCommand() {
+    if (!changes.isRecording()) {
+      commit();
+    }
+  }
+
+  /** An empty collection, which no key holds yet. */
+  public <T extends CollectionValue> T create(Class<T> type) {
+    CollectionValue empty;
+    if (type == ListValue.class) {
+      empty = new ListValue(changes);
+    } else if (type == HashValue.class) {
+      empty = new HashValue(changes);
+    } else {
+      empty = type == SetValue.class ? new SetValue(changes) : new SortedSetValue(changes);
+    }
+    return type.cast(empty);
+  }
+
+  /** An equal value, with no deadline, which no key holds yet. */
+  public Value copyOf(Value value) {
+    return value.copy(changes);
+  }
 
   public Census census() {
     return census;
@@ -70,11 +151,13 @@ public final class Keyspace {
   /** Rebuilds all that is derived from the state. */
   public void restored(StateView<Value> restored) {
     view = restored;
-    census.clear();
+    state = null;
+    var unused = census.clear();
     long cursor = 0;
     do {
       cursor = restored.scan(cursor, 4096, this::recount);
     } while (cursor != 0);
+    budget.start(() -> {});
     notifications = setting(Event.SETTING, "");
     listener.restored();
   }
@@ -110,7 +193,41 @@ public final class Keyspace {
 
   /** The value, which must not be changed. */
   public @Nullable Value find(Key key) {
-    return visible(unexpired(key, view().get(key)));
+    return visible(unexpired(key, read(key)));
+  }
+
+  private @Nullable Value read(Key key) {
+    budget.spend(Cost.LOOKUP + key.length() / Cost.BYTES_PER_UNIT);
+    return inHand(view().get(key));
+  }
+
+  private @Nullable Value inHand(@Nullable Value value) {
+    if (value instanceof CollectionValue collection && collection.changes != changes) {
+      collection.changes = changes;
+    }
+    return value;
+  }
+
+  /** The value, with all that may change about it recorded, apart from its content. */
+  private @Nullable Value toChange(Key key) {
+    budget.spend(Cost.LOOKUP + key.length() / Cost.BYTES_PER_UNIT);
+    Value value = inHand(state().edit(key));
+    if (value != null && changes.isRecording()) {
+      budget.keep(Math.min(value.bytes(), SAVED_BYTES) / 2);
+      long mark = value.watchMark;
+      long deadlineMillis = value.deadlineMillis;
+      changes.onUndo(() -> restore(key, value, mark, deadlineMillis));
+    }
+    return value;
+  }
+
+  private void restore(Key key, Value value, long mark, long deadlineMillis) {
+    value.watchMark = mark;
+    value.deadlineMillis = deadlineMillis;
+    census.deadlines.update(key, value);
+    if (value instanceof CollectionValue collection) {
+      census.resized(collection);
+    }
   }
 
   /** The value, which must not be changed, and must be of this type if there is one. */
@@ -124,14 +241,14 @@ public final class Keyspace {
   }
 
   private @Nullable Value edit(Key key) {
-    return visible(unexpired(key, state().edit(key)));
+    return visible(unexpired(key, toChange(key)));
   }
 
   /** The collection to add to, stored empty if there was none. It must not stay empty. */
-  public <T extends CollectionValue> T editOrCreate(Key key, Class<T> type, Supplier<T> empty) {
+  public <T extends CollectionValue> T editOrCreate(Key key, Class<T> type) {
     T collection = edit(key, type);
     if (collection == null) {
-      collection = empty.get();
+      collection = create(type);
       put(key, collection);
     }
     checkRoom(collection);
@@ -150,7 +267,7 @@ public final class Keyspace {
       return value;
     }
     remove(key);
-    if (!(value instanceof Absence) && !StoredKeys.isInternal(key)) {
+    if (!Census.isHidden(key, value)) {
       census.expiredKeys++;
       announce(Event.EXPIRED, "expired", key);
     }
@@ -181,12 +298,12 @@ public final class Keyspace {
 
   /** Stores a value that no key holds, with the deadline that it has. */
   public void put(Key key, Value value) {
+    budget.spend(Cost.LOOKUP + Cost.CHANGE);
+    budget.keep(Census.keyBytes(key, value) + RECORD_BYTES);
     value.watchMark = 0;
     Value old = state().put(key, value);
-    if (old != null) {
-      census.removed(key, old);
-    }
-    census.added(key, value);
+    recounted(key, old, value);
+    changes.onUndoPaid(() -> recounted(key, value, old));
     if (value instanceof CollectionValue) {
       listener.collectionStored(key);
     }
@@ -195,19 +312,30 @@ public final class Keyspace {
     }
   }
 
+  private void recounted(Key key, @Nullable Value old, @Nullable Value value) {
+    if (old != null) {
+      census.removed(key, old);
+    }
+    if (value != null) {
+      census.added(key, value);
+    }
+  }
+
   /** Moves the value of a key that has one. */
   public void rename(Key source, Key target) {
     // Asking to edit lets a snapshot in progress save the value before it changes.
-    Value value = requireNonNull(state().edit(source));
+    Value value = requireNonNull(toChange(source));
     remove(source);
     put(target, value);
   }
 
   private void remove(Key key) {
-    Value old = state().remove(key);
-    if (old != null) {
-      census.removed(key, old);
-    }
+    State<Value> ordered = state();
+    budget.spend(Cost.LOOKUP + Cost.CHANGE + key.length() / Cost.BYTES_PER_UNIT);
+    budget.keep(RECORD_BYTES);
+    Value old = ordered.remove(key);
+    recounted(key, old, null);
+    changes.onUndoPaid(() -> recounted(key, null, old));
   }
 
   /** Deletes a key as DEL does, and returns whether it had a value. */
@@ -234,12 +362,12 @@ public final class Keyspace {
   /** Replaces any value with a copy of these bytes, in place where a string was. */
   public void setString(Key key, byte[] array, int offset, int length, long deadlineMillis) {
     if (edit(key) instanceof StringValue string) {
-      census.dataBytes += length - string.length();
-      string.assign(array, offset, length);
+      int before = string.length();
+      string.assign(changes, array, offset, length);
+      resized(before, length);
       setDeadline(key, string, deadlineMillis);
     } else {
-      StringValue string = new StringValue(new byte[length]);
-      string.assign(array, offset, length);
+      StringValue string = StringValue.of(array, offset, length, budget);
       string.deadlineMillis = deadlineMillis;
       put(key, string);
     }
@@ -253,21 +381,30 @@ public final class Keyspace {
       string = new StringValue(new byte[0]);
       put(key, string);
     }
-    census.dataBytes -= string.length();
-    string.write((int) position, array, offset, length);
-    census.dataBytes += string.length();
+    int before = string.length();
+    string.write(changes, (int) position, array, offset, length);
+    resized(before, string.length());
     string.watchMark = 0;
     return string.length();
   }
 
+  private void resized(int before, int after) {
+    if (before != after) {
+      changes.onUndo(() -> census.resized(after, before));
+      census.resized(before, after);
+    }
+  }
+
   /** Changes the deadline of a key that has a value. */
   public void setDeadline(Key key, long deadlineMillis) {
-    setDeadline(key, requireNonNull(state().edit(key)), deadlineMillis);
+    setDeadline(key, requireNonNull(toChange(key)), deadlineMillis);
   }
 
   private void setDeadline(Key key, Value value, long deadlineMillis) {
     value.watchMark = 0;
     if (value.deadlineMillis != deadlineMillis) {
+      budget.spend(2 * Cost.CHANGE);
+      budget.keep(Census.deadlineBytes(key));
       value.deadlineMillis = deadlineMillis;
       census.deadlines.update(key, value);
     }
@@ -275,7 +412,7 @@ public final class Keyspace {
 
   /** Returns a mark that the key keeps until it changes, giving it this one if it has none. */
   public long watch(Key key, long newMark) {
-    Value value = unexpired(key, state().edit(key));
+    Value value = unexpired(key, toChange(key));
     if (value == null) {
       value = new Absence();
       put(key, value);
@@ -289,23 +426,27 @@ public final class Keyspace {
   }
 
   public boolean stillHasMark(Key key, long mark) {
-    Value value = unexpired(key, view().get(key));
+    Value value = unexpired(key, read(key));
     return value != null && value.watchMark == mark;
   }
 
   /** Like {@link StateView#scan}, over the keys that clients see. It may visit none. */
   public long scan(long cursor, int count, BiConsumer<Key, Value> visitor) {
-    List<Key> expired = new ArrayList<>();
+    List<Key> expired = Scratch.list(budget);
+    // A table that was once large may have many empty places to pass.
+    budget.spend(Cost.MICROSECOND);
     long next =
         view()
             .scan(
                 cursor,
                 count,
                 (key, value) -> {
+                  budget.spend(2 * Cost.MEMBER + key.length() / Cost.BYTES_PER_UNIT);
                   if (value.deadlineMillis < nowMillis) {
-                    expired.add(key.copy());
-                  } else if (!(value instanceof Absence) && !StoredKeys.isInternal(key)) {
-                    visitor.accept(key, value);
+                    budget.borrow(Census.KEY_OVERHEAD_BYTES / 4);
+                    expired.add(key);
+                  } else if (!Census.isHidden(key, value)) {
+                    visitor.accept(key, requireNonNull(inHand(value)));
                   }
                 });
     expired.forEach(this::find);
@@ -314,10 +455,20 @@ public final class Keyspace {
 
   /** Deletes every key that clients see. */
   public void flush() {
-    Map<Key, Value> kept = new HashMap<>();
-    census.hiddenKeys.forEach(key -> kept.put(key, requireNonNull(state().edit(key))));
+    boolean endsWatches =
+        changes.isRecording() && census.hiddenKeys() - census.scripts() > WATCHES_PAST_FLUSH;
+    Map<Key, Value> kept = Scratch.map(budget);
+    for (Key key : endsWatches ? StoredKeys.internalAmong(census.hiddenKeys) : census.hiddenKeys) {
+      Value value = requireNonNull(toChange(key));
+      ExpiryIndex.Entry entry = value.expiryEntry;
+      changes.onUndo(() -> value.expiryEntry = entry);
+      budget.keep(Census.keyBytes(key, value) + RECORD_BYTES);
+      kept.put(key, value);
+    }
+    budget.spend(Cost.MICROSECOND + 4L * Cost.CHANGE * kept.size());
+    budget.keep(FLUSH_BYTES);
     state().clear();
-    census.clear();
+    changes.onUndoPaid(census.clear());
     kept.forEach(state()::put);
     kept.forEach(this::recount);
   }
@@ -326,23 +477,28 @@ public final class Keyspace {
    * A cached script. Its key is only declared as read, so its deadline is left to the reclaimer.
    */
   public @Nullable StringValue script(Key key) {
-    return (StringValue) view().get(key);
+    return (StringValue) read(key);
   }
 
   public void flushScripts() {
-    census.hiddenKeys.stream().filter(StoredKeys::isScript).toList().forEach(this::remove);
+    StoredKeys.internalAmong(census.hiddenKeys).stream()
+        .filter(StoredKeys::isScript)
+        .toList()
+        .forEach(this::remove);
   }
 
   /** What CONFIG SET has set, or the fallback. */
   public String setting(String name, String fallback) {
     byte[] value =
-        view().get(StoredKeys.SETTINGS) instanceof HashValue set ? set.value(Key.of(name)) : null;
+        read(StoredKeys.SETTINGS) instanceof HashValue set ? set.value(Key.of(name)) : null;
     return value == null ? fallback : new String(value, ISO_8859_1);
   }
 
   /** Needs every key, since all commands read the choice of notifications. */
   public void changeSetting(String name, String value) {
-    HashValue settings = editOrCreate(StoredKeys.SETTINGS, HashValue.class, HashValue::new);
+    HashValue settings = editOrCreate(StoredKeys.SETTINGS, HashValue.class);
+    String before = notifications;
+    changes.onUndo(() -> notifications = before);
     settings.put(Key.of(name), value.getBytes(ISO_8859_1));
     census.resized(settings);
     notifications = setting(Event.SETTING, "");
@@ -353,13 +509,22 @@ public final class Keyspace {
     if (notifications.isEmpty() || !event.isChosenBy(notifications) || StoredKeys.isInternal(key)) {
       return;
     }
+    budget.spend(key.length());
     byte[] keyName = StoredKeys.name(key);
     if (notifications.contains("K")) {
       String channel = "__keyspace@0__:" + new String(keyName, ISO_8859_1);
-      listener.published(false, channel.getBytes(ISO_8859_1), name.getBytes(ISO_8859_1));
+      publish(false, channel.getBytes(ISO_8859_1), name.getBytes(ISO_8859_1));
     }
     if (notifications.contains("E")) {
-      listener.published(false, ("__keyevent@0__:" + name).getBytes(ISO_8859_1), keyName);
+      publish(false, ("__keyevent@0__:" + name).getBytes(ISO_8859_1), keyName);
     }
+  }
+
+  /** Publishes a message, and returns to how many of this replica's subscriptions. */
+  public int publish(boolean shard, byte[] channel, byte[] message) {
+    budget.spend(Cost.LOOKUP);
+    budget.keep(RECORD_BYTES + (long) channel.length + message.length);
+    hasPublished = true;
+    return listener.published(shard, channel, message);
   }
 }

@@ -1,112 +1,150 @@
 package dev.curia.redis.data;
 
+import dev.curia.redis.budget.Cost;
 import java.util.Arrays;
 import java.util.function.IntConsumer;
 
 /** A list in a ring: constant time at both ends and by index. */
 public final class ListValue extends CollectionValue {
   private static final int ELEMENT_OVERHEAD_BYTES = 28;
-  private static final int MIN_CAPACITY = 4;
-  private static final byte[] VACANT = {};
 
-  private byte[][] ring = new byte[MIN_CAPACITY][];
-  private int head;
-  private int size;
-  private long bytes = 48;
+  Ring<byte[]> ring = new Ring<>();
+
+  ListValue(Changes changes) {
+    super(changes, 48);
+  }
 
   @Override
   public int size() {
-    return size;
+    return ring.size();
   }
 
   public byte[] get(int index) {
-    return ring[slot(index)];
+    byte[] element = ring.get(index);
+    visit(Cost.ELEMENT, element.length);
+    return element;
   }
 
   public void set(int index, byte[] element) {
-    bytes += element.length - get(index).length;
-    ring[slot(index)] = element;
+    keep(ELEMENT_OVERHEAD_BYTES, element.length);
+    if (needsUndo()) {
+      byte[] old = ring.get(index);
+      changes.onUndo(() -> replace(index, old));
+    }
+    replace(index, element);
+  }
+
+  private void replace(int index, byte[] element) {
+    count(-1, 0, ring.get(index));
+    count(1, 0, element);
+    ring.set(index, element);
   }
 
   public void push(boolean left, byte[] element) {
-    insert(left ? 0 : size, element);
+    changes.budget.spend(Cost.ELEMENT);
+    keep(ELEMENT_OVERHEAD_BYTES, element.length);
+    if (needsUndo()) {
+      changes.onUndo(() -> take(left));
+    }
+    add(left, element);
+  }
+
+  private void add(boolean left, byte[] element) {
+    ring.push(left, element);
+    count(1, ELEMENT_OVERHEAD_BYTES, element);
+  }
+
+  public byte[] pop(boolean left) {
+    byte[] element = get(left ? 0 : size() - 1);
+    if (needsUndo()) {
+      changes.onUndo(() -> add(left, element));
+    }
+    return take(left);
+  }
+
+  private byte[] take(boolean left) {
+    byte[] element = ring.pop(left);
+    count(-1, ELEMENT_OVERHEAD_BYTES, element);
+    return element;
+  }
+
+  /** Drops so many elements from one end. */
+  public void drop(boolean left, int count) {
+    if (count > 1) {
+      saveWhole(count);
+    }
+    for (int i = 0; i < count; i++) {
+      pop(left);
+    }
   }
 
   /** Moves the elements on the shorter side. */
   public void insert(int index, byte[] element) {
-    if (size == ring.length) {
-      resize(size * 2);
+    boolean left = index * 2 < size();
+    int moved = left ? index : size() - index;
+    saveWhole(moved);
+    push(left, element);
+    for (int i = 0; i < moved; i++) {
+      ring.set(from(left, i), ring.get(from(left, i + 1)));
     }
-    if (index * 2 < size) {
-      head = slot(-1);
-      for (int i = 0; i < index; i++) {
-        ring[slot(i)] = get(i + 1);
-      }
-    } else {
-      for (int i = size; i > index; i--) {
-        ring[slot(i)] = get(i - 1);
-      }
-    }
-    ring[slot(index)] = element;
-    size++;
-    bytes += ELEMENT_OVERHEAD_BYTES + element.length;
-  }
-
-  public byte[] pop(boolean left) {
-    int slot = slot(left ? 0 : size - 1);
-    byte[] element = ring[slot];
-    ring[slot] = VACANT;
-    head = left ? slot(1) : head;
-    size--;
-    bytes -= ELEMENT_OVERHEAD_BYTES + element.length;
-    if (ring.length > MIN_CAPACITY && size < ring.length / 4) {
-      resize(ring.length / 2);
-    }
-    return element;
+    ring.set(index, element);
   }
 
   /**
    * Removes up to {@code limit} equal elements nearest to one end, and returns how many.
    *
-   * @param cost is told how many elements were searched
+   * @param tally is told how many elements were searched
    */
-  public int remove(byte[] element, long limit, boolean left, IntConsumer cost) {
+  public int remove(byte[] element, long limit, boolean left, IntConsumer tally) {
     int matches = 0;
     int searched = 0;
-    while (searched < size && matches < limit) {
-      matches += Arrays.equals(ring[slotFrom(left, searched++)], element) ? 1 : 0;
+    while (searched < size() && matches < limit) {
+      matches += Arrays.equals(get(from(left, searched++)), element) ? 1 : 0;
     }
-    cost.accept(searched);
-    // Gather the matches at that end, so that what lies past the last one need not move.
-    int kept = searched - 1;
-    for (int i = kept; i >= 0 && matches > 0; i--) {
-      byte[] candidate = ring[slotFrom(left, i)];
-      if (!Arrays.equals(candidate, element)) {
-        ring[slotFrom(left, i)] = element;
-        ring[slotFrom(left, kept--)] = candidate;
-      }
+    tally.accept(searched);
+    if (searched > matches && matches > 0) {
+      saveWhole(searched);
+      gather(element, searched, left);
     }
-    for (int i = 0; i < matches; i++) {
-      pop(left);
-    }
+    drop(left, matches);
     return matches;
   }
 
-  private int slotFrom(boolean left, int distance) {
-    return slot(left ? distance : size - 1 - distance);
-  }
-
-  private int slot(int index) {
-    return (head + index) & (ring.length - 1);
-  }
-
-  private void resize(int capacity) {
-    byte[][] resized = new byte[capacity][];
-    for (int i = 0; i < size; i++) {
-      resized[i] = get(i);
+  /** Brings the matches to one end, so that what lies past the last one need not move. */
+  private void gather(byte[] element, int searched, boolean left) {
+    int kept = searched - 1;
+    for (int i = kept; i >= 0; i--) {
+      byte[] candidate = get(from(left, i));
+      if (!Arrays.equals(candidate, element)) {
+        ring.set(from(left, i), element);
+        ring.set(from(left, kept--), candidate);
+      }
     }
-    ring = resized;
-    head = 0;
+  }
+
+  private int from(boolean left, int distance) {
+    return left ? distance : size() - 1 - distance;
+  }
+
+  /** One record for a change to a run of elements, and for all that this request does later. */
+  private void saveWhole(int written) {
+    changes.budget.spend((long) Cost.BYTE * written);
+    if (!needsUndo()) {
+
+      return;
+    }
+    changes.budget.keep(ring.forkBytes(written));
+    Ring<byte[]> old = ring;
+    long oldBytes = bytes;
+    long oldPadding = paddingBytes;
+    changes.onUndo(
+        () -> {
+          ring = old;
+          bytes = oldBytes;
+          paddingBytes = oldPadding;
+        });
+    ring = old.fork();
+    savedIn = changes.request;
   }
 
   @Override
@@ -115,14 +153,9 @@ public final class ListValue extends CollectionValue {
   }
 
   @Override
-  public long bytes() {
-    return bytes;
-  }
-
-  @Override
-  public Value copy() {
-    ListValue copy = new ListValue();
-    for (int i = 0; i < size; i++) {
+  Value copy(Changes into) {
+    ListValue copy = new ListValue(into);
+    for (int i = 0; i < size(); i++) {
       copy.push(false, get(i));
     }
     return copy;

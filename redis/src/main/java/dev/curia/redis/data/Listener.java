@@ -15,6 +15,17 @@ public interface Listener {
     return 0;
   }
 
+  /**
+   * The request that published since the last call was kept, or was taken back with its messages.
+   */
+  default void settled(boolean kept) {}
+
+  /** A unit that has a turn to itself is about to run. */
+  default void heavyBegins() {}
+
+  /** That unit has run, for so much work. */
+  default void heavyRan(long work) {}
+
   /** A key now holds a new collection, for which a client may be waiting. */
   default void collectionStored(Key key) {}
 

@@ -2,7 +2,10 @@ package dev.curia.redis.data;
 
 import dev.curia.replication.machine.Key;
 
-/** A named element of a set, a hash or a sorted set. */
+/**
+ * A named element of a set, a hash or a sorted set. Its name, value and score never change, since a
+ * checkpoint in progress may still be reading them.
+ */
 public sealed class Member permits HashValue.Field, ScoredMember {
   private final byte[] name;
   private final Key key;
@@ -13,6 +16,13 @@ public sealed class Member permits HashValue.Field, ScoredMember {
   Member(byte[] name) {
     this.name = name;
     this.key = Key.wrap(name);
+  }
+
+  /** One to take the other's place. */
+  Member(Member other) {
+    this.name = other.name;
+    this.key = other.key;
+    this.index = other.index;
   }
 
   /** The name, which must not be changed. */

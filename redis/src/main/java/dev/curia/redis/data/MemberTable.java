@@ -1,11 +1,12 @@
 package dev.curia.redis.data;
 
+import dev.curia.redis.budget.Cost;
 import dev.curia.replication.machine.Key;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.util.AbstractList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.RandomAccess;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,71 +18,171 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract sealed class MemberTable<M extends Member> extends CollectionValue
     permits SetValue, HashValue, SortedSetValue {
-  private static final int MEMBER_OVERHEAD_BYTES = 136;
+  static final int MEMBER_OVERHEAD_BYTES = 136;
+  private static final int EMPTY_BYTES = 160;
   private static final int SMALL = 64;
 
+  /** Names that are chosen to collide cost only a tree's search here, since keys are comparable. */
   private Map<Key, M> byName = new HashMap<>(4);
-  private List<M> inOrder = new ArrayList<>(2);
+
+  Ring<M> inOrder = new Ring<>();
   private int greatestSize;
-  long bytes = 160;
+
+  MemberTable(Changes changes) {
+    super(changes, EMPTY_BYTES);
+  }
 
   @Override
   public final int size() {
     return inOrder.size();
   }
 
-  @Override
-  public final long bytes() {
-    return bytes;
-  }
-
   public final @Nullable M find(Key name) {
+    changes.budget.spend(Cost.LOOKUP + name.length() / Cost.BYTES_PER_UNIT);
     return byName.get(name);
   }
 
   public final M get(int index) {
-    return inOrder.get(index);
+    M member = inOrder.get(index);
+    visit(Cost.MEMBER, member.name().length);
+    return member;
   }
 
   /** A view of the members by index. */
   public final List<M> members() {
-    return Collections.unmodifiableList(inOrder);
+    return new Members();
+  }
+
+  private final class Members extends AbstractList<M> implements RandomAccess {
+    @Override
+    public M get(int index) {
+      return MemberTable.this.get(index);
+    }
+
+    @Override
+    public int size() {
+      return inOrder.size();
+    }
   }
 
   /** Adds a member whose name is new. */
   final void append(M member) {
-    member.index = inOrder.size();
-    inOrder.add(member);
+    changes.budget.spend(Cost.CHANGE + placingCost(member));
+    keep(MEMBER_OVERHEAD_BYTES, member.name().length);
+    if (needsUndo()) {
+      changes.onUndo(() -> unlink(member));
+    }
+    member.index = size();
+    link(member);
+  }
+
+  /** Puts a member of the same name in the place of another. */
+  final void replace(M old, M member) {
+    changes.budget.spend(Cost.CHANGE + 2 * placingCost(member));
+    if (needsUndo()) {
+      changes.onUndo(() -> swap(member, old));
+    }
+    swap(old, member);
+  }
+
+  private void swap(M old, M member) {
+    removed(old);
+    member.index = old.index;
+    inOrder.set(member.index, member);
     byName.put(member.key(), member);
-    greatestSize = Math.max(greatestSize, size());
-    bytes += MEMBER_OVERHEAD_BYTES + member.name().length;
+    added(member);
   }
 
   /** Returns whether there was such a member. */
   public final boolean remove(Key name) {
-    M member = byName.remove(name);
+    M member = find(name);
     if (member == null) {
       return false;
     }
-    M last = inOrder.remove(size() - 1);
+    changes.budget.spend(Cost.CHANGE + placingCost(member));
+    if (needsUndo()) {
+      changes.onUndo(() -> link(member));
+    }
+    unlink(member);
+    return true;
+  }
+
+  /** Puts the member at its index, and any that is there at the end: the reverse of a removal. */
+  private void link(M member) {
+    M last = member.index == size() ? member : inOrder.get(member.index);
+    int index = member.index;
+    last.index = size();
+    inOrder.push(false, last);
+    inOrder.set(index, member);
+    byName.put(member.key(), member);
+    greatestSize = Math.max(greatestSize, size());
+    count(1, MEMBER_OVERHEAD_BYTES, member.name());
+    added(member);
+  }
+
+  private void unlink(M member) {
+    byName.remove(member.key());
+    M last = inOrder.pop(false);
     if (last != member) {
       last.index = member.index;
       inOrder.set(last.index, last);
     }
-    bytes -= MEMBER_OVERHEAD_BYTES + member.name().length;
+    count(-1, MEMBER_OVERHEAD_BYTES, member.name());
     removed(member);
     if (greatestSize > SMALL && size() < greatestSize / 8) {
-      // The JDK's collections never give memory back.
+      // The JDK's maps never give memory back.
       byName = new HashMap<>(byName);
-      inOrder = new ArrayList<>(inOrder);
       greatestSize = size();
     }
-    return true;
   }
 
+  /** Removes distinct members of this table. */
   public final void removeAll(List<M> members) {
-    members.forEach(member -> remove(member.key()));
+    if (members.size() < size()) {
+      members.forEach(member -> remove(member.key()));
+    } else {
+      clear();
+    }
   }
 
-  abstract void removed(M member);
+  private void clear() {
+    Map<Key, M> oldNames = byName;
+    Ring<M> oldOrder = inOrder;
+    long oldBytes = bytes;
+    long oldPadding = paddingBytes;
+    if (needsUndo()) {
+      Runnable restoreMore = saved();
+      changes.onUndo(
+          () -> {
+            byName = oldNames;
+            inOrder = oldOrder;
+            bytes = oldBytes;
+            paddingBytes = oldPadding;
+            greatestSize = size();
+            restoreMore.run();
+          });
+    }
+    byName = new HashMap<>(4);
+    inOrder = new Ring<>();
+    bytes = EMPTY_BYTES;
+    paddingBytes = 0;
+    greatestSize = 0;
+    cleared();
+  }
+
+  /** What it costs to put the member into any further index, or to take it out. */
+  long placingCost(M member) {
+    return 0;
+  }
+
+  void added(M member) {}
+
+  void removed(M member) {}
+
+  /** What brings back any further index after {@link #cleared}. */
+  Runnable saved() {
+    return () -> {};
+  }
+
+  void cleared() {}
 }

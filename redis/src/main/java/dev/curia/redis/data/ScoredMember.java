@@ -5,13 +5,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A member of a sorted set, which is also its own node in the {@link RankTree}. */
 public final class ScoredMember extends Member {
-  double score;
+  final double score;
   @Nullable ScoredMember left;
   @Nullable ScoredMember right;
   int subtreeSize;
 
   ScoredMember(byte[] name, double score) {
     super(name);
+    this.score = score;
+  }
+
+  ScoredMember(ScoredMember other, double score) {
+    super(other);
     this.score = score;
   }
 

@@ -4,6 +4,10 @@ import dev.curia.replication.machine.Key;
 
 /** A set of strings. */
 public final class SetValue extends MemberTable<Member> {
+  SetValue(Changes changes) {
+    super(changes);
+  }
+
   /** Returns whether the name is new. */
   public boolean add(Key name) {
     boolean absent = find(name) == null;
@@ -14,16 +18,13 @@ public final class SetValue extends MemberTable<Member> {
   }
 
   @Override
-  void removed(Member member) {}
-
-  @Override
   public String type() {
     return "set";
   }
 
   @Override
-  public Value copy() {
-    SetValue copy = new SetValue();
+  Value copy(Changes into) {
+    SetValue copy = new SetValue(into);
     for (int i = 0; i < size(); i++) {
       copy.append(new Member(get(i).name()));
     }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.curia.replication.machine.Key;
 import java.util.Arrays;
+import java.util.NavigableSet;
+import java.util.Set;
 
 /**
  * The keys under which things are stored. A client's key is stored as it is, unless it starts with
@@ -17,6 +19,9 @@ public final class StoredKeys {
 
   /** The hash of what CONFIG SET has set. */
   public static final Key SETTINGS = internal("settings");
+
+  /** The nonce of the last unit that had a turn to itself. */
+  public static final Key TURN = internal("turn");
 
   private static final String SCRIPT_PREFIX = "script:";
   private static final byte[] FIRST_SCRIPT = internal(SCRIPT_PREFIX).toBytes();
@@ -54,6 +59,10 @@ public final class StoredKeys {
 
   static boolean isInternal(Key key) {
     return key.compareBytes(FIRST_INTERNAL) >= 0 && key.compareBytes(FIRST_ESCAPED) < 0;
+  }
+
+  static Set<Key> internalAmong(NavigableSet<Key> keys) {
+    return keys.subSet(Key.wrap(FIRST_INTERNAL), Key.wrap(FIRST_ESCAPED));
   }
 
   private static Key internal(String name) {

@@ -23,9 +23,12 @@ public abstract sealed class Value permits StringValue, CollectionValue, Absence
   /** The name that TYPE gives. */
   public abstract String type();
 
-  /** An estimate of the heap that the value takes, which depends on its content alone. */
+  /** The size by which version 1 limits it, which leaves out what large arrays waste. */
   public abstract long bytes();
 
+  /** An estimate of the heap that the value takes, which depends on its content alone. */
+  public abstract long heapBytes();
+
   /** An equal value that shares nothing that can change, and has no deadline. */
-  public abstract Value copy();
+  abstract Value copy(Changes changes);
 }

@@ -1,17 +1,17 @@
 package dev.curia.redis.data;
 
-import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
-import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.LiveCodec;
 import dev.curia.replication.machine.MalformedException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * The stored form of a value: the version, a byte of kind and flags, the deadline and the watch
  * mark if they are set, and the content.
  */
-public final class ValueCodec implements Codec<Value> {
+public final class ValueCodec implements LiveCodec<Value> {
   private static final int VERSION = 1;
 
   private static final int ABSENCE = 0;
@@ -25,51 +25,88 @@ public final class ValueCodec implements Codec<Value> {
   private static final int HAS_WATCH_MARK = 0x80;
 
   @Override
-  public boolean isLossless() {
-    return true;
+  public long heapBytes(Value value) {
+    return value.heapBytes();
   }
 
   @Override
+  public Pieces split(Value value) {
+    return ValuePieces.split(value);
+  }
+
+  @Override
+  public Assembly<Value> assemble() {
+    return new ValuePieces.Assembly();
+  }
+
+  /** It may run in the middle of a command, so it reads the elements where nothing is charged. */
+  @Override
   public void encode(Value value, Encoder out) {
+    header(value, out);
     if (value instanceof StringValue string) {
-      header(STRING, value, out).varint(string.length()).raw(string.array(), 0, string.length());
+      out.varint(string.length()).raw(string.array, 0, string.length());
     } else if (value instanceof ListValue list) {
-      header(LIST, value, out).varint(list.size());
-      for (int i = 0; i < list.size(); i++) {
-        out.bytes(list.get(i));
-      }
+      elements(list.ring, out, out::bytes);
     } else if (value instanceof SetValue set) {
-      members(SET, set, out, member -> {});
+      elements(set.inOrder, out, member -> out.bytes(member.name()));
     } else if (value instanceof HashValue hash) {
-      members(HASH, hash, out, field -> out.bytes(field.value()));
-    } else if (value instanceof SortedSetValue sortedSet) {
-      members(SORTED_SET, sortedSet, out, member -> out.float64(member.score));
-    } else {
-      header(ABSENCE, value, out);
+      elements(hash.inOrder, out, field -> out.bytes(field.name()).bytes(field.value()));
+    } else if (value instanceof SortedSetValue set) {
+      elements(set.inOrder, out, member -> out.bytes(member.name()).float64(member.score));
     }
   }
 
-  private static <M extends Member> void members(
-      int kind, MemberTable<M> table, Encoder out, Consumer<M> afterName) {
-    header(kind, table, out).varint(table.size());
-    for (int i = 0; i < table.size(); i++) {
-      out.bytes(table.get(i).name());
-      afterName.accept(table.get(i));
+  private static <T> void elements(Ring<T> ring, Encoder out, Consumer<T> element) {
+    out.varint(ring.size());
+    for (int i = 0; i < ring.size(); i++) {
+      element.accept(ring.get(i));
     }
   }
 
-  private static Encoder header(int kind, Value value, Encoder out) {
+  /** Writes all but the content. */
+  static Encoder header(Value value, Encoder out) {
     boolean expires = value.deadlineMillis != Value.FOREVER;
     boolean watched = value.watchMark != 0;
-    out.int8(VERSION).int8(kind | (expires ? HAS_DEADLINE : 0) | (watched ? HAS_WATCH_MARK : 0));
+    out.int8(VERSION)
+        .int8(kind(value) | (expires ? HAS_DEADLINE : 0) | (watched ? HAS_WATCH_MARK : 0));
     if (expires) {
       out.int64(value.deadlineMillis);
     }
     return watched ? out.int64(value.watchMark) : out;
   }
 
+  private static int kind(Value value) {
+    return switch (value.type()) {
+      case "string" -> STRING;
+      case "list" -> LIST;
+      case "set" -> SET;
+      case "hash" -> HASH;
+      case "zset" -> SORTED_SET;
+      default -> ABSENCE;
+    };
+  }
+
   @Override
   public Value decode(Decoder in) {
+    Value value = afterHeader(in, Decoder::bytes);
+    for (int left = value instanceof CollectionValue ? in.count() : 0; left > 0; left--) {
+      if (value instanceof ListValue list) {
+        list.push(false, in.bytes());
+      } else if (value instanceof SetValue set) {
+        set.append(new Member(in.bytes()));
+      } else if (value instanceof HashValue hash) {
+        hash.add(in.bytes(), in.bytes());
+      } else {
+        ((SortedSetValue) value).add(in.bytes(), in.float64());
+      }
+    }
+    return value;
+  }
+
+  /**
+   * Reads a header, and gives an empty collection, or a string with the array that is read next.
+   */
+  static Value afterHeader(Decoder in, Function<Decoder, byte[]> array) {
     int version = in.int8();
     if (version != VERSION) {
       throw new MalformedException("a stored value has the unknown version " + version);
@@ -77,28 +114,19 @@ public final class ValueCodec implements Codec<Value> {
     int header = in.int8();
     long deadlineMillis = (header & HAS_DEADLINE) != 0 ? in.int64() : Value.FOREVER;
     long watchMark = (header & HAS_WATCH_MARK) != 0 ? in.int64() : 0;
-    Value value = content(header & ~(HAS_DEADLINE | HAS_WATCH_MARK), in);
+    int kind = header & ~(HAS_DEADLINE | HAS_WATCH_MARK);
+    Value value =
+        switch (kind) {
+          case ABSENCE -> new Absence();
+          case STRING -> new StringValue(array.apply(in));
+          case LIST -> new ListValue(Changes.NONE);
+          case SET -> new SetValue(Changes.NONE);
+          case HASH -> new HashValue(Changes.NONE);
+          case SORTED_SET -> new SortedSetValue(Changes.NONE);
+          default -> throw new MalformedException("a stored value has the unknown kind " + kind);
+        };
     value.deadlineMillis = deadlineMillis;
     value.watchMark = watchMark;
     return value;
-  }
-
-  private static Value content(int kind, Decoder in) {
-    return switch (kind) {
-      case ABSENCE -> new Absence();
-      case STRING -> new StringValue(in.bytes());
-      case LIST -> filled(new ListValue(), in, list -> list.push(false, in.bytes()));
-      case SET -> filled(new SetValue(), in, set -> set.append(new Member(in.bytes())));
-      case HASH -> filled(new HashValue(), in, hash -> hash.put(Key.wrap(in.bytes()), in.bytes()));
-      case SORTED_SET -> filled(new SortedSetValue(), in, set -> set.add(in.bytes(), in.float64()));
-      default -> throw new MalformedException("a stored value has the unknown kind " + kind);
-    };
-  }
-
-  private static <C extends CollectionValue> C filled(C collection, Decoder in, Consumer<C> add) {
-    for (int left = in.count(); left > 0; left--) {
-      add.accept(collection);
-    }
-    return collection;
   }
 }

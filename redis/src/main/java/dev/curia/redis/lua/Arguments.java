@@ -11,7 +11,7 @@ import org.luaj.vm2.Varargs;
 /** The arguments of a library function, numbered from 1, with Lua 5.1's checks and messages. */
 final class Arguments {
   final Interpreter interpreter;
-  final Budget budget;
+  final ScriptBudget budget;
   private final String function;
   private final LuaValue[] values;
 

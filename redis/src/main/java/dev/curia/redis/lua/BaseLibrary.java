@@ -17,7 +17,7 @@ import org.luaj.vm2.Varargs;
 final class BaseLibrary {
   static final int MAX_RESULTS = 8000;
 
-  private static final int COMPILER_DEPTH = 100 * Budget.CALL_DEPTH;
+  private static final int COMPILER_DEPTH = 100 * ScriptBudget.CALL_DEPTH;
   private static final int MAX_CHUNK_NAME = 43;
 
   private BaseLibrary() {}
@@ -51,7 +51,7 @@ final class BaseLibrary {
   }
 
   /** What {@code tostring} gives for a value that is no string and has no metamethod. */
-  static String describe(LuaValue value, Budget budget) {
+  static String describe(LuaValue value, ScriptBudget budget) {
     if (value instanceof LuaNumber) {
       return Numerals.text(value.todouble(), budget);
     } else if (value instanceof Table table) {
@@ -234,9 +234,9 @@ final class BaseLibrary {
 
   /** Compiles text. Bytecode is never loaded, since nothing checks it. */
   private static Varargs load(Arguments in, LuaString text, Table globals) {
-    Budget budget = in.budget;
+    ScriptBudget budget = in.budget;
     // Enough for a text that is refused, whose errors take a second pass to explain.
-    budget.spend(10L * Budget.UNWIND_STEPS + 50L * text.m_length);
+    budget.spend(10L * ScriptBudget.UNWIND_STEPS + 50L * text.m_length);
     budget.descend(COMPILER_DEPTH);
     budget.ascend(COMPILER_DEPTH);
     try {
@@ -250,7 +250,7 @@ final class BaseLibrary {
       budget.allocateForGood(source.steps());
       return in.interpreter.instantiate(source.compile(), globals);
     } catch (Source.Invalid invalid) {
-      budget.spend(100L * Budget.UNWIND_STEPS);
+      budget.spend(100L * ScriptBudget.UNWIND_STEPS);
       return LuaValue.varargsOf(NIL, budget.string(invalid.reason()));
     }
   }

@@ -35,7 +35,7 @@ final class Builtin extends Routine {
 
   @Override
   void count(Census census) {
-    census.add(4 * Budget.OBJECT_BYTES);
+    census.add(4 * ScriptBudget.OBJECT_BYTES);
     census.visitAll(captured);
   }
 }

@@ -22,12 +22,12 @@ final class Census {
 
   private static final int STEPS_PER_OBJECT = 20;
 
-  private final Budget budget;
+  private final ScriptBudget budget;
   private final Set<LuaValue> seen = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Deque<LuaValue> pending = new ArrayDeque<>();
   private long bytes;
 
-  Census(Budget budget) {
+  Census(ScriptBudget budget) {
     this.budget = budget;
   }
 
@@ -70,7 +70,7 @@ final class Census {
     budget.spend(1);
     if (value instanceof LuaString string) {
       if (string.m_length <= MAX_SHARED_LENGTH || isNew(string)) {
-        bytes += Budget.OBJECT_BYTES + string.m_length;
+        bytes += ScriptBudget.OBJECT_BYTES + string.m_length;
       }
     } else if ((value instanceof Table || value instanceof Routine) && isNew(value)) {
       pending.push(value);

@@ -10,7 +10,7 @@ final class Closure extends Routine {
   final Code code;
   final LuaClosure body;
 
-  Closure(Budget budget, LuaClosure body) {
+  Closure(ScriptBudget budget, LuaClosure body) {
     super(budget);
     this.code = (Code) body.p;
     this.body = body;
@@ -37,6 +37,6 @@ final class Closure extends Routine {
   }
 
   private long bytes() {
-    return Budget.OBJECT_BYTES * (2L + body.upValues.length);
+    return ScriptBudget.OBJECT_BYTES * (2L + body.upValues.length);
   }
 }

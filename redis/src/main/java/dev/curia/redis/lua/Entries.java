@@ -17,7 +17,7 @@ final class Entries {
   /** Beyond this LuaJ hashes only a sample of a string, and similar keys would collide. */
   private static final int FULLY_HASHED_LENGTH = 31;
 
-  private final Budget budget;
+  private final ScriptBudget budget;
   private LuaValue[] keys = Frame.EMPTY;
   private LuaValue[] values = Frame.EMPTY;
 
@@ -26,7 +26,7 @@ final class Entries {
 
   private int size;
 
-  Entries(Budget budget) {
+  Entries(ScriptBudget budget) {
     this.budget = budget;
   }
 

@@ -24,7 +24,7 @@ final class Interpreter extends DebugLib {
   private static final int PROCEED = Lua.OP_JMP | Lua.MAXARG_sBx << Lua.POS_Bx;
   private static final int SKIP_NEXT = Lua.OP_JMP | (Lua.MAXARG_sBx + 1) << Lua.POS_Bx;
 
-  final Budget budget = new Budget();
+  final ScriptBudget budget = new ScriptBudget();
   final Operators operators = new Operators(budget);
   private final Globals hooked = new Globals();
 

@@ -68,7 +68,7 @@ final class JsonDecoder {
       throw in.error(
           "Found too many nested data structures (" + depth + ") at character " + offset);
     }
-    in.budget.descend(Budget.NESTING_DEPTH);
+    in.budget.descend(ScriptBudget.NESTING_DEPTH);
     Token end = token == Token.OBJ_BEGIN ? Token.OBJ_END : Token.ARR_END;
     Table table = new Table(in.interpreter);
     boolean more = advance() != end;
@@ -82,7 +82,7 @@ final class JsonDecoder {
         advance();
       }
     }
-    in.budget.ascend(Budget.NESTING_DEPTH);
+    in.budget.ascend(ScriptBudget.NESTING_DEPTH);
     return table;
   }
 

@@ -39,9 +39,9 @@ final class JsonEncoder {
       if (depth > settings.encodeDepth) {
         throw in.error("Cannot serialise, excessive nesting (" + depth + ")");
       }
-      in.budget.descend(Budget.NESTING_DEPTH);
+      in.budget.descend(ScriptBudget.NESTING_DEPTH);
       table(table, depth + 1);
-      in.budget.ascend(Budget.NESTING_DEPTH);
+      in.budget.ascend(ScriptBudget.NESTING_DEPTH);
     } else if (value instanceof Routine) {
       throw cannot(value, "type not supported");
     } else {

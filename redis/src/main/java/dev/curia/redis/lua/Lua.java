@@ -1,5 +1,7 @@
 package dev.curia.redis.lua;
 
+import dev.curia.redis.budget.Budget;
+import dev.curia.redis.budget.OverBudget;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles and runs scripts, on one thread at a time. The engine is loaded at first use. */
@@ -20,15 +22,22 @@ public final class Lua {
    *
    * @param seed where {@code math.random} starts
    * @param resp the protocol version of the reply, 2 or 3
+   * @param shared is charged too, and its {@link OverBudget} comes out of this call
    */
   public byte[] run(
-      Script script, byte[][] keys, byte[][] args, long seed, int resp, Commands commands) {
+      Script script,
+      byte[][] keys,
+      byte[][] args,
+      long seed,
+      int resp,
+      Commands commands,
+      Budget shared) {
     if (sandbox == null) {
       sandbox = new Sandbox();
     }
     // The interpreter rewrites instructions as it goes, so two threads may not share them.
     synchronized (script) {
-      return sandbox.run(script, keys, args, seed, resp, commands);
+      return sandbox.run(script, keys, args, seed, resp, commands, shared);
     }
   }
 }

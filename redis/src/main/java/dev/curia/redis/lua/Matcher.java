@@ -17,7 +17,7 @@ final class Matcher {
   private static final int POSITION = -2;
 
   private final Arguments in;
-  private final Budget budget;
+  private final ScriptBudget budget;
   private final byte[] text;
   private final byte[] pattern;
   private final boolean anchored;
@@ -38,7 +38,7 @@ final class Matcher {
     anchored = mayAnchor && at(0) == '^';
   }
 
-  static boolean isPlain(byte[] pattern, Budget budget) {
+  static boolean isPlain(byte[] pattern, ScriptBudget budget) {
     budget.spend(pattern.length);
     for (byte character : pattern) {
       if ("^$*+?.([%-".indexOf(character) >= 0) {
@@ -100,9 +100,9 @@ final class Matcher {
     if (++depth > MAX_DEPTH) {
       throw in.error("pattern too complex");
     }
-    budget.descend(2 * Budget.NESTING_DEPTH);
+    budget.descend(2 * ScriptBudget.NESTING_DEPTH);
     int result = matchItems(offset, item);
-    budget.ascend(2 * Budget.NESTING_DEPTH);
+    budget.ascend(2 * ScriptBudget.NESTING_DEPTH);
     depth--;
     return result;
   }

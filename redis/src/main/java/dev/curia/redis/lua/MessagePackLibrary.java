@@ -39,15 +39,15 @@ final class MessagePackLibrary {
       throw in.bad(0, "MessagePack pack needs input.");
     }
     Output out = new Output(in.budget);
-    in.budget.descend(MAX_PACKED_DEPTH * Budget.NESTING_DEPTH);
+    in.budget.descend(MAX_PACKED_DEPTH * ScriptBudget.NESTING_DEPTH);
     for (int i = 1; i <= in.count(); i++) {
       write(in.get(i), 0, out, in.budget);
     }
-    in.budget.ascend(MAX_PACKED_DEPTH * Budget.NESTING_DEPTH);
+    in.budget.ascend(MAX_PACKED_DEPTH * ScriptBudget.NESTING_DEPTH);
     return out.toLuaString();
   }
 
-  private static void write(LuaValue value, int depth, Output out, Budget budget) {
+  private static void write(LuaValue value, int depth, Output out, ScriptBudget budget) {
     budget.spend(4);
     if (value instanceof LuaString text) {
       int length = text.m_length;
@@ -83,7 +83,7 @@ final class MessagePackLibrary {
     }
   }
 
-  private static void writeTable(Table table, int depth, Output out, Budget budget) {
+  private static void writeTable(Table table, int depth, Output out, ScriptBudget budget) {
     int count = 0;
     int largest = 0;
     for (LuaValue key = table.next(NIL).arg1(); !key.isnil(); key = table.next(key).arg1()) {
@@ -166,12 +166,12 @@ final class MessagePackLibrary {
   }
 
   private Table readTable(long count, boolean map) {
-    in.budget.descend(Budget.NESTING_DEPTH);
+    in.budget.descend(ScriptBudget.NESTING_DEPTH);
     Table table = new Table(in.interpreter);
     for (int i = 1; i <= count; i++) {
       table.rawset(map ? read() : LuaValue.valueOf(i), read());
     }
-    in.budget.ascend(Budget.NESTING_DEPTH);
+    in.budget.ascend(ScriptBudget.NESTING_DEPTH);
     return table;
   }
 

@@ -25,14 +25,14 @@ final class Numerals {
   private Numerals() {}
 
   /** The number that a value stands for, or nil. */
-  static LuaValue toNumber(LuaValue value, Budget budget) {
+  static LuaValue toNumber(LuaValue value, ScriptBudget budget) {
     if (value instanceof LuaString string) {
       return parse(Strings.bytes(string), 0, string.m_length, budget);
     }
     return value instanceof LuaNumber ? value : NIL;
   }
 
-  static LuaValue parse(byte[] bytes, int from, int to, Budget budget) {
+  static LuaValue parse(byte[] bytes, int from, int to, ScriptBudget budget) {
     budget.spend(2 + (to - from) / 2);
     int start = from;
     int end = to;
@@ -56,7 +56,7 @@ final class Numerals {
         new String(bytes, start, end - start, ISO_8859_1).toLowerCase(Locale.ROOT), budget);
   }
 
-  private static LuaValue parse(String text, Budget budget) {
+  private static LuaValue parse(String text, ScriptBudget budget) {
     if (DECIMAL.matcher(text).matches()) {
       double value = Double.parseDouble(text);
       budget.spend(Math.abs(Math.getExponent(value == 0 ? 1 : value)) / 4);
@@ -74,17 +74,17 @@ final class Numerals {
   }
 
   /** A string or a number as a string. */
-  static LuaString toString(LuaValue value, Budget budget) {
+  static LuaString toString(LuaValue value, ScriptBudget budget) {
     return value instanceof LuaString string
         ? string
         : budget.string(text(value.todouble(), budget));
   }
 
-  static String text(double value, Budget budget) {
+  static String text(double value, ScriptBudget budget) {
     return text(value, LUA_DIGITS, budget);
   }
 
-  static String text(double value, int digits, Budget budget) {
+  static String text(double value, int digits, ScriptBudget budget) {
     if (value == Math.rint(value) && Math.abs(value) < FIRST_WITH_EXPONENT) {
       budget.spend(4);
       String whole = Long.toString((long) value);
@@ -123,13 +123,13 @@ final class Numerals {
   }
 
   /** Charges for printing a double exactly, which takes longer the further it is from one. */
-  static void chargeDigits(double value, int precision, Budget budget) {
+  static void chargeDigits(double value, int precision, ScriptBudget budget) {
     budget.spend(150 + 4L * precision + 3L * Math.abs(Math.getExponent(value == 0 ? 1 : value)));
   }
 
   /** The conversions e, f and g of printf. {@code alternate} is its flag "#". */
   static String format(
-      double value, char conversion, int precision, boolean alternate, Budget budget) {
+      double value, char conversion, int precision, boolean alternate, ScriptBudget budget) {
     if (!Double.isFinite(value)) {
       // Processors disagree on the sign of a NaN, so none is shown.
       return Double.isNaN(value) ? "nan" : value > 0 ? "inf" : "-inf";

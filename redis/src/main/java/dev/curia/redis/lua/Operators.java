@@ -12,10 +12,10 @@ import org.luaj.vm2.LuaValue;
 final class Operators {
   private static final int MAX_HANDLER_CHAIN = 100;
 
-  private final Budget budget;
+  private final ScriptBudget budget;
   private @Nullable Table stringMetatable;
 
-  Operators(Budget budget) {
+  Operators(ScriptBudget budget) {
     this.budget = budget;
   }
 
@@ -120,7 +120,7 @@ final class Operators {
       length += parts[i].rawlen();
     }
     budget.spend(8);
-    budget.allocate(Budget.OBJECT_BYTES + length);
+    budget.allocate(ScriptBudget.OBJECT_BYTES + length);
     byte[] joined = new byte[(int) length];
     int size = 0;
     for (int i = first; i <= last; i++) {

@@ -9,11 +9,11 @@ import org.luaj.vm2.LuaString;
 final class Output {
   private static final int INITIAL_BYTES = 32;
 
-  private final Budget budget;
+  private final ScriptBudget budget;
   private byte[] bytes = new byte[INITIAL_BYTES];
   private int size;
 
-  Output(Budget budget) {
+  Output(ScriptBudget budget) {
     this.budget = budget;
   }
 

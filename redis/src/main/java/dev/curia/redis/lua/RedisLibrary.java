@@ -97,7 +97,7 @@ final class RedisLibrary {
     return result;
   }
 
-  private byte[] execute(byte[][] command, Budget budget) {
+  private byte[] execute(byte[][] command, ScriptBudget budget) {
     try {
       return Objects.requireNonNull(commands).call(command, resp);
     } catch (ScriptAbort abort) {
@@ -109,7 +109,7 @@ final class RedisLibrary {
   }
 
   /** A number with every digit that it needs, unlike {@code tostring}. */
-  static String digits(double value, Budget budget) {
+  static String digits(double value, ScriptBudget budget) {
     if (value != Math.rint(value) || Math.abs(value) >= 0x1p62) {
       Numerals.chargeDigits(value, 100, budget);
     }

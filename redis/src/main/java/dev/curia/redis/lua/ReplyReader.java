@@ -8,7 +8,7 @@ import org.luaj.vm2.LuaValue;
 /** Turns a command's encoded reply into Lua values, by Redis's rules. */
 final class ReplyReader {
   private final Interpreter interpreter;
-  private final Budget budget;
+  private final ScriptBudget budget;
   private final byte[] reply;
   private int offset;
 

@@ -22,12 +22,12 @@ final class ReplyWriter {
 
   private static final int MAX_DEPTH = 500;
 
-  private final Budget budget;
+  private final ScriptBudget budget;
   private final boolean clientResp3;
   private final boolean scriptResp3;
   private final Output out;
 
-  ReplyWriter(Budget budget, int clientResp, int scriptResp) {
+  ReplyWriter(ScriptBudget budget, int clientResp, int scriptResp) {
     this.budget = budget;
     clientResp3 = clientResp == 3;
     scriptResp3 = scriptResp == 3;

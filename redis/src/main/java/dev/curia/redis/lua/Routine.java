@@ -9,10 +9,10 @@ abstract class Routine extends LuaFunction {
   /** The most arguments or results of one call. */
   private static final int MAX_VALUES = 16_384;
 
-  final Budget budget;
+  final ScriptBudget budget;
   final int id;
 
-  Routine(Budget budget) {
+  Routine(ScriptBudget budget) {
     this.budget = budget;
     id = budget.newId();
   }

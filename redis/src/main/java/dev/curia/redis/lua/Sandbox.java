@@ -2,6 +2,7 @@ package dev.curia.redis.lua;
 
 import static org.luaj.vm2.LuaValue.NIL;
 
+import dev.curia.redis.budget.Budget;
 import java.util.function.Consumer;
 import org.luaj.vm2.LuaError;
 import org.luaj.vm2.LuaString;
@@ -18,7 +19,7 @@ final class Sandbox {
   private static final LuaString ARGV = Strings.of("ARGV");
 
   private final Interpreter interpreter = new Interpreter();
-  private final Budget budget = interpreter.budget;
+  private final ScriptBudget budget = interpreter.budget;
   private final Table globals = new Table(interpreter);
   private final MathLibrary math = new MathLibrary();
   private final JsonLibrary json = new JsonLibrary();
@@ -44,8 +45,15 @@ final class Sandbox {
     globals.freeze();
   }
 
-  byte[] run(Script script, byte[][] keys, byte[][] args, long seed, int resp, Commands commands) {
-    budget.reset(totalBytes(keys) + totalBytes(args));
+  byte[] run(
+      Script script,
+      byte[][] keys,
+      byte[][] args,
+      long seed,
+      int resp,
+      Commands commands,
+      Budget shared) {
+    budget.start(totalBytes(keys) + totalBytes(args), shared);
     math.reset(seed);
     json.reset();
     redis.reset(commands);
@@ -56,16 +64,19 @@ final class Sandbox {
       globals.replace(KEYS, roots[0]);
       globals.replace(ARGV, roots[1]);
       roots[2] = interpreter.instantiate(script.code(), globals).call();
-      return new ReplyWriter(budget, resp, redis.resp()).write(roots[2]);
+      byte[] reply = new ReplyWriter(budget, resp, redis.resp()).write(roots[2]);
+      budget.finish();
+      return reply;
     } catch (Failure failure) {
       redis.rethrowCommandFailure();
+      budget.finish();
       return errorReply(script, failure);
     } catch (LuaError fault) {
       // Its message may depend on the JVM's compiler, so it goes only to the log.
       LoggerFactory.getLogger(Sandbox.class).error("Script {} hit a fault", script.sha(), fault);
       return ReplyWriter.error("ERR Script hit a fault in the Lua engine");
     } finally {
-      budget.reset(0);
+      budget.start(0, Budget.NONE);
       globals.replace(KEYS, LuaValue.FALSE);
       globals.replace(ARGV, LuaValue.FALSE);
     }
@@ -73,7 +84,7 @@ final class Sandbox {
 
   private byte[] errorReply(Script script, Failure failure) {
     // The budget may be spent, and reading the error takes a little.
-    budget.reset(0);
+    budget.start(0, Budget.NONE);
     String message;
     if (!failure.catchable) {
       message = Strings.text((LuaString) failure.value);
@@ -112,7 +123,7 @@ final class Sandbox {
   private static long totalBytes(byte[][] items) {
     long total = 0;
     for (byte[] item : items) {
-      total += item.length + Budget.OBJECT_BYTES + Census.SLOT_BYTES;
+      total += item.length + ScriptBudget.OBJECT_BYTES + Census.SLOT_BYTES;
     }
     return total;
   }

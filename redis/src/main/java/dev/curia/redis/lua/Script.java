@@ -10,6 +10,9 @@ import java.util.Set;
 
 /** A compiled script. */
 public final class Script {
+  /** The most bytes in a script. */
+  public static final int MAX_BYTES = Source.MAX_BYTES;
+
   private static final Set<String> FLAGS =
       Set.of("no-writes", "allow-oom", "allow-stale", "no-cluster", "allow-cross-slot-keys");
 

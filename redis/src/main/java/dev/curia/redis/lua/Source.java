@@ -137,7 +137,9 @@ final class Source {
       Set<String> chain = byHash.computeIfAbsent(hash, unused -> new HashSet<>());
       chain.add(token);
       steps += (chain.size() - 1L) * (2 + token.length() / 4);
-      if (count > MAX_TOKENS || steps > Budget.MAX_STEPS || targets.after(token) > MAX_TARGETS) {
+      if (count > MAX_TOKENS
+          || steps > ScriptBudget.MAX_STEPS
+          || targets.after(token) > MAX_TARGETS) {
         throw new Invalid(name + ": the script is too complex to compile");
       }
     }

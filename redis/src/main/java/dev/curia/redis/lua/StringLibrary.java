@@ -67,7 +67,7 @@ final class StringLibrary {
   }
 
   private static LuaValue build(Arguments in, int length, IntUnaryOperator byteAt) {
-    in.budget.allocate(Budget.OBJECT_BYTES + (long) length);
+    in.budget.allocate(ScriptBudget.OBJECT_BYTES + (long) length);
     in.budget.spend(4L + length);
     byte[] result = new byte[length];
     for (int i = 0; i < length; i++) {
@@ -82,7 +82,7 @@ final class StringLibrary {
     if (length <= 0) {
       return LuaValue.EMPTYSTRING;
     }
-    in.budget.allocate(Budget.OBJECT_BYTES + length);
+    in.budget.allocate(ScriptBudget.OBJECT_BYTES + length);
     in.budget.spend(10);
     byte[] result = Arrays.copyOf(text, (int) length);
     for (int filled = text.length; filled < result.length; filled *= 2) {
@@ -124,7 +124,7 @@ final class StringLibrary {
         : matcher.captures(true);
   }
 
-  private static Varargs findPlain(byte[] text, byte[] wanted, int from, Budget budget) {
+  private static Varargs findPlain(byte[] text, byte[] wanted, int from, ScriptBudget budget) {
     for (int start = from; start <= text.length - wanted.length; start++) {
       budget.spend(start % 4 == 0 ? 1 : 0);
       if (wanted.length == 0 || text[start] == wanted[0]) {

@@ -15,11 +15,11 @@ import org.luaj.vm2.Varargs;
  * <p>The key just past the list is never among the {@link Entries}.
  */
 final class Table extends LuaValue {
-  private static final int BYTES = 2 * Budget.OBJECT_BYTES;
+  private static final int BYTES = 2 * ScriptBudget.OBJECT_BYTES;
 
   final int id;
   private final Interpreter interpreter;
-  private final Budget budget;
+  private final ScriptBudget budget;
   private LuaValue[] list = Frame.EMPTY;
   private int listSize;
   private @Nullable Entries entries;

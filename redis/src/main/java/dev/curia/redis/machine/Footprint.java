@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Gathers the keys of a unit, until there are so many that it says "all keys" instead. */
 public final class Footprint implements KeySpec.Declaration {
   /** Keys are sent twice, so very long ones are better left out. */
-  private static final int MAX_KEY_BYTES = 1 << 20;
+  private static final int MAX_KEY_BYTES = 128 << 10;
 
   /** How many of the first slots are searched for a repeat. */
   private static final int REMEMBERED_SLOTS = 16;
@@ -27,6 +27,11 @@ public final class Footprint implements KeySpec.Declaration {
   public Footprint(IntSupplier maxKeys, Predicate<Key> scriptIsCached) {
     this.maxKeys = maxKeys;
     this.scriptIsCached = scriptIsCached;
+  }
+
+  /** About what the keys add to a unit. */
+  public int bytes() {
+    return keyBytes;
   }
 
   public boolean isAll() {

@@ -9,6 +9,7 @@ import dev.curia.replication.machine.StateView;
 /** Reads ahead in a unit, so that the store can fetch the coming keys from memory together. */
 final class Lookahead {
   private static final int STEPS = 64;
+  private static final int MAX_BYTES = 64 << 10;
 
   private final Request request = new Request();
   private final int[] hashes = new int[STEPS];
@@ -21,7 +22,7 @@ final class Lookahead {
     StepReader steps =
         new StepReader(request, unit.array, unit.offset + position, unit.length - position);
     int count = 0;
-    while (count < STEPS && steps.hasNext()) {
+    while (count < STEPS && steps.hasNext() && steps.consumed() < MAX_BYTES) {
       if (steps.next() == Steps.REQUEST && request.count() > 1) {
         hashes[count++] = Key.wrap(unit.array, request.start(1), request.length(1)).hashCode();
       }
@@ -32,7 +33,11 @@ final class Lookahead {
 
   private static int probe(Value value) {
     return value instanceof StringValue string && string.length() > 0
-        ? string.array()[string.length() / 2] + string.array()[string.length() - 1]
+        ? string.byteAt(string.length() / 2) + string.byteAt(string.length() - 1)
         : 0;
+  }
+
+  void release() {
+    request.release();
   }
 }

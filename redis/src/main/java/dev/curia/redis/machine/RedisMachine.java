@@ -1,28 +1,40 @@
 package dev.curia.redis.machine;
 
 import static dev.curia.redis.command.Command.Flag.GROWS;
+import static dev.curia.redis.command.Command.Flag.READS;
 
+import dev.curia.redis.budget.Budget;
+import dev.curia.redis.budget.Cost;
+import dev.curia.redis.budget.OverBudget;
 import dev.curia.redis.command.Block;
 import dev.curia.redis.command.Call;
 import dev.curia.redis.command.Call.Origin;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.command.CommandTable;
 import dev.curia.redis.command.Execution;
+import dev.curia.redis.command.FirstVersion;
 import dev.curia.redis.data.Census;
 import dev.curia.redis.data.Keyspace;
 import dev.curia.redis.data.Listener;
+import dev.curia.redis.data.StoredKeys;
+import dev.curia.redis.data.StringValue;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.data.ValueCodec;
+import dev.curia.redis.machine.Outcome.Stop;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
-import dev.curia.replication.machine.Codec;
+import dev.curia.replication.machine.Controls;
 import dev.curia.replication.machine.Decoder;
+import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
+import dev.curia.replication.machine.LiveCodec;
+import dev.curia.replication.machine.Room;
 import dev.curia.replication.machine.State;
 import dev.curia.replication.machine.StateMachine;
 import dev.curia.replication.machine.StateView;
+import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.UnknownCommandException;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,42 +45,61 @@ import org.slf4j.LoggerFactory;
 /** Runs units of Redis requests. It keeps indexes of its state, so each replica needs its own. */
 public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
   /** The stored form of values. Those of commands and results are in their own classes. */
-  public static final Codec<Value> VALUE_CODEC = new ValueCodec();
+  public static final LiveCodec<Value> VALUE_CODEC = new ValueCodec();
 
+  /** Version 2 holds each request to a {@link Budget}, and to the room that the cluster has. */
+  public static final int VERSION = 2;
+
+  private static final String ABORTED = "EXECABORT Transaction discarded because of: ";
   private static final Logger LOG = LoggerFactory.getLogger(RedisMachine.class);
 
   /** A unit stops at this weight of replies, and its connection sends the rest when it has room. */
   private static final int UNIT_REPLY_WEIGHT = 4 << 20;
 
-  /** It also stops at this much new data, so that its proposer looks at the memory again. */
-  private static final int UNIT_GROWTH_BYTES = 4 << 20;
+  /** What a read may cost in a unit that writes, beyond its own bytes. */
+  private static final long READ_WORK = 100 * Cost.MICROSECOND;
 
-  /** A transaction cannot stop, and a few short requests could fill every replica's heap. */
-  private static final int TRANSACTION_GROWTH_BYTES = 128 << 20;
+  /** A request's working memory is this part of the smallest member's heap. */
+  private static final int HEAP_PER_WORKING_BYTE = 6;
 
-  private final long maxMemoryBytes;
-  private final Keyspace keyspace = new Keyspace();
-  private final Request request = new Request();
-  private final Reply reply = new Reply(error -> keyspace.listener().failed(error));
+  private final Budget budget = new Budget();
+  private final Keyspace keyspace = new Keyspace(budget);
+  private final Request request = new Request(budget);
+  private final Reply reply = new Reply(error -> keyspace.listener().failed(error), budget);
   private final Lookahead lookahead = new Lookahead();
-  private final Execution execution;
-  private final Call call;
+  private final Execution execution = new Execution(keyspace);
+  private final Call call = new Call(execution, request, reply);
+  private Status.Memory memory = Status.Memory.UNLIMITED;
   private List<Long> watchMarks = List.of();
+  private @Nullable Block block;
+  private @Nullable FirstVersion firstVersion;
   private long unorderedReads;
-  private boolean memoryFull;
 
-  /** Replicas differ in their totals, but agree on what one unit adds to them. */
-  private long usedBytesAtStart;
-
-  /** A machine whose replica refuses new data past this estimate of its size. */
-  public RedisMachine(long maxMemoryBytes) {
-    this.maxMemoryBytes = maxMemoryBytes;
-    execution = new Execution(keyspace, maxMemoryBytes);
-    call = new Call(execution, request, reply);
+  /** Tells what this replica knows of the cluster's memory, for what no other replica runs. */
+  public void observe(Status.Memory latest) {
+    memory = latest;
   }
 
-  public long maxMemoryBytes() {
-    return maxMemoryBytes;
+  /** The working memory of one request. */
+  public static long workingBytes(long heapBytes) {
+    return heapBytes / HEAP_PER_WORKING_BYTE;
+  }
+
+  /** The last turn that a heavy unit has taken in this state. */
+  public static long turn(StateView<Value> state) {
+    return state.get(StoredKeys.TURN) instanceof StringValue last
+        ? new Decoder(last.toBytes(Budget.NONE)).int64()
+        : 0;
+  }
+
+  @Override
+  public int version() {
+    return VERSION;
+  }
+
+  @Override
+  public int versionOf(Unit unit) {
+    return unit.terms.version();
   }
 
   @Override
@@ -96,94 +127,182 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
 
   @Override
   public Outcome apply(Unit unit, State<Value> state) {
-    keyspace.open(state);
-    execution.start(unit.keys(), unit.memoryFull(), state.nonce());
-    return run(unit, state, state.resultWanted());
-  }
-
-  /** Runs a unit of reads outside the order. It gets nowhere if it has to be ordered after all. */
-  public Outcome read(Unit unit, StateView<Value> state) {
-    keyspace.openForReading(state);
-    execution.start(Keys.none(), false, state.nowMicros() * 31 + unorderedReads++);
-    try {
-      return run(unit, state, true);
-    } catch (Keyspace.NeedsOrdering expiredKey) {
-      return Outcome.UNWANTED;
+    if (unit.terms.has(Terms.READS_ONLY)) {
+      return state.resultWanted() ? read(unit, state, state.nonce()) : Outcome.UNWANTED;
     }
+    keyspace.open(state);
+    budget.start(state.controls()::pulse);
+    if (unit.terms.takesTurn() && !takeTurn(unit, state)) {
+      return new Outcome(List.of(), 0, null, List.of(), Stop.TURN, 0);
+    }
+    // Version 1 has no limit in the log, and only CONFIG GET shows this one.
+    Room room = unit.terms.version() == 1 ? localRoom(Room.NO_LIMIT) : state.controls().room();
+    execution.start(unit.keys(), state.nonce(), room);
+    return run(unit, state, room, state.resultWanted());
   }
 
-  private Outcome run(Unit unit, StateView<Value> state, boolean wanted) {
-    reply.reset(2 * UNIT_REPLY_WEIGHT);
+  /** Runs a unit of reads outside the order. It stops at one that has to be ordered after all. */
+  public Outcome read(Unit unit, StateView<Value> state) {
+    return read(unit, state, state.nowMicros() * 31 + unorderedReads++);
+  }
+
+  private Outcome read(Unit unit, StateView<Value> state, long nonce) {
+    Room room = localRoom(0);
+    keyspace.openForReading(state);
+    budget.start(state.controls()::pulse);
+    execution.start(Keys.none(), nonce, room);
+    return run(unit, state, room, true);
+  }
+
+  private Room localRoom(long freeBytes) {
+    return new Room(memory.limitBytes(), memory.heapBytes(), freeBytes, 0, true);
+  }
+
+  /** It goes to a unit whose proposer had run the last one, and so has rested since. */
+  private boolean takeTurn(Unit unit, State<Value> state) {
+    if (turn(state) != unit.terms.turn()) {
+      return false;
+    }
+    keyspace.begin(false);
+    byte[] nonce = new Encoder().int64(state.nonce()).toBytes();
+    keyspace.setString(StoredKeys.TURN, nonce, 0, nonce.length, Value.FOREVER);
+    keyspace.commit();
+    return true;
+  }
+
+  private Outcome run(Unit unit, StateView<Value> state, Room room, boolean wanted) {
+    Terms terms = unit.terms;
+    if (terms.has(Terms.HEAVY)) {
+      keyspace.listener().heavyBegins();
+    }
+    firstVersion =
+        terms.version() == 1 ? execution.asFirstVersion(terms.has(Terms.MEMORY_FULL)) : null;
+    reply.reset(Integer.MAX_VALUE);
     reply.mute(!wanted);
-    reply.resp3(unit.resp3());
+    reply.resp3(terms.has(Terms.RESP3));
     watchMarks = List.of();
-    memoryFull = unit.memoryFull();
-    usedBytesAtStart = census().usedBytes();
+    block = null;
     StepReader steps = new StepReader(request, unit.array, unit.offset, unit.length);
     int consumed = 0;
     int prefetched = 0;
-    Block block = null;
-    while (block == null && steps.hasNext() && !hasDoneEnough()) {
+    Stop stop = Stop.NONE;
+    while (stop == Stop.NONE && block == null && steps.hasNext() && !hasDoneEnough(terms)) {
       // The first step goes without, since most units have no other.
       if (consumed > 0 && consumed >= prefetched) {
         prefetched = lookahead.prefetch(unit, consumed, state);
       }
-      int replyStart = reply.out().size();
-      reply.startLimit();
-      block = step(steps, Origin.CLIENT);
-      reply.endLimit(replyStart);
-      consumed = block == null ? steps.consumed() : consumed;
+      stop = attempt(steps, terms, room, state.controls(), consumed == 0);
+      consumed = stop == Stop.NONE && block == null ? steps.consumed() : consumed;
     }
+    if (terms.has(Terms.HEAVY)) {
+      keyspace.listener().heavyRan(budget.work());
+    }
+    request.release();
+    lookahead.release();
     return wanted
-        ? new Outcome(reply.out().toBytes(), consumed, block, watchMarks)
+        ? new Outcome(reply.take(), consumed, block, watchMarks, stop, budget.work())
         : Outcome.UNWANTED;
   }
 
-  private boolean hasDoneEnough() {
+  private boolean hasDoneEnough(Terms terms) {
     return reply.weight() >= UNIT_REPLY_WEIGHT
-        || growthBytes() >= UNIT_GROWTH_BYTES
-        || execution.isSpent();
+        || (firstVersion == null ? budget.work() > terms.work() : firstVersion.hasDoneEnough());
   }
 
-  private long growthBytes() {
-    return census().usedBytes() - usedBytesAtStart;
-  }
-
-  private @Nullable Block step(StepReader steps, Origin origin) {
+  /**
+   * Runs one step whole, or takes it back. Then it has an error for a reply, or else a reason to
+   * stop.
+   */
+  private Stop attempt(
+      StepReader steps, Terms terms, Room room, Controls controls, boolean isFirst) {
     int kind = steps.next();
-    switch (kind) {
-      case Steps.REQUEST -> {
-        return request(origin);
+    Command command = kind == Steps.REQUEST ? resolve() : null;
+    long workLimit = terms.work();
+    if (command != null
+        && command.has(READS)
+        && !terms.has(Terms.READS_ONLY)
+        && !(isFirst && terms.has(Terms.EXPIRES))) {
+      workLimit = Math.min(workLimit, budget.work() + READ_WORK + request.encodedLength());
+    }
+    if (firstVersion == null) {
+      long workingBytes = workingBytes(room.heapBytes());
+      budget.allow(workLimit, workingBytes);
+      // Room that the data does not use yet lets one request add more of it.
+      budget.spare(Math.max(0, Math.min(workingBytes, execution.freeBytes() / 2)));
+    }
+    int replyStart = reply.size();
+    long usedBytes = census().usedBytes();
+    keyspace.begin(firstVersion == null);
+    execution.beginRequest();
+    try {
+      reply.startLimit();
+      step(kind, command, steps, Origin.CLIENT);
+      reply.endLimit(replyStart);
+    } catch (OverBudget over) {
+      if (over.isOfWork() && (workLimit < terms.work() || !terms.has(Terms.HEAVY))) {
+        return takeBack(replyStart, workLimit < terms.work() ? Stop.READ : Stop.WORK);
       }
+      return over.isOfWork() || room.isExact()
+          ? refuse(replyStart, over.error())
+          : takeBack(replyStart, Stop.ROOM);
+    } catch (Keyspace.NeedsOrdering expiredKey) {
+      return takeBack(replyStart, Stop.EXPIRY);
+    }
+    if (census().usedBytes() <= usedBytes || execution.fits(0)) {
+      keyspace.commit();
+      controls.noteStored(budget.keptBytes());
+      return Stop.NONE;
+    } else if (!room.isExact()) {
+      return takeBack(replyStart, Stop.ROOM);
+    }
+    controls.noteRefusal();
+    return refuse(
+        replyStart, (kind == Steps.TRANSACTION ? ABORTED : "") + ErrorReply.outOfMemory().text());
+  }
+
+  private Stop takeBack(int replyStart, Stop why) {
+    budget.allow(Budget.NO_LIMIT, Budget.NO_LIMIT);
+    keyspace.rollBack();
+    reply.truncate(replyStart);
+    reply.startLimit();
+    watchMarks = List.of();
+    block = null;
+    return why;
+  }
+
+  private Stop refuse(int replyStart, String error) {
+    Stop none = takeBack(replyStart, Stop.NONE);
+    reply.error(error);
+    return none;
+  }
+
+  private void step(int kind, @Nullable Command command, StepReader steps, Origin origin) {
+    switch (kind) {
+      case Steps.REQUEST -> request(command == null ? resolve() : command, origin);
       case Steps.ANSWER -> steps.copyAnswer(reply);
       case Steps.TRANSACTION -> transaction(steps.body());
       case Steps.WATCH -> watch(steps.body());
       case Steps.RECLAIM -> reclaim(steps.body());
       default -> throw new UnknownCommandException("a step is of the unknown kind " + kind);
     }
-    return null;
   }
 
-  private @Nullable Block request(Origin origin) {
-    int replyStart = reply.out().size();
-    Command command = resolve();
+  private void request(Command command, Origin origin) {
+    int replyStart = reply.size();
+    String refusal = firstVersion != null && command.has(GROWS) ? firstVersion.refusal() : null;
+    if (refusal != null) {
+      reply.error(refusal);
+      return;
+    }
     try {
-      if (command.has(GROWS) && (memoryFull || growthBytes() > TRANSACTION_GROWTH_BYTES)) {
-        reply.error(
-            memoryFull
-                ? ErrorReply.outOfMemory().text()
-                : "OOM the transaction has added its limit of 128 MiB");
-        return null;
-      }
-      return call.run(command, origin);
-    } catch (Keyspace.NeedsOrdering expiredKey) {
-      throw expiredKey;
+      block = call.run(command, origin);
+    } catch (OverBudget | Keyspace.NeedsOrdering ofWholeStep) {
+      throw ofWholeStep;
     } catch (RuntimeException bug) {
       // Were it to escape, the library would undo the unit's puts but not its edits or the census.
       LOG.error("A command failed unexpectedly; please report this", bug);
-      reply.out().truncate(replyStart);
+      reply.truncate(replyStart);
       reply.error("ERR internal error, which the replica has logged");
-      return null;
     }
   }
 
@@ -208,14 +327,16 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
     int count = in.count();
     int length = in.remaining();
     int start = in.skip(length);
-    if (memoryFull && anyGrows(new StepReader(request, in.array(), start, length))) {
-      reply.error("EXECABORT Transaction discarded because of: " + ErrorReply.outOfMemory().text());
+    if (firstVersion != null
+        && firstVersion.isMemoryFull()
+        && anyGrows(new StepReader(request, in.array(), start, length))) {
+      reply.error(ABORTED + ErrorReply.outOfMemory().text());
       return;
     }
     reply.array(count);
     StepReader queued = new StepReader(request, in.array(), start, length);
     while (queued.hasNext()) {
-      step(queued, Origin.TRANSACTION);
+      step(queued.next(), null, queued, Origin.TRANSACTION);
     }
   }
 

@@ -1,7 +1,10 @@
 package dev.curia.redis.machine;
 
+import dev.curia.redis.command.Command;
+import dev.curia.redis.command.CommandTable;
 import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
+import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import java.util.List;
@@ -30,16 +33,85 @@ public final class Steps {
 
   private Encoder out = new Encoder();
   private int count;
+  private int arguments;
+  private boolean readsOnly = true;
 
-  public void request(Request request) {
+  /**
+   * A run of steps.
+   *
+   * @param end where it ends
+   * @param arguments those of its requests, also inside transactions
+   */
+  public record Extent(int end, int steps, int arguments, boolean readsOnly) {}
+
+  public void request(Command command, Request request) {
     request.copyTo(out);
     count++;
+    arguments += request.count();
+    readsOnly &= isRead(command);
+  }
+
+  private static boolean isRead(Command command) {
+    return command.has(Command.Flag.READS) || command.has(Command.Flag.STATELESS);
+  }
+
+  /** All the steps. */
+  public Extent whole() {
+    return new Extent(size(), count, arguments, readsOnly);
+  }
+
+  /**
+   * The steps from this position on that fit these bytes, and at least one. They may end before a
+   * write.
+   */
+  public Extent from(int position, int maxBytes, boolean endsAtWrite) {
+    Request request = new Request();
+    StepReader reader = new StepReader(request, array(), position, size() - position);
+    Extent taken = new Extent(position, 0, 0, true);
+    while (reader.hasNext()) {
+      Extent step = measure(reader, request);
+      if (taken.steps > 0 && (reader.consumed() > maxBytes || (endsAtWrite && !step.readsOnly))) {
+        break;
+      }
+      taken =
+          new Extent(
+              position + reader.consumed(),
+              taken.steps + 1,
+              taken.arguments + step.arguments,
+              taken.readsOnly && step.readsOnly);
+    }
+    return taken;
+  }
+
+  private static Extent measure(StepReader reader, Request request) {
+    int kind = reader.next();
+    if (kind == REQUEST) {
+      return new Extent(0, 1, request.count(), isRead(CommandTable.DATA.resolve(request)));
+    } else if (kind != TRANSACTION) {
+      return new Extent(0, 1, kind == ANSWER ? 0 : reader.body().count(), kind == ANSWER);
+    }
+    Decoder in = reader.body();
+    int arguments = in.count();
+    for (int watched = arguments; watched > 0; watched--) {
+      in.skip(in.count() + Long.BYTES);
+    }
+    in.count();
+    boolean reads = true;
+    StepReader queued = new StepReader(request, in.array(), in.skip(0), in.remaining());
+    while (queued.hasNext()) {
+      Extent step = measure(queued, request);
+      arguments += step.arguments;
+      reads &= step.readsOnly;
+    }
+    return new Extent(0, 1, arguments, reads);
   }
 
   /** Moves what a reply has written past this size into a step. */
   public void answer(Reply reply, int fromSize) {
-    add(ANSWER, reply.out().array(), fromSize, reply.out().size() - fromSize);
-    reply.out().truncate(fromSize);
+    out.int8(ANSWER).varint(reply.size() - fromSize);
+    reply.copyTo(out::raw, fromSize);
+    reply.truncate(fromSize);
+    count++;
   }
 
   public void transaction(Map<Key, Long> watchMarks, Steps queued) {
@@ -48,6 +120,8 @@ public final class Steps {
     head.varint(queued.count);
     out.int8(TRANSACTION).varint(head.size() + queued.size());
     out.raw(head.array(), 0, head.size()).raw(queued.array(), 0, queued.size());
+    arguments += watchMarks.size() + queued.arguments;
+    readsOnly &= queued.readsOnly;
     count++;
   }
 
@@ -55,6 +129,7 @@ public final class Steps {
     Encoder body = new Encoder().varint(keys.size());
     keys.forEach(key -> body.bytes(key.toBytes()));
     add(WATCH, body.array(), 0, body.size());
+    arguments += keys.size();
   }
 
   public void reclaim(Key key) {
@@ -64,6 +139,7 @@ public final class Steps {
   private void add(int kind, byte[] array, int offset, int length) {
     out.int8(kind).varint(length).raw(array, offset, length);
     count++;
+    readsOnly = false;
   }
 
   /** Answers the steps from this position on with an error, apart from the known answers. */
@@ -83,6 +159,10 @@ public final class Steps {
     StepReader reader = new StepReader(new Request(), array(), from, size() - from);
     reader.next();
     return from + reader.consumed();
+  }
+
+  public boolean isOneRequest() {
+    return count == 1 && array()[0] == REQUEST;
   }
 
   public int count() {
@@ -108,5 +188,7 @@ public final class Steps {
     }
     out.truncate(0);
     count = 0;
+    arguments = 0;
+    readsOnly = true;
   }
 }

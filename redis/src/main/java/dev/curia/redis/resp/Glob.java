@@ -1,15 +1,20 @@
 package dev.curia.redis.resp;
 
+import dev.curia.redis.budget.Budget;
+import dev.curia.redis.budget.Cost;
+
 /** Redis's patterns: {@code *}, {@code ?}, {@code [a-z]}, {@code [^a]} and backslash escapes. */
 public final class Glob {
   private static final int MISMATCH = -1;
 
-  /** Matching can cost the product of both lengths, on the thread that serves everyone. */
   private static final int MAX_PATTERN_BYTES = 4096;
 
   private final byte[] pattern;
+  private final Budget budget;
 
-  public Glob(byte[] pattern) {
+  /** A pattern whose matching is charged to the budget. */
+  public Glob(byte[] pattern, Budget budget) {
+    this.budget = budget;
     if (pattern.length > MAX_PATTERN_BYTES) {
       throw new ErrorReply("ERR a pattern may have " + MAX_PATTERN_BYTES + " bytes at most");
     }
@@ -18,7 +23,7 @@ public final class Glob {
 
   /** The pattern that matches anything. */
   public static Glob any() {
-    return new Glob(new byte[] {'*'});
+    return new Glob(new byte[] {'*'}, Budget.NONE);
   }
 
   /** Only the latest star is ever retried, so no pattern takes exponential time. */
@@ -27,7 +32,9 @@ public final class Glob {
     int afterStar = MISMATCH;
     int starMatchedTo = 0;
     int index = 0;
+    budget.spend(Cost.ELEMENT);
     while (index < text.length) {
+      budget.spend(Cost.BYTE);
       if (at < pattern.length && pattern[at] == '*') {
         afterStar = ++at;
         starMatchedTo = index;
@@ -46,6 +53,7 @@ public final class Glob {
       }
     }
     while (at < pattern.length && pattern[at] == '*') {
+      budget.spend(1);
       at++;
     }
     return at == pattern.length;
@@ -67,6 +75,7 @@ public final class Glob {
     boolean found = false;
     int at = negated ? from + 1 : from;
     for (; at < pattern.length && pattern[at] != ']'; at++) {
+      budget.spend(Cost.BYTE);
       if (pattern[at] == '\\' && at + 1 < pattern.length) {
         found |= pattern[++at] == wanted;
       } else if (at + 2 < pattern.length && pattern[at + 1] == '-') {

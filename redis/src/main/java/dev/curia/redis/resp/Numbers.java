@@ -2,6 +2,8 @@ package dev.curia.redis.resp;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.curia.redis.budget.Budget;
+import dev.curia.redis.budget.Cost;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -89,6 +91,12 @@ public final class Numbers {
     return new String(array, offset, length, ISO_8859_1);
   }
 
+  /** What it may cost to read a float of this length, which is quadratic in a long one. */
+  public static long parseCost(int length) {
+    long digits = Math.min(length, MAX_FLOAT_BYTES);
+    return 24 * digits + digits * digits / 64 + (digits > 15 ? Cost.MICROSECOND / 2 : 0);
+  }
+
   /** Reads a term of {@link #sum}, or throws this error. */
   public static BigDecimal parseTerm(byte[] array, int offset, int length, String error) {
     String text = floatText(array, offset, length, error);
@@ -106,7 +114,10 @@ public final class Numbers {
   }
 
   /** The result of INCRBYFLOAT. */
-  public static byte[] sum(BigDecimal first, BigDecimal second) {
+  public static byte[] sum(BigDecimal first, BigDecimal second, Budget budget) {
+    int digits =
+        first.precision() + Math.abs(first.scale()) + second.precision() + Math.abs(second.scale());
+    budget.spend(Cost.MICROSECOND + 4 * parseCost(digits));
     BigDecimal sum = first.add(second).setScale(SUM_DECIMALS, RoundingMode.HALF_EVEN);
     if (exponent(sum) > MAX_SUM_EXPONENT) {
       throw infiniteSum();
@@ -182,6 +193,46 @@ public final class Numbers {
         return BigDecimal.valueOf((long) scaled, scale);
       }
     }
+    return isModest(value) ? roundedInLongs(value) : roundedExactly(value);
+  }
+
+  /** What it costs to {@link #format} a number. */
+  public static long formatCost(double value) {
+    if (value == Math.rint(value) && Math.abs(value) < 0x1p62) {
+      return 0;
+    }
+    return isModest(value) ? 250 : 3000 + 12L * Math.abs(Math.getExponent(value));
+  }
+
+  private static boolean isModest(double value) {
+    return Math.abs(value) > 0.01 && Math.abs(value) < 1e14;
+  }
+
+  /**
+   * The same as {@link #roundedExactly}, several times faster, since scores are often times with
+   * fractions. The value is a whole mantissa over a power of two, so 128 bits hold it when scaled.
+   */
+  static BigDecimal roundedInLongs(double value) {
+    int shift = 52 - Math.getExponent(value);
+    long mantissa = (long) Math.scalb(Math.abs(value), shift);
+    long power = 1;
+    for (int scale = 1; ; scale++) {
+      power *= 10;
+      long low = mantissa * power;
+      long digits = Math.multiplyHigh(mantissa, power) << -shift | low >>> shift;
+      long rest = low & ((1L << shift) - 1);
+      long half = 1L << (shift - 1);
+      boolean up = rest > half || (rest == half && digits % 2 == 1);
+      // Within half a unit of the mantissa, it is read back as the same double.
+      boolean isNear = 2 * (up ? 2 * half - rest : rest) < power;
+      if ((digits >= 100_000_000_000_000L && isNear) || digits >= 10_000_000_000_000_000L) {
+        return BigDecimal.valueOf((long) Math.signum(value) * (up ? digits + 1 : digits), scale);
+      }
+    }
+  }
+
+  /** The fewest digits, from 15 to 17, that are read back as the same double. */
+  static BigDecimal roundedExactly(double value) {
     BigDecimal exact = new BigDecimal(value);
     for (int digits = 15; digits < 17; digits++) {
       BigDecimal rounded = exact.round(new MathContext(digits, RoundingMode.HALF_EVEN));

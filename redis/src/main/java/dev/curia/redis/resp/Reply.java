@@ -2,15 +2,22 @@ package dev.curia.redis.resp;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.curia.redis.budget.Budget;
+import dev.curia.redis.budget.Cost;
 import dev.curia.replication.machine.Encoder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes replies in RESP2 or RESP3. Text has one character for each byte.
  *
  * <p>A muted writer stores nothing, but keeps the same {@link #weight} as one that does, so that
- * replicas with no client to answer still agree on when a reply is too long.
+ * replicas with no client to answer still agree on when a reply is too long. It makes the same
+ * charges too. A long reply is kept in pieces, so that it is never copied to grow.
  */
 public final class Reply {
   /** The greatest weight of one command's or transaction's reply. */
@@ -19,9 +26,19 @@ public final class Reply {
   /** What each element weighs besides its payload: at least its header, or any number. */
   private static final int ELEMENT_WEIGHT = 32;
 
+  private static final int NUMBER_BYTES = 28;
   private static final byte[] OK = "+OK\r\n".getBytes(ISO_8859_1);
 
+  private static final int PIECE_BYTES = 64 << 10;
+
   private final Consumer<String> errors;
+  private final Budget budget;
+  private final boolean isPassing;
+
+  /** What was written before the bytes in the encoder. */
+  private final List<byte[]> pieces = new ArrayList<>(0);
+
+  private int piecesBytes;
   private Encoder out = new Encoder();
   private final byte[] digits = new byte[24];
   private boolean resp3;
@@ -29,13 +46,25 @@ public final class Reply {
   private long weight;
   private long limit = Long.MAX_VALUE;
 
+  /** A writer that charges nobody. */
   public Reply() {
-    this(error -> {});
+    this(error -> {}, Budget.NONE, false);
   }
 
-  /** A writer that tells of each error that it writes. */
-  public Reply(Consumer<String> errors) {
+  /** A writer of replies for a client, which tells of each error that it writes. */
+  public Reply(Consumer<String> errors, Budget budget) {
+    this(errors, budget, false);
+  }
+
+  private Reply(Consumer<String> errors, Budget budget, boolean isPassing) {
     this.errors = errors;
+    this.budget = budget;
+    this.isPassing = isPassing;
+  }
+
+  /** A writer of replies for a script, each of which is let go when its command ends. */
+  public static Reply passing(Budget budget) {
+    return new Reply(error -> {}, budget, true);
   }
 
   public boolean resp3() {
@@ -55,13 +84,60 @@ public final class Reply {
     if (out.array().length > keptBytes) {
       out = new Encoder();
     }
-    out.truncate(0);
+    truncate(0);
     weight = 0;
   }
 
-  /** The bytes written. */
-  public Encoder out() {
-    return out;
+  /** The number of bytes written. */
+  public int size() {
+    return piecesBytes + out.size();
+  }
+
+  /** Drops all but the first bytes. */
+  public void truncate(int size) {
+    while (piecesBytes > size) {
+      byte[] last = pieces.remove(pieces.size() - 1);
+      piecesBytes -= last.length;
+      out.truncate(0);
+      out.raw(last, 0, Math.max(0, size - piecesBytes));
+    }
+    out.truncate(size - piecesBytes);
+  }
+
+  /** Takes bytes that it must copy if it wants to keep them. */
+  public interface Sink {
+    void write(byte[] array, int offset, int length);
+  }
+
+  /** Gives the sink what was written past this size. */
+  public void copyTo(Sink sink, int fromSize) {
+    int skipped = fromSize;
+    for (byte[] piece : pieces) {
+      if (skipped < piece.length) {
+        sink.write(piece, skipped, piece.length - skipped);
+      }
+      skipped = Math.max(0, skipped - piece.length);
+    }
+    sink.write(out.array(), skipped, out.size() - skipped);
+  }
+
+  /** Hands over all that was written. */
+  public List<byte[]> take() {
+    byte[] last = out.toBytes();
+    List<byte[]> all =
+        pieces.isEmpty() ? List.of(last) : Stream.concat(pieces.stream(), Stream.of(last)).toList();
+    truncate(0);
+    return all;
+  }
+
+  /** A copy of all that was written. */
+  public byte[] toBytes() {
+    if (pieces.isEmpty()) {
+      return out.toBytes();
+    }
+    Encoder whole = new Encoder(size());
+    copyTo(whole::raw, 0);
+    return whole.array();
   }
 
   /** A bound on the bytes written, which depends only on the calls that were made. */
@@ -79,7 +155,7 @@ public final class Reply {
     boolean tooLong = overLimit();
     limit = Long.MAX_VALUE;
     if (tooLong) {
-      out.truncate(startSize);
+      truncate(startSize);
       error("ERR the command ran, but its reply is over the limit of 128 MiB");
     }
   }
@@ -89,14 +165,47 @@ public final class Reply {
   }
 
   private boolean writes(int payloadBytes) {
+    return writes(payloadBytes, payloadBytes + (payloadBytes < 1000 ? 8 : 16));
+  }
+
+  private boolean writes(int payloadBytes, int mostBytes) {
     weight += ELEMENT_WEIGHT + payloadBytes;
-    return !muted && weight <= limit;
+    budget.spend(Cost.REPLY);
+    if (weight > limit) {
+      return false;
+    } else if (isPassing) {
+      budget.borrow(mostBytes);
+    } else {
+      budget.keep(mostBytes);
+    }
+    if (out.size() >= PIECE_BYTES) {
+      endPiece();
+    }
+    return !muted;
+  }
+
+  private void endPiece() {
+    pieces.add(out.toBytes());
+    piecesBytes += out.size();
+    out.truncate(0);
+  }
+
+  private void write(byte[] array, int offset, int length) {
+    int done = 0;
+    if (length > PIECE_BYTES) {
+      endPiece();
+      for (; length - done > PIECE_BYTES; done += PIECE_BYTES) {
+        pieces.add(Arrays.copyOfRange(array, offset + done, offset + done + PIECE_BYTES));
+      }
+      piecesBytes += done;
+    }
+    out.raw(array, offset + done, length - done);
   }
 
   /** Writes replies that are already encoded. */
   public void encoded(byte[] array, int offset, int length) {
     if (writes(length)) {
-      out.raw(array, offset, length);
+      write(array, offset, length);
     }
   }
 
@@ -153,7 +262,7 @@ public final class Reply {
 
   /** Writes a number as a string. Its weight does not depend on its value. */
   public void bulk(long value) {
-    if (writes(0)) {
+    if (writes(0, NUMBER_BYTES)) {
       writeBulk('$', Long.toString(value));
     }
   }
@@ -171,7 +280,8 @@ public final class Reply {
   }
 
   public void real(double value) {
-    if (!writes(0)) {
+    budget.spend(Numbers.formatCost(value));
+    if (!writes(0, NUMBER_BYTES)) {
       return;
     }
     if (resp3) {
@@ -179,6 +289,12 @@ public final class Reply {
     } else {
       writeBulk('$', Numbers.format(value));
     }
+  }
+
+  /** Writes a float as a string, in either protocol. */
+  public void realAsString(double value) {
+    budget.spend(Numbers.formatCost(value));
+    bulk(Numbers.format(value));
   }
 
   public void nil() {
@@ -225,7 +341,7 @@ public final class Reply {
   }
 
   private void header(char type, long value) {
-    if (writes(0)) {
+    if (writes(0, NUMBER_BYTES)) {
       writeHeader(type, value);
     }
   }
@@ -240,7 +356,9 @@ public final class Reply {
 
   private void writeLine(char type, String text) {
     byte[] bytes = text.getBytes(ISO_8859_1);
-    out.int8(type).raw(bytes, 0, bytes.length).int8('\r').int8('\n');
+    out.int8(type);
+    write(bytes, 0, bytes.length);
+    out.int8('\r').int8('\n');
   }
 
   private void writeBulk(char type, String text) {
@@ -250,6 +368,7 @@ public final class Reply {
 
   private void writeBulk(char type, byte[] array, int offset, int length) {
     writeHeader(type, length);
-    out.raw(array, offset, length).int8('\r').int8('\n');
+    write(array, offset, length);
+    out.int8('\r').int8('\n');
   }
 }

@@ -2,6 +2,7 @@ package dev.curia.redis.resp;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.curia.redis.budget.Budget;
 import dev.curia.replication.machine.Encoder;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -15,18 +16,27 @@ import java.util.Locale;
  * <p>Parsing resumes where it stopped, which keeps a request that arrives in many pieces linear.
  */
 public final class Request {
-  /** The most bytes in one request. */
-  public static final int MAX_BYTES = 32 << 20;
+  /** The most bytes in one argument. */
+  public static final int MAX_ARGUMENT_BYTES = 32 << 20;
+
+  /** The most bytes in one request, where the heap allows it. */
+  public static final int MAX_BYTES = MAX_ARGUMENT_BYTES + (64 << 10);
 
   /** The most arguments in one request. */
   public static final int MAX_ARGUMENTS = 1 << 21;
 
+  private static final byte[] NO_BYTES = {};
   private static final int INCOMPLETE = -1;
   private static final int MAX_LENGTH_DIGITS = 18;
   private static final int USUAL_ARGUMENTS = 8;
   private static final int KEPT_ARGUMENTS = 1024;
 
-  private byte[] array = {};
+  /** The index of an argument takes this much, while it grows. */
+  private static final int ARGUMENT_BYTES = 16;
+
+  private final Budget budget;
+  private int maxBytes = MAX_BYTES;
+  private byte[] array = NO_BYTES;
   private int base;
 
   // Relative to base, because the caller may move an incomplete request within its buffer.
@@ -36,17 +46,69 @@ public final class Request {
 
   private int count;
   private int wantedCount;
+  private int knownBytes;
   private boolean partial;
   private long headerValue;
 
+  /** A view whose use is charged to nobody. */
+  public Request() {
+    this(Budget.NONE);
+  }
+
+  /** A view whose costly conversions are charged to the budget. */
+  public Request(Budget budget) {
+    this.budget = budget;
+  }
+
   /** The request with these arguments. */
   public static Request of(List<byte[]> arguments) {
+    return of(arguments, MAX_BYTES, Budget.NONE);
+  }
+
+  /** The request with these arguments. Throws {@link ProtocolException} if it is too long. */
+  public static Request of(List<byte[]> arguments, int maxBytes, Budget budget) {
+    long bytes = ARGUMENT_BYTES;
+    for (byte[] argument : arguments) {
+      bytes += argument.length + ARGUMENT_BYTES;
+    }
+    // Once as it is written, and once whole.
+    budget.borrow(2 * bytes);
     Reply writer = new Reply();
     writer.array(arguments.size());
     arguments.forEach(writer::bulk);
-    Request request = new Request();
-    request.parse(writer.out().array(), 0, writer.out().size());
+    Request request = new Request(budget);
+    request.limitTo(maxBytes);
+    request.parse(writer.toBytes(), 0, writer.size());
     return request;
+  }
+
+  /** Lowers the limit on the bytes of a request, and that on its arguments in proportion. */
+  public void limitTo(int bytes) {
+    maxBytes = bytes;
+  }
+
+  /** Lets go of the array, and of a long index. */
+  public void release() {
+    array = NO_BYTES;
+    count = 0;
+    shrink();
+  }
+
+  private void shrink() {
+    if (starts.length > KEPT_ARGUMENTS) {
+      starts = new int[USUAL_ARGUMENTS];
+      lengths = new int[USUAL_ARGUMENTS];
+    }
+  }
+
+  /** The memory that the index of the arguments holds. */
+  public int capacity() {
+    return 2 * Integer.BYTES * starts.length;
+  }
+
+  /** How many bytes an incomplete request is known to have at least. */
+  public int knownBytes() {
+    return partial ? knownBytes : 0;
   }
 
   /**
@@ -81,13 +143,10 @@ public final class Request {
     if (position == INCOMPLETE) {
       return false;
     }
-    if (headerValue > MAX_ARGUMENTS) {
+    if (headerValue > Math.min(MAX_ARGUMENTS, maxBytes / ARGUMENT_BYTES)) {
       throw new ProtocolException("invalid multibulk length");
     }
-    if (starts.length > KEPT_ARGUMENTS) {
-      starts = new int[USUAL_ARGUMENTS];
-      lengths = new int[USUAL_ARGUMENTS];
-    }
+    shrink();
     wantedCount = (int) Math.max(headerValue, 0);
     count = 0;
     parsedBytes = position - base;
@@ -108,10 +167,12 @@ public final class Request {
     if (headerValue < 0) {
       throw new ProtocolException("invalid bulk length");
     }
-    if (start - base + headerValue + 2 > MAX_BYTES) {
-      throw new ProtocolException("invalid bulk length: a request may have 32 MiB at most");
+    if (headerValue > MAX_ARGUMENT_BYTES || start - base + headerValue + 2 > maxBytes) {
+      throw new ProtocolException(
+          "invalid bulk length: a request may have " + (maxBytes >> 20) + " MiB at most");
     }
     int length = (int) headerValue;
+    knownBytes = start - base + length + 2;
     if (start + length + 2 > end) {
       return INCOMPLETE;
     }
@@ -190,11 +251,13 @@ public final class Request {
   /** A copy of an argument. */
   public byte[] bytes(int index) {
     int start = start(index);
+    budget.copy(lengths[index]);
     return Arrays.copyOfRange(array, start, start + lengths[index]);
   }
 
   /** An argument with one character for each byte. */
   public String text(int index) {
+    budget.borrow(length(index));
     return new String(array, start(index), lengths[index], ISO_8859_1);
   }
 
@@ -243,6 +306,7 @@ public final class Request {
 
   /** A term of a sum of floats. */
   public BigDecimal term(int index) {
+    budget.spend(Numbers.parseCost(length(index)));
     return Numbers.parseTerm(array, start(index), lengths[index], Numbers.NOT_A_FLOAT);
   }
 
@@ -264,6 +328,7 @@ public final class Request {
   }
 
   public double real(int index, String error) {
+    budget.spend(Numbers.parseCost(length(index)));
     return Numbers.parseDouble(array, start(index), lengths[index], error);
   }
 }

@@ -1,6 +1,7 @@
 package dev.curia.redis.resp;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the requests in the bytes that one client has sent so far. */
@@ -12,6 +13,7 @@ public final class RequestDecoder {
 
   private Request arrayRequest = new Request();
   private byte[] buffer = {};
+  private int maxBytes = Request.MAX_BYTES;
   private int start;
   private int end;
 
@@ -27,7 +29,7 @@ public final class RequestDecoder {
     if (length > buffer.length - end) {
       int needed = buffered() + length;
       // Moving only into a buffer with room to spare keeps the cost of moving linear.
-      byte[] target = needed > buffer.length * 3L / 4 ? new byte[needed + needed / 2] : buffer;
+      byte[] target = needed > buffer.length * 3L / 4 ? new byte[roomFor(needed)] : buffer;
       System.arraycopy(buffer, start, target, 0, buffered());
       end = buffered();
       start = 0;
@@ -35,6 +37,19 @@ public final class RequestDecoder {
     }
     bytes.get(buffer, end, length);
     end += length;
+  }
+
+  /** A large value gets little more than it needs, but only once a good part of it has come. */
+  private int roomFor(int needed) {
+    int whole = arrayRequest.knownBytes() + KEPT_BYTES;
+    boolean isLastStep =
+        whole > needed + KEPT_BYTES && whole < 8L * needed && whole - needed > needed / 8;
+    return isLastStep ? whole : needed + needed / 2;
+  }
+
+  /** Lowers the limit on the bytes of a request. */
+  public void limitTo(int bytes) {
+    maxBytes = bytes;
   }
 
   /**
@@ -54,6 +69,7 @@ public final class RequestDecoder {
   }
 
   private @Nullable Request peekArray() {
+    arrayRequest.limitTo(maxBytes);
     if (!arrayRequest.parse(buffer, start, end)) {
       return null;
     }
@@ -78,13 +94,14 @@ public final class RequestDecoder {
   public void consume() {
     start += peekedBytes;
     searchedBytes = 0;
-    if (start == end) {
+    if (buffer.length > KEPT_BYTES && buffered() < buffer.length / 8) {
+      buffer = Arrays.copyOfRange(buffer, start, end);
+      arrayRequest = new Request();
+      start = 0;
+      end = buffer.length;
+    } else if (start == end) {
       start = 0;
       end = 0;
-      if (buffer.length > KEPT_BYTES) {
-        buffer = new byte[0];
-        arrayRequest = new Request();
-      }
     }
   }
 
@@ -95,6 +112,6 @@ public final class RequestDecoder {
 
   /** The memory that this decoder holds. */
   public int capacity() {
-    return buffer.length;
+    return buffer.length + arrayRequest.capacity();
   }
 }

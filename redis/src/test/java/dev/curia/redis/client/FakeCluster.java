@@ -10,10 +10,12 @@ import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.ReplicaLoop;
+import dev.curia.replication.machine.Room;
 import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.Version;
 import dev.curia.replication.store.Access;
+import dev.curia.replication.store.Meter;
 import dev.curia.replication.store.Moment;
 import dev.curia.replication.store.Store;
 import java.util.ArrayDeque;
@@ -41,6 +43,14 @@ final class FakeCluster implements Scheduler {
   final FakeAdministration administration = new FakeAdministration(this);
   boolean serving = true;
   int orderedUnits;
+  long orderedBytes;
+  int version = RedisMachine.VERSION;
+
+  /** What a unit that does not say all keys may add. */
+  long shareBytes = Room.NO_LIMIT;
+
+  private final long limitBytes;
+  private final long heapBytes;
 
   /** How much later than the clock the time may be. */
   long doubtMillis;
@@ -54,18 +64,26 @@ final class FakeCluster implements Scheduler {
   private boolean holding;
 
   FakeCluster() {
-    this(Long.MAX_VALUE, new Clients.Options(Long.MAX_VALUE, Passwords.NONE));
+    this(Room.NO_LIMIT, Room.NO_LIMIT, Passwords.NONE);
   }
 
-  FakeCluster(long maxMemoryBytes, Clients.Options options) {
-    a = new Node("a", maxMemoryBytes, options);
-    b = new Node("b", maxMemoryBytes, options);
+  FakeCluster(long limitBytes, long heapBytes, Passwords passwords) {
+    this.limitBytes = limitBytes;
+    this.heapBytes = heapBytes;
+    var options = new Clients.Options(Clients.MAX_CONNECTIONS, passwords);
+    a = new Node("a", options);
+    b = new Node("b", options);
     settle();
   }
 
   @Override
   public void soon(Runnable task) {
     after(0, task);
+  }
+
+  @Override
+  public long nowMillis() {
+    return nowMillis;
   }
 
   @Override
@@ -120,11 +138,19 @@ final class FakeCluster implements Scheduler {
   }
 
   private void order(Submission submission) {
+    orderedBytes += submission.bytes.size();
     long nonce = ++orderedUnits * 0x9E3779B97F4A7C15L;
     for (Node node : List.of(a, b)) {
       boolean wanted = node == submission.origin;
       Unit unit = Unit.CODEC.decode(new Decoder(submission.bytes.toBytes()));
-      var state = new Access<>(node.store, node.machine.keys(unit), moment(), nonce, wanted);
+      var state =
+          new Access<>(
+              node.store,
+              node.machine.keys(unit),
+              moment(),
+              nonce,
+              wanted,
+              node.meter(node.machine.keys(unit)));
       Outcome outcome = node.machine.apply(unit, state);
       if (wanted) {
         soon(() -> submission.completion.succeeded(outcome));
@@ -135,13 +161,36 @@ final class FakeCluster implements Scheduler {
   final class Node implements ReplicaLoop<Unit, Value, Outcome> {
     final RedisMachine machine;
     final Clients clients;
+
+    /** A sign of work: each scan gives one. */
+    int pulses;
+
     private final String name;
     private Store<Value> store = new Store<>();
 
-    private Node(String name, long maxMemoryBytes, Clients.Options options) {
+    private Node(String name, Clients.Options options) {
       this.name = name;
-      machine = new RedisMachine(maxMemoryBytes);
+      machine = new RedisMachine();
       clients = Clients.start(machine, this, FakeCluster.this, administration, options);
+    }
+
+    private Meter meter(Keys keys) {
+      long free = Math.max(0, limitBytes - limitBytes / 64 - machine.dataBytes());
+      boolean exact = keys.isAll() || free < shareBytes;
+      long reserve = Math.max(0, limitBytes - machine.dataBytes()) - free;
+      Room room =
+          new Room(limitBytes, heapBytes, exact ? free : shareBytes, exact ? reserve : 0, exact);
+      return new Meter() {
+        @Override
+        public Room room() {
+          return room;
+        }
+
+        @Override
+        public void pulse() {
+          pulses++;
+        }
+      };
     }
 
     FakeClient connect() {
@@ -177,7 +226,7 @@ final class FakeCluster implements Scheduler {
     }
 
     private StateView<Value> view(Keys keys) {
-      return new Access<>(store, keys, moment(), 0, true);
+      return new Access<>(store, keys, moment(), 0, true, meter(keys));
     }
 
     @Override
@@ -231,9 +280,10 @@ final class FakeCluster implements Scheduler {
           2,
           false,
           serving ? "" : "no quorum",
-          Version.FIRST,
+          new Version(version, version),
           "",
-          false);
+          false,
+          new Status.Memory(machine.dataBytes(), limitBytes, heapBytes, false));
     }
   }
 

@@ -2,7 +2,10 @@ package dev.curia.redis.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.Room;
 import java.util.Collections;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -10,36 +13,71 @@ class LimitsTest {
 
   private static final int MIB = 1 << 20;
 
-  private static FakeCluster cluster(long maxMemoryBytes, long maxBufferedBytes) {
-    return new FakeCluster(maxMemoryBytes, new Clients.Options(maxBufferedBytes, Passwords.NONE));
+  private static FakeCluster cluster(long limitBytes, long heapBytes) {
+    return new FakeCluster(limitBytes, heapBytes, Passwords.NONE);
   }
 
   @Test
-  void fullMemoryRefusesGrowthBeforeItIsOrderedAndAllowsDeletion() {
-    FakeCluster cluster = cluster(1000, Long.MAX_VALUE);
+  void fullMemoryRefusesGrowthAndAllowsReadsAndDeletion() {
+    FakeCluster cluster = cluster(1300, Room.NO_LIMIT);
     FakeClient client = cluster.a.connect();
     assertThat(client.call("set big " + "x".repeat(1000))).isEqualTo("+OK");
     assertThat(client.call("set k v")).startsWith("-OOM");
-    assertThat(client.call("multi", "lpush l v", "exec")).matches("\\+OK -OOM .* -EXECABORT .*");
-    assertThat(cluster.orderedUnits).isEqualTo(1);
+    assertThat(client.call("multi", "lpush l v", "exec"))
+        .matches("\\+OK \\+QUEUED -EXECABORT .*OOM.*");
     assertThat(client.call("eval \"return redis.call('set', KEYS[1], 1)\" 1 k")).startsWith("-OOM");
-    assertThat(client.call("strlen big", "del big")).isEqualTo(":1000 :1");
+    assertThat(client.call("watch k")).startsWith("-OOM");
+    assertThat(client.call("multi", "del big", "exec")).isEqualTo("+OK +QUEUED *-1");
+    assertThat(client.call("strlen big", "eval \"return redis.call('del', KEYS[1])\" 1 big"))
+        .isEqualTo(":1000 :1");
     assertThat(client.call("set k v")).isEqualTo("+OK");
   }
 
   @Test
-  void shortRequestsThatAddMuchCannotRunFarPastTheLimit() {
-    FakeClient client = cluster(8 * MIB, Long.MAX_VALUE).a.connect();
-    String replies =
-        client.call(
-            "setrange a 5000000 x", "copy a b", "copy a c", "multi", "del a", "copy b c", "exec");
-    assertThat(replies).matches(":5000001 :1 -OOM .* -EXECABORT .*OOM.*");
-    assertThat(client.call("dbsize")).isEqualTo(":2");
+  void aFullQueueCanStillBeConsumed() {
+    FakeCluster cluster = cluster(MIB, Room.NO_LIMIT);
+    FakeClient client = cluster.a.connect();
+    String[] pushes =
+        Collections.nCopies(10_000, "lpush jobs " + "j".repeat(100)).toArray(String[]::new);
+    assertThat(client.call(pushes)).contains("-OOM");
+    assertThat(client.call("lmove jobs taken right left", "expire taken 60")).endsWith("jjj :1");
+    assertThat(cluster.a.machine.dataBytes()).isBetween(MIB * 63L / 64, (long) MIB);
   }
 
   @Test
-  void aTransactionMayAddOnlySoMuch() {
-    FakeClient client = new FakeCluster().a.connect();
+  void aLackOfRoomCutsNoTransactionOrScriptInHalf() {
+    FakeCluster cluster = cluster(12 * MIB, Room.NO_LIMIT);
+    FakeClient client = cluster.a.connect();
+    FakeClient listener = cluster.b.connect();
+    listener.call("subscribe c");
+    client.call("setrange a 5000000 x", "zadd z 1 m");
+    Map<Key, String> before = cluster.a.dump();
+    assertThat(client.call("multi", "zrem z m", "publish c m", "copy a b", "exec"))
+        .matches(".* -EXECABORT .*OOM.*");
+    assertThat(
+            client.callWords(
+                "eval", "redis.call('zrem', 'z', 'm') redis.call('copy', 'a', 'b')", "0"))
+        .startsWith("-OOM");
+    assertThat(cluster.a.dump()).isEqualTo(before).isEqualTo(cluster.b.dump());
+    assertThat(listener.read()).isEmpty();
+    assertThat(client.call("multi", "copy a b", "del a", "exec")).endsWith("*2 :1 :1");
+  }
+
+  @Test
+  void aRequestThatOutgrowsItsShareGetsAllTheRoom() {
+    FakeCluster cluster = cluster(64 * MIB, Room.NO_LIMIT);
+    cluster.shareBytes = 1000;
+    assertThat(cluster.a.connect().call("incr n", "setrange a 5000 x", "incr n"))
+        .isEqualTo(":1 :5001 :2");
+    assertThat(cluster.orderedUnits).isGreaterThan(1);
+  }
+
+  @Test
+  void aTransactionOfVersionOneMayAddOnlySoMuch() {
+    FakeCluster cluster = new FakeCluster();
+    cluster.version = 1;
+    cluster.advance(Clients.TICK_MILLIS);
+    FakeClient client = cluster.a.connect();
     client.call("multi");
     IntStream.range(0, 6).forEach(i -> client.call("setrange k" + i + " 27000000 x"));
     assertThat(client.call("exec")).matches("\\*6( :27000001){5} -OOM .* 128 MiB");
@@ -77,12 +115,14 @@ class LimitsTest {
 
   @Test
   void pastTheLimitOfAllBuffersTheGreediestClientIsDropped() {
-    FakeCluster cluster = cluster(Long.MAX_VALUE, 4 * MIB);
+    FakeCluster cluster = cluster(Room.NO_LIMIT, 216 * MIB);
     FakeClient greedy = cluster.a.connect();
     FakeClient modest = cluster.a.connect();
-    greedy.sendRaw("*2\r\n$4\r\necho\r\n$9000000\r\n" + "x".repeat(2 * MIB));
+    FakeClient other = cluster.a.connect();
+    other.sendRaw("*2\r\n$4\r\necho\r\n$12000000\r\n" + "x".repeat(10 * MIB));
+    greedy.sendRaw("*2\r\n$4\r\necho\r\n$14000000\r\n" + "x".repeat(12 * MIB));
     assertThat(greedy.closed).isFalse();
-    modest.sendRaw("*2\r\n$4\r\necho\r\n$9000000\r\n" + "x".repeat(MIB));
+    modest.sendRaw("*2\r\n$4\r\necho\r\n$9000000\r\n" + "x".repeat(4 * MIB));
     assertThat(greedy.closed).isTrue();
     assertThat(modest.closed).isFalse();
   }

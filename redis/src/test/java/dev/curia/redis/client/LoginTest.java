@@ -3,6 +3,7 @@ package dev.curia.redis.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.curia.replication.machine.Room;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -11,9 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LoginTest {
 
   private final FakeCluster cluster =
-      new FakeCluster(
-          Long.MAX_VALUE,
-          new Clients.Options(Long.MAX_VALUE, new Passwords(List.of("old", "new"))));
+      new FakeCluster(Room.NO_LIMIT, Room.NO_LIMIT, new Passwords(List.of("old", "new")));
   private final FakeClient client = cluster.a.connect();
 
   @ParameterizedTest

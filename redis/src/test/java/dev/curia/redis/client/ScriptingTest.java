@@ -59,10 +59,12 @@ class ScriptingTest {
   }
 
   @Test
-  void aPipelineOfFailingScriptsLetsOthersInBetween() {
-    String script = "eval 'error()' 1 k";
-    assertThat(client.call(script, script, "incr k")).endsWith(":1");
-    assertThat(cluster.orderedUnits).isEqualTo(3);
+  void aPipelineOfLongScriptsLetsOthersInBetween() {
+    String script = "eval 'for i = 1, 5e6 do end return redis.call(\"incr\", KEYS[1])' 1 k";
+    client.send(script, script, script);
+    assertThat(other.call("incr k")).isEqualTo(":2");
+    cluster.advance(2_000);
+    assertThat(client.read()).isEqualTo(":1 :3 :4");
   }
 
   @Test

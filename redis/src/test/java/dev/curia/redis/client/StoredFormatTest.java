@@ -60,11 +60,11 @@ class StoredFormatTest {
 
   @Test
   void aLaterVersionIsRefusedByName() {
-    byte[] later = {2, 1, 0};
+    byte[] later = {3, 1, 0};
     assertThatThrownBy(() -> Unit.CODEC.decode(new Decoder(later)))
-        .hasMessageContaining("version 2");
+        .hasMessageContaining("version 3");
     assertThatThrownBy(() -> RedisMachine.VALUE_CODEC.decode(new Decoder(later)))
-        .hasMessageContaining("version 2");
+        .hasMessageContaining("version 3");
   }
 
   @Test
@@ -76,5 +76,12 @@ class StoredFormatTest {
     }
     assertThatThrownBy(() -> Unit.CODEC.decode(new Decoder(new byte[] {1, 9})))
         .hasMessageContaining("unknown flags");
+  }
+
+  @Test
+  void theUnitsOfVersionTwoStopWhereTheyFirstDid() throws IOException {
+    golden("units-2.txt").forEach(cluster::replay);
+    assertThat(cluster.a.connect().call("mget light heavy", "llen list", "exists late"))
+        .isEqualTo("*2 $2 43 $1 1 :4 :0");
   }
 }

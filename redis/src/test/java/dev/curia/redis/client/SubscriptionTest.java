@@ -40,6 +40,7 @@ class SubscriptionTest {
     String message = "x".repeat(17 << 20);
     other.callWords("publish", "news", message);
     other.callWords("publish", "news", message);
+    cluster.advance(Clients.TICK_MILLIS);
     assertThat(client.closed).isFalse();
     other.call("publish news more");
     assertThat(client.closed).isTrue();

@@ -26,7 +26,7 @@ class CollectionsTest {
 
   @Test
   void aListBehavesAsAnArrayList() {
-    ListValue list = new ListValue();
+    ListValue list = new ListValue(Changes.NONE);
     List<String> model = new ArrayList<>();
     for (int step = 0; step < STEPS; step++) {
       String element = String.valueOf(random.nextInt(500));
@@ -53,7 +53,7 @@ class CollectionsTest {
 
   @Test
   void aSortedSetKeepsItsRanks() {
-    SortedSetValue set = new SortedSetValue();
+    SortedSetValue set = new SortedSetValue(Changes.NONE);
     Map<String, Integer> model = new HashMap<>();
     for (int step = 0; step < STEPS; step++) {
       String name = String.valueOf(random.nextInt(2000));
@@ -78,7 +78,7 @@ class CollectionsTest {
 
   @Test
   void aSortedSetStaysShallowWhenScoresOnlyRise() {
-    SortedSetValue set = new SortedSetValue();
+    SortedSetValue set = new SortedSetValue(Changes.NONE);
     IntStream.range(0, 100_000).forEach(i -> set.add(String.valueOf(i).getBytes(UTF_8), i));
     int[] depth = {0};
     assertThat(set.countWhile(member -> ++depth[0] > 0)).isEqualTo(100_000);

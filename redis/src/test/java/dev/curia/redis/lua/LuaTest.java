@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.curia.redis.budget.Budget;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -121,7 +122,7 @@ class LuaTest {
         lua.compile(Scripts.bytes("#!lua flags=no-writes\r\n\r\nreturn redis.call('x')"));
     assertThat(script.readOnly()).isTrue();
     assertThat(script.allowsOom()).isFalse();
-    assertThat(lua.run(script, new byte[0][], new byte[0][], 1, 2, Scripts::answer))
+    assertThat(lua.run(script, new byte[0][], new byte[0][], 1, 2, Scripts::answer, Budget.NONE))
         .asString(ISO_8859_1)
         .isEqualTo(
             "-ERR Unknown command called from script script: %s, on @user_script:3.\r\n",

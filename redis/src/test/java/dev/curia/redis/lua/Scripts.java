@@ -2,6 +2,8 @@ package dev.curia.redis.lua;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.curia.redis.budget.Budget;
+
 /** Runs scripts against a server that knows only ECHO and PING. */
 final class Scripts {
   private final Lua lua = new Lua();
@@ -16,7 +18,7 @@ final class Scripts {
       Script script = lua.compile(bytes(text));
       byte[][] keys = {bytes("key")};
       byte[][] args = {{'a', 0, -1}};
-      return printable(lua.run(script, keys, args, seed, resp, commands))
+      return printable(lua.run(script, keys, args, seed, resp, commands, Budget.NONE))
           .replace(script.sha() + ", ", "");
     } catch (ScriptException invalid) {
       return "-" + invalid.getMessage();

@@ -3,13 +3,14 @@ package dev.curia.redis.resp;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curia.redis.budget.Budget;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class GlobTest {
   private static boolean matches(String pattern, String text) {
-    return new Glob(pattern.getBytes(ISO_8859_1)).matches(text.getBytes(ISO_8859_1));
+    return new Glob(pattern.getBytes(ISO_8859_1), Budget.NONE).matches(text.getBytes(ISO_8859_1));
   }
 
   @ParameterizedTest

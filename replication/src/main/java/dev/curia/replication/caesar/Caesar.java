@@ -2,6 +2,7 @@ package dev.curia.replication.caesar;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -207,8 +208,8 @@ public final class Caesar {
   }
 
   /** The next command to run, which the caller must run before it asks anything else. */
-  public @Nullable Command nextToRun() {
-    Command command = ledger.order.next();
+  public @Nullable Command nextToRun(Predicate<Command> isAtHand) {
+    Command command = ledger.order.next(isAtHand);
     if (command != null) {
       orderCheck.running(command, horizon());
     }
@@ -310,5 +311,10 @@ public final class Caesar {
       return command.acceptedTime;
     }
     return command.votedPending() ? command.votedTime : Times.NOOP;
+  }
+
+  /** Whether every voter that is heard has said that it knows these decisions. */
+  public boolean isSettledByLivePeers(Horizon horizon) {
+    return catchUp.isSettledByLivePeers(horizon.ids().prefix());
   }
 }

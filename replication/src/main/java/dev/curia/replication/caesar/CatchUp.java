@@ -66,6 +66,16 @@ final class CatchUp {
     return end;
   }
 
+  /** Whether no peer that is heard may still have to fetch any of these. */
+  boolean isSettledByLivePeers(Deps ids) {
+    for (int peer = 0; peer < decidedAt.length; peer++) {
+      if (peer != quorums.self() && !conditions.suspected(peer) && !decidedAt[peer].covers(ids)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   Deps decidedByPeers() {
     return Arrays.stream(decidedAt).reduce(Deps.EMPTY, Deps::union);
   }

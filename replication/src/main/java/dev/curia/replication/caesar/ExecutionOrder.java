@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,8 +41,8 @@ final class ExecutionOrder {
     wakeWaiters(command);
   }
 
-  /** The next command to run, which counts as run from now on. */
-  @Nullable Command next() {
+  /** The next command to run, which counts as run from now on. None while that is not at hand. */
+  @Nullable Command next(Predicate<Command> isAtHand) {
     for (int proposer = 0; proposer < size; proposer++) {
       Queue<Command> parked = awaitingBodies.get(proposer);
       while (!parked.isEmpty() && hasSeenDeps(parked.element(), proposer)) {
@@ -50,6 +51,10 @@ final class ExecutionOrder {
     }
     for (Command command = candidates.poll(); command != null; command = candidates.poll()) {
       if (!command.done && !park(command)) {
+        if (!isAtHand.test(command)) {
+          candidates.add(command);
+          return null;
+        }
         command.done = true;
         wakeWaiters(command);
         return command;

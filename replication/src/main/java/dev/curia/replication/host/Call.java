@@ -2,7 +2,8 @@ package dev.curia.replication.host;
 
 import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.UnavailableException;
-import java.util.concurrent.CompletableFuture;
+import dev.curia.replication.machine.UnknownOutcomeException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,7 @@ final class Call<T> implements Completion<T>, Runnable {
   /** What a call costs in memory beyond its command. */
   private static final int OVERHEAD_BYTES = 256;
 
-  final CompletableFuture<T> future = new CompletableFuture<>();
+  final ReplicaFuture<T> future;
   final long bytes;
 
   private final Consumer<Completion<T>> request;
@@ -19,7 +20,8 @@ final class Call<T> implements Completion<T>, Runnable {
   private @Nullable T result;
   private @Nullable RuntimeException failure;
 
-  Call(long bytes, Consumer<Completion<T>> request, Callbacks callbacks) {
+  Call(long bytes, Consumer<Completion<T>> request, Callbacks callbacks, BooleanSupplier isOnLoop) {
+    this.future = new ReplicaFuture<>(isOnLoop, callbacks);
     this.bytes = bytes + OVERHEAD_BYTES;
     this.request = request;
     this.callbacks = callbacks;
@@ -27,7 +29,12 @@ final class Call<T> implements Completion<T>, Runnable {
 
   /** Hands the request to the node, on the loop. */
   void begin() {
-    request.accept(this);
+    try {
+      request.accept(this);
+    } catch (Throwable fatal) {
+      failed(new UnknownOutcomeException("this replica met " + fatal));
+      throw fatal;
+    }
   }
 
   void refuse(String why) {
@@ -37,13 +44,21 @@ final class Call<T> implements Completion<T>, Runnable {
   @Override
   public void succeeded(T value) {
     result = value;
-    callbacks.add(this);
+    leaveLoop();
   }
 
   @Override
   public void failed(RuntimeException cause) {
     failure = cause;
-    callbacks.add(this);
+    leaveLoop();
+  }
+
+  private void leaveLoop() {
+    if (future.isAwaited()) {
+      callbacks.addAwaited(this);
+    } else {
+      callbacks.add(this);
+    }
   }
 
   /** Completes the future, off the loop. */

@@ -4,29 +4,39 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Completes futures off the loop. One thread does them all, unless a user's callback blocks it:
- * then another takes over.
+ * then another takes over, however many are blocked, since each may wait for a later one.
  */
 final class Callbacks {
-  /** With this many callbacks blocked, further ones wait for one of them to return. */
-  private static final int MAX_THREADS = 256;
+  /** With this many callbacks blocked, new requests are refused. */
+  static final int MAX_BLOCKED = 4096;
 
-  static final long BLOCKED_MICROS = 10_000;
+  private static final long BLOCKED_MICROS = 10_000;
+
+  /** With more blocked than this, the next is expected to block too. */
+  private static final int FEW = 8;
 
   private final Queue<Runnable> queue = new ConcurrentLinkedQueue<>();
+
+  /** Those that a thread waits for. They go first, so that few threads are ever needed. */
+  private final Queue<Runnable> awaited = new ConcurrentLinkedQueue<>();
+
   private final AtomicReference<@Nullable Drainer> current = new AtomicReference<>();
-  private final ThreadPoolExecutor threads =
+  private final AtomicInteger drainers = new AtomicInteger();
+
+  private final ExecutorService threads =
       new ThreadPoolExecutor(
           0,
-          MAX_THREADS,
+          Integer.MAX_VALUE,
           10,
           TimeUnit.SECONDS,
           new SynchronousQueue<>(),
@@ -38,47 +48,85 @@ final class Callbacks {
     queue.add(callback);
   }
 
+  void addAwaited(Runnable callback) {
+    awaited.add(callback);
+  }
+
   boolean isEmpty() {
-    return queue.isEmpty();
+    return queue.isEmpty() && awaited.isEmpty();
+  }
+
+  boolean isOverloaded() {
+    return drainers.get() > MAX_BLOCKED;
+  }
+
+  /** How long a callback may run before it counts as blocked. */
+  long patienceMicros() {
+    return drainers.get() > FEW ? BLOCKED_MICROS / 10 : BLOCKED_MICROS;
   }
 
   /** Sees that the queue is being drained. One thread calls it, often while it is not empty. */
   void dispatch() {
-    Runnable head = queue.peek();
+    Runnable head = awaited.isEmpty() ? queue.peek() : awaited.peek();
     long now = SystemClock.INSTANCE.monotonicMicros();
     if (!Objects.equals(head, lastHead)) {
       lastHead = head;
       lastHeadMicros = now;
     }
-    if (head != null && (current.get() == null || now - lastHeadMicros > BLOCKED_MICROS)) {
+    Drainer last = current.get();
+    if (head != null && (last == null || now - lastHeadMicros > patienceMicros())) {
       lastHeadMicros = now;
-      Drainer drainer = new Drainer();
-      current.set(drainer);
-      try {
-        threads.execute(drainer);
-      } catch (RejectedExecutionException allBlocked) {
-        current.set(null);
-      }
+      replace(last);
+    }
+  }
+
+  /** The calling thread is about to wait. If it is the one that drains, another takes over now. */
+  void beforeWaiting() {
+    Drainer caller = current.get();
+    if (caller != null && Thread.currentThread().equals(caller.thread)) {
+      replace(caller);
+    }
+  }
+
+  private void replace(@Nullable Drainer last) {
+    Drainer next = new Drainer();
+    if (current.compareAndSet(last, next)) {
+      drainers.incrementAndGet();
+      threads.execute(next);
     }
   }
 
   /** Goes on dispatching, in place of a loop that has ended, until every callback has begun. */
   void finish() throws InterruptedException {
-    while (!queue.isEmpty()) {
+    while (!isEmpty()) {
       dispatch();
       Thread.sleep(1);
     }
-    threads.shutdown();
   }
 
   private final class Drainer implements Runnable {
+    private volatile @Nullable Thread thread;
+
     @Override
     public void run() {
+      thread = Thread.currentThread();
+      try {
+        drain();
+      } finally {
+
+        drainers.decrementAndGet();
+      }
+    }
+
+    private void drain() {
       while (equals(current.get())) {
-        Runnable next = queue.poll();
+        Runnable next = awaited.poll();
+        next = next == null ? queue.poll() : next;
         if (next != null) {
           next.run();
-        } else if (current.compareAndSet(this, null) && !queue.isEmpty()) {
+          // An interrupt was meant for that callback alone.
+          Thread.interrupted();
+        } else if (current.compareAndSet(this, null) && !isEmpty()) {
           // One came just as this thread was leaving.
           current.compareAndSet(null, this);
         }

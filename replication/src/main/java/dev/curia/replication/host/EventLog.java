@@ -26,7 +26,13 @@ final class EventLog implements Observer {
     switch (event) {
       case CHECKPOINTED, CLOSE_WITNESSED, CLOSE_AGREED, VERIFIED -> LOG.debug("{}: {}", name, line);
       case DIVERGED, REBUILDING -> LOG.error("{}: {}", name, line);
-      case WARNING, WITNESS_LOST, PEER_LOST, TAKEOVER_WON, TAKEOVER_LOST, SNAPSHOT_ABANDONED ->
+      case WARNING,
+          MEMORY_FULL,
+          WITNESS_LOST,
+          PEER_LOST,
+          TAKEOVER_WON,
+          TAKEOVER_LOST,
+          SNAPSHOT_ABANDONED ->
           LOG.warn("{}: {}", name, line);
       case DISMISSED -> onDismissal.accept(line);
       default -> LOG.info("{}: {}", name, line);

@@ -2,7 +2,9 @@ package dev.curia.replication.host;
 
 import dev.curia.replication.log.DamageException;
 import dev.curia.replication.log.Volume;
+import dev.curia.replication.node.Platform;
 import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -178,6 +180,24 @@ public final class FileVolume implements Volume, Closeable {
   @Override
   public String path(String name) {
     return directory.resolve(name).toString();
+  }
+
+  /** The directory's trail, in a file that is mapped into memory. */
+  Platform.Trail trail() throws IOException {
+    String name = Platform.Trail.FILE;
+    int size = Platform.Trail.SLOTS * Long.BYTES;
+    return described(
+        directory.resolve(name),
+        () -> {
+          try (FileChannel channel = FileChannel.open(realPath.resolve(name), MODE, PRIVATE_FILE)) {
+            // A full disk must fail here, and not at a store into the mapping.
+            if (channel.size() < size) {
+              channel.write(ByteBuffer.allocate(size), 0);
+            }
+            return Platform.Trail.in(
+                channel.map(FileChannel.MapMode.READ_WRITE, 0, size).asLongBuffer());
+          }
+        });
   }
 
   /** Closes every file that is still open, and so frees the directory. */

@@ -12,7 +12,7 @@ import dev.curia.replication.node.Settings;
 import io.netty.channel.EventLoop;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
-import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.FastThreadLocalThread;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -26,6 +26,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,10 +53,11 @@ public final class Host<C, V, R> {
   private final @Nullable DiskWitness witness;
   private final Callbacks callbacks = new Callbacks();
   private final Intake intake;
+  private final BooleanSupplier isOnLoop;
 
-  private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> ready;
   private final CompletableFuture<Boolean> released = new CompletableFuture<>();
-  private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> stopped;
 
   private @Nullable Node<C, V, R> node;
   private boolean hasServed;
@@ -63,13 +65,17 @@ public final class Host<C, V, R> {
 
   private boolean isHalted;
 
-  private Host(String name, FileVolume volume, PeerSecurity security, List<String> witnessDisks) {
-    this.name = name;
+  private Host(
+      Settings settings, FileVolume volume, PeerSecurity security, List<String> witnessDisks) {
+    this.name = settings.name();
     this.volume = volume;
-    ThreadFactory threads = new DefaultThreadFactory("curia-loop-" + name);
+    ThreadFactory threads = task -> new LoopThread(task, name);
     loop = new MultiThreadIoEventLoopGroup(1, threads, NioIoHandler.newFactory()).next();
     turns = new Turns(loop, this::endTurn, this::fail);
-    intake = new Intake(turns);
+    intake = new Intake(turns, Math.min(Intake.MAX_BYTES, settings.limits().queuedBytes()));
+    isOnLoop = loop::inEventLoop;
+    ready = future();
+    stopped = future();
     links = new Links(name, loop, security, new Inbound());
     syncWorker = new ThreadWorker("curia-sync-" + name, turns);
     fileWorker = new ThreadWorker("curia-file-" + name, turns);
@@ -86,8 +92,7 @@ public final class Host<C, V, R> {
       PeerSecurity security,
       List<String> witnessDisks)
       throws IOException {
-    Host<C, V, R> host =
-        new Host<>(settings.name(), FileVolume.lock(directory), security, witnessDisks);
+    Host<C, V, R> host = new Host<>(settings, FileVolume.lock(directory), security, witnessDisks);
     Future<?> started =
         host.loop.submit(() -> host.start(settings, program)).awaitUninterruptibly();
     if (!started.isSuccess()) {
@@ -114,6 +119,7 @@ public final class Host<C, V, R> {
             syncWorker,
             fileWorker,
             witness,
+            volume.trail(),
             new EventLog(name, this::dismiss));
     node = new Node<>(settings, program, platform);
     turns.wake();
@@ -138,9 +144,19 @@ public final class Host<C, V, R> {
   /** Makes a request of the node from any thread. The future completes off the loop. */
   public <T> CompletableFuture<T> ask(
       long bytes, BiConsumer<Node<C, V, R>, Completion<T>> request) {
-    Call<T> call = new Call<>(bytes, completion -> request.accept(node(), completion), callbacks);
-    intake.add(call);
+    Call<T> call =
+        new Call<>(bytes, completion -> request.accept(node(), completion), callbacks, isOnLoop);
+    if (callbacks.isOverloaded()) {
+      call.refuse("over " + Callbacks.MAX_BLOCKED + " callbacks of earlier requests are blocked");
+    } else {
+      intake.add(call);
+    }
     return call.future;
+  }
+
+  /** A future that the replica's own thread is not let wait for, nor for any derived from it. */
+  public <T> CompletableFuture<T> future() {
+    return new ReplicaFuture<>(isOnLoop, callbacks);
   }
 
   /** Completes when the replica first serves. */
@@ -170,7 +186,7 @@ public final class Host<C, V, R> {
     }
     callbacks.dispatch();
     long wakeMicros = hasMore ? 0 : node.nextWakeMicros();
-    long watchMicros = callbacks.isEmpty() ? IDLE_WATCH_MICROS : Callbacks.BLOCKED_MICROS;
+    long watchMicros = callbacks.isEmpty() ? IDLE_WATCH_MICROS : callbacks.patienceMicros();
     return Math.min(wakeMicros, SystemClock.INSTANCE.monotonicMicros() + watchMicros);
   }
 
@@ -191,7 +207,7 @@ public final class Host<C, V, R> {
   private void fail(Throwable failure) {
     if (!isHalted) {
       IOException cause = explained(failure);
-      if (!(cause.getCause() instanceof IOException)) {
+      if (!(cause.getCause() instanceof IOException known) || known.getCause() instanceof Error) {
         LOG.error("{}: stopping after an unexpected error", name, failure);
       }
       halt("this replica has stopped: " + cause.getMessage(), cause);
@@ -255,10 +271,16 @@ public final class Host<C, V, R> {
    * Finishes what is in flight, within 3 s, writes the state down, and stops. It must not be called
    * on the loop.
    */
-  public synchronized void close() {
+  public void close() {
     if (loop.inEventLoop()) {
       throw new IllegalStateException("a replica cannot be closed from its own loop");
-    } else if (loop.isShuttingDown()) {
+    }
+    callbacks.beforeWaiting();
+    closeOnce();
+  }
+
+  private synchronized void closeOnce() {
+    if (loop.isShuttingDown()) {
       return;
     }
     turns.post(
@@ -278,6 +300,22 @@ public final class Host<C, V, R> {
       callbacks.finish();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+    }
+  }
+
+  /**
+   * Its stack is deep, since a command that overflows it stops every replica. Few pages are used.
+   */
+  private static final class LoopThread extends Thread {
+    private static final long STACK_BYTES = 64 << 20;
+
+    LoopThread(Runnable task, String name) {
+      super(
+          null,
+          () -> FastThreadLocalThread.runWithFastThreadLocal(task),
+          "curia-loop-" + name,
+          STACK_BYTES);
+      setDaemon(false);
     }
   }
 

@@ -7,21 +7,23 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Carries calls from any thread to the loop, with one wake-up for many. */
 final class Intake {
-  private static final long MAX_BYTES = 256 << 20;
+  static final long MAX_BYTES = 256 << 20;
   private static final int CALLS_PER_TURN = 8192;
 
   private final Turns turns;
+  private final long maxBytes;
   private final Queue<Call<?>> calls = new ConcurrentLinkedQueue<>();
   private final AtomicLong bytes = new AtomicLong();
   private final AtomicBoolean signalled = new AtomicBoolean();
   private volatile boolean closed;
 
-  Intake(Turns turns) {
+  Intake(Turns turns, long maxBytes) {
+    this.maxBytes = maxBytes;
     this.turns = turns;
   }
 
   void add(Call<?> call) {
-    if (bytes.getAndAdd(call.bytes) > MAX_BYTES) {
+    if (bytes.getAndAdd(call.bytes) > maxBytes) {
       bytes.addAndGet(-call.bytes);
       call.refuse("too many requests are waiting");
       return;

@@ -5,10 +5,13 @@ import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 
@@ -83,11 +86,19 @@ public final class PeerSecurity {
   void protect(Channel channel, boolean dialed) {
     SslContext context = dialed ? dialing : accepting;
     if (context != null) {
-      SslHandler tls = context.newHandler(channel.alloc());
+      SslHandler tls = context.newHandler(channel.alloc(), Handshakes.THREAD);
       // Netty would keep a stuck link for 3 s more, to say goodbye.
       tls.setCloseNotifyFlushTimeoutMillis(1);
       channel.pipeline().addLast(tls);
     }
+  }
+
+  /**
+   * Does the sums of handshakes, which would hold up the loop. The links' limit bounds its queue.
+   */
+  private static final class Handshakes {
+    static final Executor THREAD =
+        Executors.newSingleThreadExecutor(new DefaultThreadFactory("curia-peer-tls", true));
   }
 
   /** Whether the other end's certificate, if links have any, has this common name. */

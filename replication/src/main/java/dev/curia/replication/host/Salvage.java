@@ -2,6 +2,8 @@ package dev.curia.replication.host;
 
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.node.Backups;
+import dev.curia.replication.node.Capacity;
+import dev.curia.replication.node.CommandName;
 import dev.curia.replication.node.Platform;
 import dev.curia.replication.node.Program;
 import java.io.IOException;
@@ -11,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 
 /** Reads the directory of a stopped replica, with no peers and no writes. */
@@ -18,7 +21,12 @@ public final class Salvage {
   private Salvage() {}
 
   /** Writes a backup of what the replica had run. */
-  public static Status.Figures write(Program<?, ?, ?> program, Path directory, OutputStream out)
+  public static Status.Figures write(
+      Program<?, ?, ?> program,
+      Capacity capacity,
+      Set<CommandName> skipped,
+      Path directory,
+      OutputStream out)
       throws IOException {
     if (!Files.isDirectory(directory)) {
       throw new IOException(directory + " is not a directory");
@@ -55,8 +63,9 @@ public final class Salvage {
               idle,
               idle,
               null,
+              volume.trail(),
               new EventLog(directory.toString(), why -> {}));
-      return Backups.salvage(program, platform, out);
+      return Backups.salvage(program, capacity, skipped, platform, out);
     } catch (UncheckedIOException e) {
       throw e.getCause();
     }

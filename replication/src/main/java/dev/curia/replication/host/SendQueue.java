@@ -14,8 +14,12 @@ import java.util.Queue;
  * what it holds. Ordinary frames leave in order, and urgent ones ahead of them.
  */
 final class SendQueue {
-  /** Past this, ordinary frames are dropped until half has left. The protocol repairs the gap. */
-  static final int MAX_BYTES = 2 * Limits.MAX_FRAME_BYTES;
+  /**
+   * Past this, ordinary frames are dropped until half has left. The protocol repairs the gap. They
+   * wait in native memory, of which the JVM allows as much as heap.
+   */
+  static final long MAX_BYTES =
+      Math.min(2 * Limits.MAX_FRAME_BYTES, Runtime.getRuntime().maxMemory() / 12);
 
   /** Past this many urgent frames, the oldest is dropped. */
   static final int MAX_URGENT_FRAMES = 256;

@@ -38,7 +38,7 @@ final class Turns {
   void run(Runnable step) {
     try {
       step.run();
-    } catch (RuntimeException | Error e) {
+    } catch (Throwable e) {
       onFailure.accept(e);
     }
     wake();
@@ -58,7 +58,7 @@ final class Turns {
     long wakeMicros = 0;
     try {
       wakeMicros = endTurn.getAsLong();
-    } catch (RuntimeException | Error e) {
+    } catch (Throwable e) {
       onFailure.accept(e);
     }
     due = false;

@@ -4,6 +4,7 @@ import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.MalformedException;
 import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
 
 /** The one checksum of every format. */
 public final class Checksums {
@@ -11,9 +12,14 @@ public final class Checksums {
 
   /** The CRC32C of these bytes. */
   public static int of(byte[] array, int offset, int length) {
-    CRC32C crc = new CRC32C();
+    Checksum crc = start();
     crc.update(array, offset, length);
     return (int) crc.getValue();
+  }
+
+  /** The same checksum, for bytes that come in parts. */
+  static Checksum start() {
+    return new CRC32C();
   }
 
   /** Fills the first four bytes with the checksum of the rest. */

@@ -2,6 +2,10 @@ package dev.curia.replication.log;
 
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.Checksum;
 
 /**
  * The entries of one write and one sync. A group is written only after the one before it is synced,
@@ -31,6 +35,18 @@ public final class Group {
   final long position;
   final Encoder bytes;
 
+  /** Large batches, which stay where they are and belong at their places among the bytes. */
+  private final List<Attachment> attachments = new ArrayList<>(0);
+
+  private int attachedBytes;
+
+  private record Attachment(int place, Decoder bytes) {}
+
+  /** Takes the stretches of a group, in order. */
+  interface Stretches {
+    void accept(byte[] array, int offset, int length) throws IOException;
+  }
+
   Group(long position, long previousEnd, Encoder bytes) {
     this.position = position;
     this.bytes = bytes;
@@ -44,16 +60,37 @@ public final class Group {
 
   /** Where the group ends, once nothing more is added. */
   public long end() {
-    return position + aligned(bytes.size());
+    return position + aligned(size());
+  }
+
+  int size() {
+    return bytes.size() + attachedBytes;
+  }
+
+  void attach(Decoder more) {
+    attachments.add(new Attachment(bytes.size(), more));
+    attachedBytes += more.remaining();
+  }
+
+  void forEachStretch(int from, Stretches sink) throws IOException {
+    int place = from;
+    for (Attachment attached : attachments) {
+      sink.accept(bytes.array(), place, attached.place - place);
+      sink.accept(attached.bytes.array(), attached.bytes.skip(0), attached.bytes.remaining());
+      place = attached.place;
+    }
+    sink.accept(bytes.array(), place, bytes.size() - place);
   }
 
   /** Fills in the header and the padding. */
-  void finish(int salt) {
-    int length = bytes.size() - HEADER_BYTES;
+  void finish(int salt) throws IOException {
+    int length = size() - HEADER_BYTES;
+    Checksum entries = Checksums.start();
+    forEachStretch(HEADER_BYTES, entries::update);
     bytes.setInt32(24, length);
-    bytes.setInt32(28, Checksums.of(bytes.array(), HEADER_BYTES, length));
+    bytes.setInt32(28, (int) entries.getValue());
     bytes.setInt32(0, Checksums.of(bytes.array(), 4, HEADER_BYTES - 4) ^ salt);
-    while (bytes.size() % ALIGNMENT != 0) {
+    while (size() % ALIGNMENT != 0) {
       bytes.int8(0);
     }
   }

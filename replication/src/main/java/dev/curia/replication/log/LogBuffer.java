@@ -1,5 +1,6 @@
 package dev.curia.replication.log;
 
+import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 
 /**
@@ -38,14 +39,19 @@ public final class LogBuffer {
     return open.bytes;
   }
 
+  /** Adds the decoder's bytes without copying them. They must not change. */
+  public void attach(Decoder bytes) {
+    open.attach(bytes);
+  }
+
   /** The position of the next byte written to {@link #out}. */
   public long position() {
-    return open.position + open.bytes.size();
+    return open.position + open.size();
   }
 
   /** The bytes of entries collected. */
   public int size() {
-    return open.bytes.size() - Group.HEADER_BYTES;
+    return open.size() - Group.HEADER_BYTES;
   }
 
   /** Closes the group and opens the next. The group sealed before this one must be written. */

@@ -89,14 +89,21 @@ public final class LogFiles implements Closeable {
     boolean isNewFile = segment != Positions.segment(group.position);
     Volume.File target = fileOf(Positions.segment(group.position));
     long offset = Positions.offset(group.position);
-    int size = group.bytes.size();
+    int size = group.size();
+    int unpadded = group.bytes.size();
     // To change a part of a page that is not in memory, the kernel would first read it from disk.
     int padding = (int) (-(offset + size) & (PAGE_BYTES - 1));
     boolean entersPage = offset % PAGE_BYTES == 0 || size + padding > PAGE_BYTES;
     group.bytes.raw(zeros, 0, entersPage && padding <= zeros.length ? padding : 0);
-    long end = offset + group.bytes.size();
-    target.write(offset, group.bytes.array(), 0, group.bytes.size());
-    group.bytes.truncate(size);
+    long end = offset + group.size();
+    long[] next = {offset};
+    group.forEachStretch(
+        0,
+        (array, from, length) -> {
+          target.write(next[0], array, from, length);
+          next[0] += length;
+        });
+    group.bytes.truncate(unpadded);
     if (end > fileBytes) {
       // Large groups would use up the zeros too soon for them to pay.
       int ahead = size < zeros.length / 4 ? zeros.length : 0;

@@ -30,9 +30,9 @@ public interface Codec<T> {
   T decode(Decoder in);
 
   /**
-   * Whether every value is sure to be read back as it was. If not, each command and each value that
-   * is put is replaced by its decoded form at once, so that whatever the codec loses is lost alike
-   * on every replica, and not only on those that restart.
+   * Whether every value is sure to be read back as it was. If not, each command is replaced by its
+   * decoded form before it is sent, so that whatever the codec loses is lost alike on every
+   * replica.
    */
   default boolean isLossless() {
     return false;

@@ -15,6 +15,8 @@ public final class Encoder {
   static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
+  private static final int SPARE_BYTES = 4096;
+
   private byte[] array;
   private int size;
 
@@ -115,7 +117,9 @@ public final class Encoder {
 
   private void reserve(int length) {
     if (length > array.length - size) {
-      array = Arrays.copyOf(array, Math.max(Math.addExact(size, length), array.length * 2));
+      // The few bytes that follow a large value must not double its array.
+      int needed = Math.addExact(size, length + Math.min(length / 8, SPARE_BYTES));
+      array = Arrays.copyOf(array, Math.max(needed, array.length * 2));
     }
   }
 }

@@ -25,8 +25,9 @@ public interface State<V> extends StateView<V> {
   }
 
   /**
-   * Like {@link #get(Key)}, but the command may change the value in place. That saves copying a
-   * large value; unlike a put, such a change stays if the command then fails.
+   * Like {@link #get(Key)}, but the command may change the value in place. A large value then stays
+   * an object from one command to the next, which saves encoding it. Unlike a put, such a change
+   * stays if the machine then throws.
    */
   @Nullable V edit(Key key);
 

@@ -39,12 +39,13 @@ public interface StateMachine<C, V, R> {
   }
 
   /**
-   * Tells that this replica's whole state was just replaced, at start or from a peer's snapshot. A
-   * machine that keeps a local index of the state rebuilds it here.
+   * Tells that this replica's whole state was just replaced: at start, from a peer's snapshot, or
+   * by undoing a command that had returned, because its values did not fit or could not be encoded.
+   * A machine that keeps a local index of the state rebuilds it here.
    */
   default void restored(StateView<V> state) {}
 
-  /** The size of the data for {@link Status}, if the machine keeps count. It must be quick. */
+  /** The size of the data, if the machine keeps count, as one with a {@link LiveCodec} must. */
   default long dataBytes() {
     return 0;
   }

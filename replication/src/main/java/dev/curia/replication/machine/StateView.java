@@ -5,7 +5,7 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stored values, for reading. It is valid only during the call that received it, and the values
+ * The stored values, for reading. It is valid only during the call that received it. The values
  * that it returns must not be changed.
  *
  * @param <V> a stored value
@@ -67,4 +67,9 @@ public interface StateView<V> {
    * @return the cursor to go on from, or 0 at the end
    */
   long scan(long cursor, int count, BiConsumer<Key, V> visitor);
+
+  /** For a machine with a {@link LiveCodec}. Others have no use for it. */
+  default Controls controls() {
+    throw new UnsupportedOperationException("only a machine with a LiveCodec has controls");
+  }
 }

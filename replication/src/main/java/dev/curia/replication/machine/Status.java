@@ -19,6 +19,7 @@ import java.util.List;
  * @param witnessTrouble why the witness would not let each replica go on alone, or empty
  * @param diverged whether replicas were found to differ, and no majority agrees or a rebuild did
  *     not help
+ * @param memory how near the data is to its limit
  */
 public record Status(
     String name,
@@ -33,7 +34,8 @@ public record Status(
     String trouble,
     Version version,
     String witnessTrouble,
-    boolean diverged) {
+    boolean diverged,
+    Memory memory) {
 
   /** A clock that is further than this from the cluster's needs a person. */
   public static final long MAX_CLOCK_ERROR_MICROS = 1_000_000;
@@ -69,7 +71,7 @@ public record Status(
    *
    * @param backlog the batches that it knows of and has not run
    * @param keys the number of keys that it stores
-   * @param dataBytes the size of its data by its machine's count, or else of its last checkpoint
+   * @param dataBytes the heap that its data takes, by its machine's count if that keeps one
    * @param decisions how its own commands were decided since it started
    */
   public record Figures(long backlog, long keys, long dataBytes, Decisions decisions) {
@@ -86,4 +88,24 @@ public record Status(
    * @param recovered by a recovery, at this replica or another
    */
   public record Decisions(long fast, long slow, long retried, long recovered) {}
+
+  /**
+   * The cluster's memory, which follows its smallest member.
+   *
+   * @param usedBytes what this replica's data and sessions take
+   * @param limitBytes what they may take
+   * @param heapBytes the heap that the smallest member counts on
+   * @param full whether requests have lately been refused for lack of room
+   */
+  public record Memory(long usedBytes, long limitBytes, long heapBytes, boolean full) {
+    /** The memory of a cluster that has no limit. */
+    public static final Memory UNLIMITED = new Memory(0, Room.NO_LIMIT, Room.NO_LIMIT, false);
+
+    /**
+     * The largest command that the smallest member can hold, in the several copies that it takes.
+     */
+    public int maxCommandBytes() {
+      return (int) Math.min(64 << 20, heapBytes / 14);
+    }
+  }
 }

@@ -31,7 +31,7 @@ final class Answers {
   <T> void succeed(Completion<T> completion, T result) {
     try {
       completion.succeeded(result);
-    } catch (RuntimeException e) {
+    } catch (Throwable e) {
       report(e);
     }
   }
@@ -52,14 +52,14 @@ final class Answers {
       for (Runnable failure : due) {
         try {
           failure.run();
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
           report(e);
         }
       }
     }
   }
 
-  private void report(RuntimeException e) {
+  private void report(Throwable e) {
     context.warn("a completion threw " + e);
   }
 }

@@ -3,18 +3,21 @@ package dev.curia.replication.node;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.curia.replication.caesar.Command;
-import dev.curia.replication.caesar.Ids;
 import dev.curia.replication.machine.CommandFailedException;
 import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
+import dev.curia.replication.machine.Room;
 import dev.curia.replication.machine.StateView;
+import dev.curia.replication.machine.UnavailableException;
 import dev.curia.replication.machine.UnknownCommandException;
 import dev.curia.replication.machine.UnknownOutcomeException;
-import dev.curia.replication.store.Access;
 import dev.curia.replication.store.Moment;
+import dev.curia.replication.store.Table;
+import dev.curia.replication.store.Transaction;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -27,18 +30,43 @@ import org.jspecify.annotations.Nullable;
  * replicas run the very same command.
  */
 final class Applier<C, V, R> {
+  private static final int FAILURE_BYTES = 128;
+
+  final Quota quota = new Quota(this::usedBytes);
+  final Suspects suspects;
   private final Program<C, V, R> program;
   private final Answers answers;
   private final int[] slotsAhead = new int[64];
-  private Image<V> image = new Image<>();
+  private Image<V> image;
   private long itemsRun;
 
   /** Whether the batch in hand is held to the codec rules of version 2. */
   private boolean strict;
 
-  Applier(Program<C, V, R> program, Answers answers) {
+  /** The proposer's side of a batch. */
+  interface Callers<R> {
+    int count();
+
+    Completion<R> completion(int index);
+
+    /** The item found too little room in its batch's share, and has left nothing behind. */
+    void ranShort(int index, Decoder item);
+  }
+
+  /** The command needed more room than it had, and was taken back. */
+  private static final class Shortage extends Exception {
+    private static final long serialVersionUID = 1;
+
+    Shortage() {
+      super(null, null, false, false);
+    }
+  }
+
+  Applier(Context context, Program<C, V, R> program, Answers answers) {
     this.program = program;
     this.answers = answers;
+    this.suspects = new Suspects(context);
+    this.image = new Image<>(program.values());
   }
 
   Image<V> image() {
@@ -50,65 +78,87 @@ final class Applier<C, V, R> {
     return itemsRun;
   }
 
-  void replace(Image<V> next, Moment moment) {
+  private long usedBytes() {
+    Table<V> values = image.values();
+    return (values.isLive() ? program.machine().dataBytes() : values.bytes())
+        + image.sessions().bytes();
+  }
+
+  void replace(Image<V> next, Baseline baseline, Moment moment) {
     image = next;
+    quota.adopt(baseline);
     program.machine().restored(view(Keys.all(), moment));
   }
 
+  /** Lets go of the state, to make room for another. */
+  void discard() {
+    replace(new Image<>(program.values()), quota.baseline(), new Moment(0, 0, 1));
+  }
+
   /** Starts to encode the state as it is now. */
-  ImageWriter<V> writer(Checkpoint header, Consumer<Encoder> sink, int chunkBytes) {
-    return new ImageWriter<>(image, program.values(), new Chunks(header, sink), chunkBytes);
+  ImageWriter writer(Checkpoint header, Consumer<Encoder> sink, int chunkBytes) {
+    return new ImageWriter(image, quota, header, sink, chunkBytes);
   }
 
   /** Starts to digest the state as it is now. */
   ImageDigest digest() {
-    return new ImageDigest(image, program.values());
+    return new ImageDigest(image, quota);
   }
 
   StateView<V> view(Keys keys, Moment moment) {
-    return new Access<>(image.values(), keys, moment, 0, true);
+    return image.values().view(keys, moment, quota);
   }
 
-  /** Runs the items, and answers each if this replica has their completions. */
-  void run(Epoch epoch, Command command, Decoder items, @Nullable List<Completion<R>> completions) {
+  /** Runs the items, and answers each if this replica has their callers. */
+  void run(Epoch epoch, Command command, Decoder items, @Nullable Callers<R> callers) {
     SplittableRandom nonces = new SplittableRandom(command.time() ^ Long.reverse(command.id()));
-    Moment time = Batch.timeOf(items, command.time(), epoch.version());
+    Stamp stamp = Stamp.read(items, command.time(), epoch.version());
+    quota.beginBatch(epoch, stamp, command.body().footprint().isAll());
     strict = epoch.version().curia() > 1;
     List<Item<C>> ahead = new ArrayList<>();
+    int cluster = Long.hashCode(epoch.cluster());
+    CommandName reached = new CommandName(cluster, epoch.number(), command.id(), 0);
     int index = 0;
-    int reached = 0;
     try {
       while (items.remaining() > 0) {
         ahead.clear();
         while (items.remaining() > 0 && ahead.size() < slotsAhead.length) {
-          reached = index + ahead.size();
-          ahead.add(Item.decode(items, program, strict));
+          reached =
+              new CommandName(cluster, epoch.number(), command.id(), index + ahead.size() + 1);
+          boolean wanted = suspects.admits(reached, items);
+          suspects.enter(reached);
+          ahead.add(Item.decode(items, program, reached, strict, wanted));
         }
         prefetch(ahead);
         for (Item<C> item : ahead) {
-          reached = index;
+          reached = item.name();
           itemsRun++;
-          run(item, time, nonces.nextLong(), completions == null ? null : completions.get(index));
+          suspects.enter(reached);
+          run(item, stamp.time(), nonces.nextLong(), callers, index);
+          suspects.survived(reached);
           index++;
         }
+        quota.pulse();
       }
-    } catch (UnknownCommandException unknown) {
-      abandon(completions, index, unknown);
-      throw Context.stop(
-          "cannot run command %d of batch %s in epoch %d: %s. Start a release of the program that knows it"
-              .formatted(
-                  reached + 1, Ids.toString(command.id()), epoch.number(), unknown.getMessage()));
-    } catch (Error fatal) {
-      abandon(completions, index, fatal);
-      throw fatal;
+    } catch (Throwable fatal) {
+      RuntimeException unknown =
+          new UnknownOutcomeException("this replica has stopped at command " + reached);
+      for (int left = index; callers != null && left < callers.count(); left++) {
+        answers.fail(callers.completion(left), unknown);
+      }
+      throw explained(fatal, reached);
+    } finally {
+      suspects.leave();
     }
   }
 
-  private void abandon(@Nullable List<Completion<R>> completions, int from, Throwable cause) {
-    if (completions != null) {
-      RuntimeException unknown = new UnknownOutcomeException("this replica met " + cause);
-      completions.listIterator(from).forEachRemaining(left -> answers.fail(left, unknown));
+  private static UncheckedIOException explained(Throwable fatal, CommandName name) {
+    if (fatal instanceof UnknownCommandException) {
+      return Context.stop(
+          "cannot run command %s: %s. Start a release of the program that knows it"
+              .formatted(name, fatal.getMessage()));
     }
+    return fatal instanceof UncheckedIOException stop ? stop : Suspects.stop(name, fatal);
   }
 
   /** Has the store fetch the keys of a few items from memory together. */
@@ -122,15 +172,17 @@ final class Applier<C, V, R> {
       }
     }
     if (hinted > 1) {
-      image.values().prefetch(slotsAhead, hinted, value -> 0);
+      image.values().prefetch(slotsAhead, hinted);
     }
   }
 
-  private void run(Item<C> item, Moment time, long nonce, @Nullable Completion<R> completion) {
+  private void run(Item<C> item, Moment time, long nonce, @Nullable Callers<R> callers, int index) {
+    Completion<R> completion = callers == null ? null : callers.completion(index);
+    quota.beginCommand();
     try {
       Key session = item.session();
       if (session == null) {
-        answer(completion, apply(item, time, nonce, completion != null, null));
+        answer(completion, apply(item, time, nonce, completion != null));
       } else if (item.kind() == Batch.END_SESSION) {
         image.sessions().remove(session);
         answer(completion, null);
@@ -141,6 +193,24 @@ final class Applier<C, V, R> {
       if (completion != null) {
         answers.fail(completion, e);
       }
+    } catch (Shortage shortage) {
+      onShortage(item, callers, index);
+    }
+  }
+
+  private void onShortage(Item<C> item, @Nullable Callers<R> callers, int index) {
+    Room room = quota.room();
+    if (room.isExact()) {
+      quota.noteRefusal();
+    }
+    if (callers != null && room.isExact()) {
+      answers.fail(
+          callers.completion(index),
+          new UnavailableException(
+              "there is no room for what the command adds: the data is limited to %d bytes"
+                  .formatted(room.limitBytes())));
+    } else if (callers != null) {
+      callers.ranShort(index, item.bytes());
     }
   }
 
@@ -148,25 +218,29 @@ final class Applier<C, V, R> {
   @SuppressWarnings("NullAway")
   private void answer(@Nullable Completion<R> completion, @Nullable R result) {
     if (completion != null) {
+      // What the caller does next is not the command's doing.
+      suspects.leave();
       answers.succeed(completion, result);
     }
   }
 
-  private R runInSession(Key key, Item<C> item, Moment time, long nonce) {
+  private R runInSession(Key key, Item<C> item, Moment time, long nonce) throws Shortage {
     long sequence = item.sequence();
     Session last = image.sessions().get(key);
     if (last != null && sequence <= last.sequence()) {
       return repeat(last, sequence);
     }
+    // A failure must be recorded whatever the room, so a new session needs some before it runs.
+    if (last == null && quota.room().freeBytes() < image.sessions().growth(key, FAILURE_BYTES)) {
+      throw new Shortage();
+    }
     try {
-      Encoder encoded = new Encoder();
-      R result = apply(item, time, nonce, true, encoded);
-      image.sessions().put(key, new Session(sequence, false, encoded.toBytes()));
-      return result;
+      return apply(item, time, nonce, true);
     } catch (CommandFailedException e) {
       // Only the type is kept: the JVM may leave out a message on one replica and not on another.
       String type = Objects.requireNonNullElse(e.getCause(), e).getClass().getName();
-      image.sessions().put(key, new Session(sequence, true, type.getBytes(UTF_8)));
+      byte[] record = new Session(sequence, true, type.getBytes(UTF_8)).toBytes();
+      image.sessions().load(key, new Decoder(record));
       throw e;
     }
   }
@@ -181,29 +255,59 @@ final class Applier<C, V, R> {
     }
     try {
       return program.results().decode(new Decoder(last.outcome()));
-    } catch (RuntimeException e) {
+    } catch (Exception e) {
       throw new CommandFailedException(e);
     }
   }
 
-  private R apply(
-      Item<C> item, Moment time, long nonce, boolean wanted, @Nullable Encoder encoded) {
-    C command = Objects.requireNonNull(item.command());
-    Access<V> access = new Access<>(image.values(), item.keys(), time, nonce, wanted);
+  private R apply(Item<C> item, Moment time, long nonce, boolean wanted) throws Shortage {
+    C command = item.command();
+    if (command == null) {
+      throw new CommandFailedException("the operator had the command skipped");
+    }
+    var terms = new Transaction.Terms(item.bytes().remaining(), strict, item.name());
+    Transaction<V> changes = image.values().begin(item.keys(), time, nonce, wanted, quota, terms);
+    Key session = item.session();
+    byte[] record = null;
+    R result;
     try {
-      R result = program.machine().apply(command, access);
-      if (encoded != null) {
+      result = program.machine().apply(command, changes.state());
+      if (session != null) {
+        Encoder encoded = new Encoder();
         program.results().encode(result, encoded);
+        record = new Session(item.sequence(), false, encoded.toBytes()).toBytes();
       }
-      if (strict && !program.values().isLossless()) {
-        access.reread(program.values());
-      }
-      return result;
     } catch (UnknownCommandException unknown) {
       throw unknown;
     } catch (Exception e) {
-      access.undo();
+      changes.fail();
       throw new CommandFailedException(e);
+    }
+    if (session == null || record == null) {
+      commit(changes, 0, time);
+    } else {
+      commit(changes, image.sessions().growth(session, record.length), time);
+      image.sessions().load(session, new Decoder(record));
+      quota.noteStored(record.length);
+    }
+    return result;
+  }
+
+  private void commit(Transaction<V> changes, long moreBytes, Moment time) throws Shortage {
+    boolean kept = false;
+    try {
+      kept = changes.commit(moreBytes);
+    } catch (Exception e) {
+      throw new CommandFailedException(e);
+    } finally {
+      if (!kept) {
+        // The machine believes that the command ran, and may have put that into an index of its
+        // own.
+        program.machine().restored(view(Keys.all(), time));
+      }
+    }
+    if (!kept) {
+      throw new Shortage();
     }
   }
 }

@@ -105,27 +105,40 @@ final class Audits {
 
   /** Call it when an audit's barrier runs. It takes the place of any that is in progress. */
   void begin(Epoch epoch, long id) {
+    endScan();
     scan = new Scan(epoch, id, applier.digest(), context.nowMicros());
   }
 
   /** The state was replaced, so nothing that was found about the old one holds. */
   void reset() {
-    scan = null;
+    endScan();
     round = null;
     latest = Signal.Digest.NONE;
     unasked.addAll(waiting);
     waiting.clear();
   }
 
+  private void endScan() {
+    if (scan != null) {
+      scan.digest.copy.cancel();
+      scan = null;
+    }
+  }
+
+  /** Whether batches must wait for the digest, which then does not rest. */
+  boolean holdsBack() {
+    return scan != null && scan.digest.copy.holdsBack();
+  }
+
   long nextWakeMicros() {
-    return scan == null ? Long.MAX_VALUE : scan.nextSliceMicros;
+    return scan == null ? Long.MAX_VALUE : holdsBack() ? 0 : scan.nextSliceMicros;
   }
 
   /** Digests a slice if one is due. */
   void advance() {
     Scan current = scan;
     long before = context.nowMicros();
-    if (current == null || before < current.nextSliceMicros) {
+    if (current == null || before < nextWakeMicros()) {
       return;
     }
     boolean more = current.digest.advance();
@@ -139,15 +152,16 @@ final class Audits {
 
   private void finish(Scan done, long now) {
     scan = null;
-    if (done.digest.failure() != null) {
-      context.warn("the codec cannot write a stored value: " + done.digest.failure());
+    if (done.digest.copy.failure() != null) {
+      context.warn("an audit left out a value: " + done.digest.copy.failure());
     }
     latest = new Signal.Digest(done.epoch.number(), done.id, done.digest.sum());
     outvotedBefore = round == null ? List.of() : round.tally.result().outvoted();
     round = new Round(new Tally(done.epoch), now + PATIENCE_MICROS + 4 * (now - done.startMicros));
     round.tally.add(context.name(), context.identity(), latest.sum());
     reports.forEach(this::count);
-    long rest = Math.max(REST_PER_AUDIT * done.spentMicros, done.digest.bytes() / BYTES_PER_MICRO);
+    long rest =
+        Math.max(REST_PER_AUDIT * done.spentMicros, done.digest.copy.work() / BYTES_PER_MICRO);
     nextAuditMicros = now + Math.max(context.limits().auditMicros(), rest);
   }
 

@@ -7,6 +7,7 @@ import dev.curia.replication.log.Volume;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.MalformedException;
 import dev.curia.replication.machine.Status;
+import dev.curia.replication.machine.Version;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -14,6 +15,7 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -77,14 +79,27 @@ public final class Backups {
    * @return what it held, and what it knew of but could not run
    */
   public static <C, V, R> Status.Figures salvage(
-      Program<C, V, R> program, Platform idle, OutputStream out) throws IOException {
+      Program<C, V, R> program,
+      Capacity capacity,
+      Set<CommandName> skipped,
+      Platform idle,
+      OutputStream out)
+      throws IOException {
     Volume volume = idle.volume();
     if (!volume.list().containsAll(List.of(Meta.FILE, Checkpoint.FILE))) {
       throw new IOException(volume.path("") + " holds no replica's data");
     }
     Meta meta = Meta.read(volume);
     Settings settings =
-        new Settings(meta.name(), new TreeMap<>(), 0, "", Limits.DEFAULT, Settings.NEWEST);
+        new Settings(
+            meta.name(),
+            new TreeMap<>(),
+            0,
+            "",
+            Limits.forHeap(capacity.heapBytes()),
+            capacity,
+            skipped,
+            Settings.NEWEST);
     Parts<C, V, R> parts =
         new Parts<>(
             new Context(settings, idle, meta.identity(), program.machine().version()), program);
@@ -96,9 +111,14 @@ public final class Backups {
       parts.context.warn(e.getMessage() + "; the backup lacks whatever was logged from there on");
     }
     EpochRun run = Objects.requireNonNull(epochs.run());
-    Checkpoint header = new Checkpoint(run.epoch, Horizon.start(run.highestRun), 0, 0);
+    // Version 1 could hold a large value only in one piece.
+    Epoch epoch = run.epoch.at(new Version(Settings.NEWEST, run.epoch.version().machine()));
+    if (run.epoch.version().curia() == 1) {
+      epochs.leaveFirstVersion();
+    }
+    Checkpoint header = new Checkpoint(epoch, Horizon.start(run.highestRun), 0, 0, Baseline.NONE);
     Queue<Encoder> chunks = new ArrayDeque<>();
-    ImageWriter<V> writer = parts.applier.writer(header, chunks::add, PIECE_BYTES);
+    ImageWriter writer = parts.applier.writer(header, chunks::add, settings.limits().chunkBytes());
     for (boolean more = true; more; ) {
       more = writer.advance();
       for (Encoder chunk = chunks.poll(); chunk != null; chunk = chunks.poll()) {

@@ -7,7 +7,6 @@ import dev.curia.replication.log.Volume;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Version;
-import dev.curia.replication.store.Moment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
@@ -31,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * LATER_CLOSE      varint -1, varint version, the next epoch; alone in its batch
  * AUDIT            nothing; alone in its batch
- * TIME             int64 earliest, int64 latest; before a batch's commands
+ * STAMP            a {@link Stamp}; before a batch's commands
  * </pre>
  *
  * An empty batch is a plain barrier.
@@ -43,11 +42,10 @@ public final class Batch implements Body.Payload {
   static final int CLOSE = 4;
   static final int LATER_CLOSE = 5;
   static final int AUDIT = 6;
-  static final int TIME = 7;
-  static final int TIME_BYTES = 1 + 2 * Long.BYTES;
+  static final int STAMP = 7;
 
   private final int size;
-  private final int offset;
+  private int offset;
   private byte @Nullable [] array;
   private @Nullable Volume volume;
   private long position;
@@ -94,41 +92,40 @@ public final class Batch implements Body.Payload {
     return next;
   }
 
-  /** Writes the time over the first bytes of a batch. */
-  static void stamp(byte[] batch, Moment time) {
-    Encoder item =
-        new Encoder(TIME_BYTES).int8(TIME).int64(time.nowMicros()).int64(time.latestMicros());
-    System.arraycopy(item.array(), 0, batch, 0, TIME_BYTES);
-  }
-
-  /** Reads the time of a batch's commands. In version 1 it is the timestamp that orders them. */
-  static Moment timeOf(Decoder items, long timestamp, Version version) {
-    if (nextKind(items) != TIME) {
-      return new Moment(timestamp, timestamp, version.machine());
-    }
-    items.skip(1);
-    return new Moment(items.int64(), items.int64(), version.machine());
-  }
-
   @Override
   public int size() {
     return size;
   }
 
+  /** The bytes. If they have left memory this waits for the disk, which {@link LogReads} avoids. */
   Decoder open() {
     if (array != null) {
       return new Decoder(array, offset, size);
     }
     try {
-      return new Decoder(LogFiles.read(Objects.requireNonNull(volume), position, size, checksum));
+      return new Decoder(reading().read());
     } catch (IOException e) {
       throw new UncheckedIOException(e.getMessage(), e);
     }
   }
 
-  void encode(Encoder out) {
-    Decoder in = open();
-    out.varint(size).raw(in.array(), in.skip(size), size);
+  /** Reads a batch from the log, on any thread. */
+  interface Reading {
+    byte[] read() throws IOException;
+  }
+
+  /** How to get back the bytes of a batch that has left memory. */
+  Reading reading() {
+    Volume log = Objects.requireNonNull(volume);
+    long at = position;
+    int expected = checksum;
+    return () -> LogFiles.read(log, at, size, expected);
+  }
+
+  /** Takes the bytes into memory again. */
+  void restore(byte[] bytes, int start) {
+    array = bytes;
+    offset = start;
   }
 
   static Batch decode(Decoder in) {

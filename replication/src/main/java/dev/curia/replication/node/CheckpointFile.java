@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 final class CheckpointFile {
   static final String DRAFT = "checkpoint.tmp";
 
-  private static final int QUEUED_CHUNKS = 4;
+  private static final int QUEUED_CHUNKS = 8;
 
   /** One sync of the whole file would hold up the log's syncs for as long as it took. */
-  private static final int CHUNKS_PER_SYNC = 32;
+  private static final int CHUNKS_PER_SYNC = 64;
 
   private final Platform.Worker worker;
   private final Volume volume;
@@ -55,6 +55,10 @@ final class CheckpointFile {
   /** Whether the disk is behind, so that nothing more should be appended by choice. */
   boolean isBusy() {
     return queuedBytes > QUEUED_CHUNKS * chunkBytes;
+  }
+
+  long queuedBytes() {
+    return queuedBytes;
   }
 
   long size() {

@@ -13,17 +13,24 @@ import org.jspecify.annotations.Nullable;
  * Decides when to write the state down, and then gives up the log that it replaces.
  *
  * <p>One is taken at the start of each epoch, and at a barrier once the log has grown to half the
- * state, so that disk, memory and restart time follow the size of the data.
+ * state, or would take about as long to replay, so that disk, memory and restart time follow the
+ * size of the data.
  */
-final class Checkpoints<V> {
+final class Checkpoints {
   /** How much longer the log may grow while a peer that catches up still needs it. */
   private static final int HELD_FACTOR = 4;
 
   private static final long HOLD_MICROS = 1_000_000;
 
+  /** A voter that trails by less than this can fetch batches, and needs no snapshot. */
+  private static final long TRAILING_MICROS = 5_000_000;
+
+  /** What a microsecond of running commands counts as, in bytes of log. */
+  private static final int BYTES_PER_MICRO = 64;
+
   private final Context context;
   private final Journal journal;
-  private final Applier<?, V, ?> applier;
+  private final Applier<?, ?, ?> applier;
   private final Proposals<?> proposals;
   private final Answers answers;
 
@@ -33,6 +40,8 @@ final class Checkpoints<V> {
   private long logStart;
   private long releasedBefore;
   private long weightAtLast;
+  private long microsSinceLast;
+  private boolean isWanted;
   private long heldUntilMicros;
   private boolean barrierIsOut;
 
@@ -42,13 +51,17 @@ final class Checkpoints<V> {
   /** Backups whose checkpoint is being synced. */
   private final List<Completion<Volume.File>> opening = new ArrayList<>();
 
-  private @Nullable Draft<V> draft;
+  private @Nullable Draft draft;
+  private @Nullable Covered covered;
   private int committing;
 
-  private record Draft<V>(
+  /** The batches that the checkpoint on disk covers, while they are kept for peers that trail. */
+  private record Covered(EpochRun run, Horizon horizon, long untilMicros) {}
+
+  private record Draft(
       Checkpoint header,
       CheckpointFile file,
-      ImageWriter<V> writer,
+      ImageWriter writer,
       int backups,
       long itemsRun,
       Runnable done) {}
@@ -56,7 +69,7 @@ final class Checkpoints<V> {
   Checkpoints(
       Context context,
       Journal journal,
-      Applier<?, V, ?> applier,
+      Applier<?, ?, ?> applier,
       Proposals<?> proposals,
       Answers answers) {
     this.context = context;
@@ -68,6 +81,7 @@ final class Checkpoints<V> {
 
   /** Notes the checkpoint that is now on disk. */
   void adopt(Checkpoint header, long bytes) {
+    covered = null;
     durable = header;
     itemsAtDurable = applier.itemsRun();
     durableBytes = bytes;
@@ -96,16 +110,50 @@ final class Checkpoints<V> {
   void take(Checkpoint header, Runnable done) {
     abandon();
     CheckpointFile file = new CheckpointFile(context);
-    ImageWriter<V> writer = applier.writer(header, file::append, context.limits().chunkBytes());
-    draft = new Draft<>(header, file, writer, backups.size(), applier.itemsRun(), done);
+    ImageWriter writer = applier.writer(header, file::append, context.limits().chunkBytes());
+    draft = new Draft(header, file, writer, backups.size(), applier.itemsRun(), done);
     weightAtLast = journal.weight();
+    microsSinceLast = 0;
+    isWanted = false;
+  }
+
+  /** Notes time spent on batches, which a restart would spend again. */
+  void worked(long micros) {
+    microsSinceLast += micros;
+  }
+
+  /** Asks for a checkpoint soon. */
+  void want() {
+    isWanted = true;
+  }
+
+  /** Whether batches must wait, since the checkpoint in progress holds too much memory. */
+  boolean holdsBack() {
+    return draft != null
+        && (draft.writer().copy.holdsBack()
+            || draft.file().queuedBytes() > applier.quota.mostBytes() - applier.quota.usedBytes());
   }
 
   /** Call it just after a batch that says ALL has run. */
   void afterBarrier(EpochRun run, Command barrier) {
     if (isDue()) {
       Horizon horizon = run.caesar.horizonAt(barrier);
-      take(Checkpoint.within(run, horizon, journal), () -> run.caesar.forget(horizon));
+      take(
+          Checkpoint.within(run, horizon, applier.quota.baseline(), journal),
+          () -> {
+            covered = new Covered(run, horizon, context.nowMicros() + TRAILING_MICROS);
+            forgetWhenSettled();
+          });
+    }
+  }
+
+  private void forgetWhenSettled() {
+    if (covered != null
+        && (context.nowMicros() > covered.untilMicros
+            || covered.run.isStopped()
+            || covered.run.caesar.isSettledByLivePeers(covered.horizon))) {
+      covered.run.caesar.forget(covered.horizon);
+      covered = null;
     }
   }
 
@@ -126,12 +174,16 @@ final class Checkpoints<V> {
   private boolean isDue() {
     long limit = Math.max(context.limits().checkpointBytes(), durableBytes / 2);
     long factor = context.nowMicros() < heldUntilMicros ? HELD_FACTOR : 1;
-    return !isWriting() && (!backups.isEmpty() || journal.weight() - weightAtLast > factor * limit);
+    long weight = Math.max(journal.weight() - weightAtLast, microsSinceLast * BYTES_PER_MICRO);
+    return !isWriting()
+        && covered == null
+        && (isWanted || !backups.isEmpty() || weight > factor * limit);
   }
 
   /** Gives up the log that the checkpoint on disk does not need. */
   void releaseLog() {
-    if (releasedBefore < logStart) {
+    forgetWhenSettled();
+    if (covered == null && releasedBefore < logStart) {
       releasedBefore = logStart;
       journal.releaseBefore(logStart);
     }
@@ -143,7 +195,7 @@ final class Checkpoints<V> {
 
   /** Writes one slice. */
   void advance() {
-    Draft<V> current = draft;
+    Draft current = draft;
     if (current != null && canAdvance() && !current.writer().advance()) {
       draft = null;
       committing++;
@@ -156,7 +208,7 @@ final class Checkpoints<V> {
     }
   }
 
-  private void committed(Draft<V> written) {
+  private void committed(Draft written) {
     committing--;
     adopt(written.header(), written.file().size());
     itemsAtDurable = written.itemsRun();
@@ -180,6 +232,7 @@ final class Checkpoints<V> {
   /** Gives up the checkpoint that is being written. */
   void abandon() {
     if (draft != null) {
+      draft.writer().copy.cancel();
       draft.file().abandon();
       draft = null;
     }

@@ -118,7 +118,8 @@ final class ChunkReader {
 
   private void accept(Decoder chunk) {
     int kind = chunk.int8();
-    if ((kind == Chunks.HEADER) != (header == null) || kind > Chunks.END) {
+    if ((kind == Chunks.HEADER) != (header == null)
+        || kind > (format == 1 ? Chunks.END : Chunks.SESSION_PIECES)) {
       throw new MalformedException("a chunk of kind " + kind + " is out of place");
     } else if (header == null) {
       header = Checkpoint.decode(chunk, format);

@@ -2,6 +2,7 @@ package dev.curia.replication.node;
 
 import dev.curia.replication.log.Checksums;
 import dev.curia.replication.machine.Encoder;
+import dev.curia.replication.store.Copy;
 import java.util.function.Consumer;
 
 /**
@@ -13,6 +14,8 @@ import java.util.function.Consumer;
  *   HEADER            a {@link Checkpoint}; the first chunk
  *   VALUES, SESSIONS  entries, each a key, an int32 length and a value
  *   END               nothing; the last chunk
+ *   VALUE_PIECES,     from version 2 on, the next bytes of the stream in which a {@link Copy}
+ *   SESSION_PIECES    gives large entries
  * </pre>
  *
  * Each checksum also covers the one before, so a chunk counts only at its own place in its own
@@ -28,6 +31,8 @@ final class Chunks {
   static final int VALUES = 2;
   static final int SESSIONS = 3;
   static final int END = 4;
+  static final int VALUE_PIECES = 5;
+  static final int SESSION_PIECES = 6;
 
   private final Consumer<Encoder> sink;
   private int checksum;

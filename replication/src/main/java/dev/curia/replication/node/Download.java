@@ -1,6 +1,5 @@
 package dev.curia.replication.node;
 
-import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.MalformedException;
 import java.io.IOException;
@@ -9,18 +8,17 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt to copy a peer's checkpoint, into a new image and a new file. */
-final class Download<V> implements ChunkReader.Sink {
-  private static final int WINDOW = 8;
+/** One attempt to copy a peer's checkpoint into a new file. */
+final class Download implements ChunkReader.Sink {
+  private static final int WINDOW = 16;
   private static final long RETRY_MICROS = 100_000;
   private static final long GIVE_UP_MICROS = 2_000_000;
 
   final Peer source;
-  final Image<V> image = new Image<>();
 
   private final Context context;
   private final Outbox outbox;
-  private final Codec<V> codec;
+
   private final Function<Checkpoint, @Nullable Checkpoint> adoption;
   private final ChunkReader reader = new ChunkReader(this);
   private final long number;
@@ -45,12 +43,11 @@ final class Download<V> implements ChunkReader.Sink {
       Context context,
       Outbox outbox,
       Peer source,
-      Codec<V> codec,
       Function<Checkpoint, @Nullable Checkpoint> adoption) {
     this.context = context;
     this.outbox = outbox;
     this.source = source;
-    this.codec = codec;
+
     this.adoption = adoption;
     this.number = context.platform().random().nextLong();
     this.progressMicros = context.nowMicros();
@@ -121,7 +118,6 @@ final class Download<V> implements ChunkReader.Sink {
     if (copy != null) {
       int length = content.remaining();
       copy.chunks().add(Chunks.begin(kind, length).raw(content.array(), content.skip(0), length));
-      image.load(kind, content, codec);
     }
   }
 }

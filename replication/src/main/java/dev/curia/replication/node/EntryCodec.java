@@ -41,6 +41,11 @@ final class EntryCodec {
     }
   }
 
+  /** Gives the bytes that are left to write. */
+  static Decoder encodeAllButBatch(Entry.Seen seen, Encoder out) {
+    return MessageCodec.encodeAllButBatch(seen.body(), out.int8(SEEN).varint(seen.id()));
+  }
+
   static Entry decode(int kind, Decoder in) {
     return switch (kind) {
       case SEEN -> new Entry.Seen(in.varint(), MessageCodec.body(in));

@@ -143,7 +143,7 @@ final class EpochRun implements Effects, Conditions {
 
   @Override
   public void send(int to, Message message) {
-    outbox.send(epoch.members().get(to).name(), new Signal.Ordering(number(), message));
+    outbox.send(epoch.members().get(to).name(), number(), message);
   }
 
   @Override

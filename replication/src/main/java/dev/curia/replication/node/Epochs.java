@@ -12,6 +12,7 @@ import dev.curia.replication.machine.MalformedException;
 import dev.curia.replication.machine.UnavailableException;
 import dev.curia.replication.machine.UnknownOutcomeException;
 import dev.curia.replication.store.Moment;
+import dev.curia.replication.store.UnwritableValueException;
 import java.io.IOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,7 @@ final class Epochs<V, R> implements Journal.Replay {
   private boolean live;
   private boolean paused;
   private boolean settling;
+  private boolean isFetching;
 
   /** The CLOSE at which an epoch with a witness waits to be confirmed. */
   private @Nullable Close pending;
@@ -117,21 +119,31 @@ final class Epochs<V, R> implements Journal.Replay {
   /** Reads the state from disk, and gives the first segment of the log to replay. */
   long load() throws IOException {
     Codec<V> codec = parts.program.values();
-    StopImage.Loaded<V> stop = parts.stopImage.load(codec);
-    ChunkReader file = null;
-    if (stop != null) {
-      file = ChunkReader.read(context.platform().volume(), Checkpoint.FILE, (kind, entries) -> {});
-    }
-    if (stop != null && file != null && stop.isBuiltOn(file.header())) {
-      install(file.header(), stop.image());
-      applied = stop.header().horizon().ids();
-    } else {
-      Image<V> image = new Image<>();
-      file = image.read(context, Checkpoint.FILE, codec);
+    ChunkReader file = loadStopImage();
+    if (file == null) {
+      Image<V> image = new Image<>(codec);
+      file = image.read(context, Checkpoint.FILE);
       install(file.header(), image);
     }
     parts.checkpoints.adopt(file.header(), file.offset());
     return file.header().logStart();
+  }
+
+  /** Gives the checkpoint that the image was built on, or null if there is no such image. */
+  private @Nullable ChunkReader loadStopImage() throws IOException {
+    StopImage.Loaded<V> stop = parts.stopImage.load(parts.program.values());
+    if (stop == null) {
+      return null;
+    }
+    ChunkReader file =
+        ChunkReader.read(context.platform().volume(), Checkpoint.FILE, (kind, entries) -> {});
+    if (!stop.isBuiltOn(file.header())) {
+      return null;
+    }
+    install(file.header(), stop.image());
+    parts.applier.quota.adopt(stop.header().baseline());
+    applied = stop.header().horizon().ids();
+    return file;
   }
 
   /** Begins to take part. */
@@ -146,8 +158,11 @@ final class Epochs<V, R> implements Journal.Replay {
   void install(Checkpoint header, Image<V> image) {
     Horizon horizon = header.horizon();
     parts.applier.replace(
-        image, new Moment(horizon.time(), horizon.time(), header.epoch().version().machine()));
+        image,
+        header.baseline(),
+        new Moment(horizon.time(), horizon.time(), header.epoch().version().machine()));
     parts.audits.reset();
+    parts.share.forget();
     applied = IdSet.EMPTY;
     String why = "this replica fell behind and copied a peer's state";
     if (run != null && run.number() == header.epoch().number()) {
@@ -164,16 +179,37 @@ final class Epochs<V, R> implements Journal.Replay {
 
   /** Runs batches until that time, and tells whether more may be ready. */
   boolean execute(long untilMicros) {
-    while (run != null && isRunning()) {
-      Command command = run.caesar.nextToRun();
+    long startMicros = context.nowMicros();
+    while (run != null && isRunning() && !isHeldBack()) {
+      Command command = run.caesar.nextToRun(this::isAtHand);
       if (command == null) {
         return false;
       }
       execute(run, command);
       lastRunMicros = context.nowMicros();
+      parts.checkpoints.worked(lastRunMicros - startMicros);
+      startMicros = lastRunMicros;
       if (lastRunMicros >= untilMicros) {
         return true;
       }
+    }
+    return false;
+  }
+
+  /** Whether batches wait for a checkpoint or a digest, which would otherwise fill the heap. */
+  boolean isHeldBack() {
+    return live && (parts.checkpoints.holdsBack() || parts.audits.holdsBack());
+  }
+
+  /** A replay serves nobody, so it may as well wait for the disk. */
+  private boolean isAtHand(Command command) {
+    Batch batch = (Batch) command.body().payload();
+    if (batch.isResident() || !live) {
+      return true;
+    }
+    if (!isFetching) {
+      isFetching = true;
+      parts.journal.reads().fetch(batch, () -> isFetching = false);
     }
     return false;
   }
@@ -202,15 +238,31 @@ final class Epochs<V, R> implements Journal.Replay {
       return;
     }
     if (Batch.nextKind(items) != Batch.AUDIT) {
-      parts.applier.run(current.epoch, command, items, own == null ? null : own.completions);
+      apply(current, command, items, own);
     } else if (live) {
       parts.audits.begin(current.epoch, command.id());
+    }
+    if (command.body().footprint().isAll()) {
+      parts.applier.quota.afterBarrier();
+      parts.share.renew(own != null);
     }
     if (ending != null) {
       parts.answers.succeed(ending, true);
     }
     if (live && !settling && command.body().footprint().isAll()) {
       parts.checkpoints.afterBarrier(current, command);
+    }
+  }
+
+  private void apply(EpochRun current, Command command, Decoder items, @Nullable Proposal<R> own) {
+    long usedBefore = parts.applier.quota.usedBytes();
+    parts.applier.run(
+        current.epoch, command, items, own == null ? null : parts.proposals.callersOf(own));
+    if (Ids.proposer(command.id()) == current.quorums.self()) {
+      parts.share.spend(parts.applier.quota.usedBytes() - usedBefore);
+    }
+    if (parts.applier.suspects.takeSkipped()) {
+      parts.checkpoints.want();
     }
   }
 
@@ -285,8 +337,25 @@ final class Epochs<V, R> implements Journal.Replay {
   private void succeed(Epoch next, long time) {
     parts.proposals.voidAll();
     Horizon start = Horizon.start(time);
-    parts.checkpoints.take(Checkpoint.entering(next, start, parts.journal), () -> {});
+    if (Objects.requireNonNull(run).epoch.version().curia() == 1 && next.version().curia() > 1) {
+      leaveFirstVersion();
+    }
+    Quota quota = parts.applier.quota;
+    quota.afterBarrier();
+    parts.share.renew(false);
+    parts.checkpoints.take(
+        Checkpoint.entering(next, start, quota.baseline(), parts.journal), () -> {});
     enter(next, start, 0);
+  }
+
+  /** Version 1 kept values as objects. */
+  void leaveFirstVersion() {
+    parts.checkpoints.abandon();
+    try {
+      parts.applier.image().values().encodeAll();
+    } catch (UnwritableValueException e) {
+      throw Suspects.stop(e);
+    }
   }
 
   private void enter(Epoch epoch, Horizon horizon, long reserved) {

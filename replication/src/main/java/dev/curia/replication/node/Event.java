@@ -38,6 +38,10 @@ public enum Event {
   DIVERGED,
   /** This replica cannot trust its files, and starts again from nothing under a new identity. */
   REBUILDING,
+  /** Requests are refused, since the data is at its limit. */
+  MEMORY_FULL,
+  /** None has been for a while. */
+  MEMORY_FREE,
   /** Something needs an operator. */
   WARNING,
   /** This replica is no longer a member and is not needed, so its host should stop it. */

@@ -41,7 +41,7 @@ final class Founding<V> {
   void loadSeed() throws IOException {
     Volume volume = context.platform().volume();
     if (volume.list().contains(Backups.SEED)) {
-      ChunkReader seed = parts.applier.image().read(context, Backups.SEED, parts.program.values());
+      ChunkReader seed = parts.applier.image().read(context, Backups.SEED);
       origin = seed.digest();
       originTime = seed.header().horizon().time();
     }
@@ -146,7 +146,8 @@ final class Founding<V> {
   private void found() {
     underWay = true;
     Epoch first = Epoch.first(cluster(), origin, roster(), version());
-    Checkpoint header = Checkpoint.entering(first, Horizon.start(originTime), parts.journal);
+    Checkpoint header =
+        Checkpoint.entering(first, Horizon.start(originTime), Baseline.NONE, parts.journal);
     Runnable enter =
         () -> {
           underWay = false;

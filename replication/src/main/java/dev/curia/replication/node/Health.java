@@ -17,6 +17,9 @@ final class Health {
 
   private static final long INSPECTION_MICROS = 1_000_000;
 
+  /** The data counts as full until no request has been refused for this long. */
+  private static final long FULL_MICROS = 60_000_000;
+
   private static final String NO_WITNESS =
       "two replicas with no common witness stop when either does; give both a witness, or add a third";
 
@@ -29,6 +32,9 @@ final class Health {
   private @Nullable String ended;
   private long servingUntilMicros;
   private long nextInspectionMicros;
+  private long refusals;
+  private long refusedMicros;
+  private boolean isFull;
   private final Set<String> quiet = new HashSet<>();
   private final Set<String> reportedLost = new HashSet<>();
 
@@ -64,6 +70,7 @@ final class Health {
     if (run != null && hasQuorum() && !membership.isArming(run)) {
       servingUntilMicros = now + SERVING_GRACE_MICROS;
     }
+    watchMemory(now);
     if (now >= nextInspectionMicros) {
       boolean isFirst = nextInspectionMicros == 0;
       nextInspectionMicros = now + INSPECTION_MICROS;
@@ -76,6 +83,35 @@ final class Health {
         context.warn(founding.whyWaiting());
       }
     }
+  }
+
+  private void watchMemory(long now) {
+    boolean wasFull = isFull;
+    // What a replay refuses again is no news.
+    if (refusals != parts.applier.quota.refusals() && nextInspectionMicros != 0) {
+      refusedMicros = now;
+      isFull = true;
+    } else if (isFull && now - refusedMicros > FULL_MICROS) {
+      isFull = false;
+    }
+    refusals = parts.applier.quota.refusals();
+    if (isFull != wasFull) {
+      Status.Memory memory = memory();
+      context.report(
+          isFull ? Event.MEMORY_FULL : Event.MEMORY_FREE,
+          (isFull
+                  ? "the data takes %d of its limit of %d MiB, and what does not fit is refused; delete some, or give every member more memory"
+                  : "the data takes %d of its limit of %d MiB, and nothing has been refused for a minute")
+              .formatted(memory.usedBytes() >> 20, memory.limitBytes() >> 20));
+    }
+  }
+
+  Status.Memory memory() {
+    EpochRun run = epochs.run();
+    Capacity capacity =
+        run == null ? context.settings().capacity() : parts.share.capacity(run.epoch);
+    return new Status.Memory(
+        parts.applier.quota.usedBytes(), capacity.dataBytes(), capacity.heapBytes(), isFull);
   }
 
   String whyUnavailable() {
@@ -174,7 +210,8 @@ final class Health {
         isServing() ? "" : whyUnavailable(),
         run == null ? Version.UNKNOWN : run.epoch.version(),
         witnessTrouble,
-        parts.audits.hasDiverged());
+        parts.audits.hasDiverged(),
+        memory());
   }
 
   private Status.Member describe(Member member, List<String> names, @Nullable EpochRun run) {

@@ -33,6 +33,7 @@ final class Heartbeats {
   private Signal.Digest greetedDigest = Signal.Digest.NONE;
   private long toldClose = Ids.NONE;
   private boolean resting;
+  private long beatMicros;
 
   Heartbeats(Parts<?, ?, ?> parts, Epochs<?, ?> epochs, Founding<?> founding, Arbiter arbiter) {
     this.context = parts.context;
@@ -56,6 +57,7 @@ final class Heartbeats {
 
   void beat(boolean atRest) {
     resting = atRest;
+    beatMicros = context.nowMicros();
     EpochRun run = epochs.run();
     long now = context.nowMicros();
     boolean greet =
@@ -84,14 +86,37 @@ final class Heartbeats {
     }
   }
 
+  /** Beats from the middle of a long command, with nothing that depends on the state. */
+  void pulse() {
+    EpochRun run = epochs.run();
+    if (run == null
+        || !epochs.isLive()
+        || context.nowMicros() - beatMicros
+            < 2 * Pace.BUSY_MICROS + (resting ? Pace.RESTING_MICROS : 0)) {
+      return;
+    }
+    beatMicros = context.nowMicros();
+    resting = false;
+    for (Peer peer : parts.peers.all()) {
+      if (peer.isConnected()) {
+        sendHeartbeat(peer, run);
+      }
+    }
+    parts.outbox.flush();
+  }
+
+  private void sendHeartbeat(Peer peer, @Nullable EpochRun run) {
+    LogMark heard = parts.journal.peerMarks().of(peer.identity);
+    parts.outbox.sendUrgently(peer.name, peer.heartbeat(context, standing(run), heard));
+  }
+
   private void beat(Peer peer, @Nullable EpochRun run, boolean greet) {
     Outbox outbox = parts.outbox;
     if (greet) {
       peer.greeted = true;
       outbox.sendUrgently(peer.name, greeting(peer, run));
     }
-    LogMark heard = parts.journal.peerMarks().of(peer.identity);
-    outbox.sendUrgently(peer.name, peer.heartbeat(context, standing(run), heard));
+    sendHeartbeat(peer, run);
     if (run == null || !epochs.isLive()) {
       return;
     }
@@ -125,7 +150,8 @@ final class Heartbeats {
         context.supported(),
         founding.version(),
         parts.witness.isConfigured(),
-        parts.audits.latest());
+        parts.audits.latest(),
+        context.settings().capacity());
   }
 
   private Signal.Standing standing(@Nullable EpochRun run) {

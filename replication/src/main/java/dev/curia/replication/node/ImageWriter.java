@@ -1,80 +1,90 @@
 package dev.curia.replication.node;
 
-import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Encoder;
+import dev.curia.replication.store.Copy;
 import dev.curia.replication.store.Store;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 
-/** Encodes an image as it is now, a slice at a time, while commands go on changing it. */
-final class ImageWriter<V> {
-  /** Bounds a slice when its entries were all saved ahead of a change. */
-  private static final int ENTRIES_PER_SLICE = 4096;
-
+/** Encodes an image as it is now into {@link Chunks}, a slice at a time. */
+final class ImageWriter {
+  final ImageCopy copy;
   private final Chunks chunks;
   private final int chunkBytes;
-  private final Part<V> values;
-  private final Part<Session> sessions;
-  private long chunksAdded;
-  private @Nullable RuntimeException failure;
+  private final List<Lane> lanes = new ArrayList<>();
 
-  ImageWriter(Image<V> image, Codec<V> codec, Chunks chunks, int chunkBytes) {
-    this.chunks = chunks;
+  ImageWriter(
+      Image<?> image, Quota quota, Checkpoint header, Consumer<Encoder> sink, int chunkBytes) {
+    this.chunks = new Chunks(header, sink);
     this.chunkBytes = chunkBytes;
-    this.values = new Part<>(Chunks.VALUES, image.values(), codec);
-    this.sessions = new Part<>(Chunks.SESSIONS, image.sessions(), Session.CODEC);
+    boolean inPieces = header.epoch().version().curia() > 1;
+    this.copy =
+        new ImageCopy(
+            quota,
+            image
+                .values()
+                .copy(Store.Purpose.COPY, inPieces, sink(Chunks.VALUES, Chunks.VALUE_PIECES)),
+            image
+                .sessions()
+                .copy(Store.Purpose.COPY, inPieces, sink(Chunks.SESSIONS, Chunks.SESSION_PIECES)));
   }
 
   /** Writes about one chunk, and tells whether any more are to come. */
   boolean advance() {
-    long before = chunksAdded;
-    boolean more = true;
-    for (int step = 0; more && step < ENTRIES_PER_SLICE && chunksAdded == before; step++) {
-      more = values.advance() || sessions.advance();
-    }
+    boolean more = copy.advance(chunkBytes);
+    RuntimeException failure = copy.failure();
     if (failure != null) {
-      throw new IllegalStateException("the codec cannot write a stored value: " + failure, failure);
+      throw Suspects.stop(failure);
     }
     if (!more) {
+      lanes.forEach(lane -> lane.endChunkAt(1));
       chunks.add(Chunks.begin(Chunks.END, 0));
     }
     return more;
   }
 
-  private final class Part<T> {
+  private Copy.Sink sink(int wholeKind, int piecesKind) {
+    Lane whole = new Lane(wholeKind);
+    Lane pieces = new Lane(piecesKind);
+    lanes.addAll(List.of(whole, pieces));
+    return new Copy.Sink() {
+      @Override
+      public Encoder entries() {
+        return whole.chunk;
+      }
+
+      @Override
+      public void endEntry() {
+        whole.endChunkAt(chunkBytes);
+      }
+
+      @Override
+      public Encoder stream() {
+        return pieces.chunk;
+      }
+
+      @Override
+      public void endBytes(boolean endsEntry) {
+        pieces.endChunkAt(chunkBytes);
+      }
+    };
+  }
+
+  /** The chunk of one kind that is being filled. */
+  private final class Lane {
     private final int kind;
-    private final Codec<T> codec;
-    private final Store<T>.Snapshot snapshot;
     private Encoder chunk;
-    private boolean more = true;
 
-    Part(int kind, Store<T> store, Codec<T> codec) {
+    Lane(int kind) {
       this.kind = kind;
-      this.codec = codec;
       this.chunk = Chunks.begin(kind, 0);
-      this.snapshot = store.snapshot(Store.Purpose.COPY, this::save);
     }
 
-    boolean advance() {
-      if (more && !snapshot.advance()) {
-        more = false;
+    void endChunkAt(int bytes) {
+      if (chunk.size() - Chunks.FRAME_BYTES - 1 >= bytes) {
         chunks.add(chunk);
-      }
-      return more;
-    }
-
-    private void save(byte[] key, T value) {
-      int start = chunk.bytes(key).int32(0).size();
-      try {
-        codec.encode(value, chunk);
-      } catch (RuntimeException e) {
-        // This may be inside a command, which must not fail on this replica alone.
-        failure = e;
-      }
-      chunk.setInt32(start - Integer.BYTES, chunk.size() - start);
-      if (chunk.size() >= chunkBytes) {
-        chunks.add(chunk);
-        chunksAdded++;
-        chunk = Chunks.begin(kind, chunkBytes + chunkBytes / 8);
+        chunk = Chunks.begin(kind, bytes + bytes * 5 / 8);
       }
     }
   }

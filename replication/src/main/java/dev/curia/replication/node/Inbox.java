@@ -104,9 +104,7 @@ final class Inbox {
       if (index == Quorums.FOLLOWER) {
         parts.checkpoints.hold();
       }
-      for (Message answer : run.caesar.answer(fetch)) {
-        parts.outbox.send(peer.name, new Signal.Ordering(epoch, answer));
-      }
+      parts.outbox.send(peer.name, epoch, run.caesar.answer(fetch));
     } else if (index != Quorums.FOLLOWER && index != run.quorums.self() && !run.isStopped()) {
       run.hasHeardProgress |= message instanceof Message.Progress;
       if (!(parts.journal.isBacklogged() && hasBody(message))) {

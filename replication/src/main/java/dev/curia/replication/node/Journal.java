@@ -9,6 +9,7 @@ import dev.curia.replication.log.Positions;
 import dev.curia.replication.log.TailRewrite;
 import dev.curia.replication.log.Volume;
 import dev.curia.replication.machine.Decoder;
+import dev.curia.replication.machine.Encoder;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -33,6 +34,7 @@ final class Journal {
   private final Volume volume;
   private final LogFiles files;
   private final PeerMarks marks = new PeerMarks();
+  private final LogReads reads;
   private LogBuffer buffer;
 
   private List<Runnable> steps = new ArrayList<>();
@@ -59,6 +61,7 @@ final class Journal {
   Journal(Context context) throws IOException {
     this.context = context;
     this.volume = context.platform().volume();
+    this.reads = new LogReads(context);
     this.files = new LogFiles(volume, salt(), context.limits().segmentBytes());
     this.buffer = bufferAfter(LogReader.Tail.EMPTY, 1);
   }
@@ -96,6 +99,10 @@ final class Journal {
     return new LogMark(context.identity(), context.life(), startEnd, syncedEnd);
   }
 
+  LogReads reads() {
+    return reads;
+  }
+
   PeerMarks peerMarks() {
     return marks;
   }
@@ -126,7 +133,13 @@ final class Journal {
 
   long append(long epoch, Entry entry) {
     long position = buffer.position();
-    EntryCodec.encode(entry, buffer.out().varint(epoch));
+    Encoder out = buffer.out().varint(epoch);
+    if (entry instanceof Entry.Seen seen
+        && seen.body().payload().size() > context.limits().chunkBytes()) {
+      buffer.attach(EntryCodec.encodeAllButBatch(seen, out));
+    } else {
+      EntryCodec.encode(entry, out);
+    }
     note(entry, buffer.position());
     return position;
   }
@@ -223,13 +236,14 @@ final class Journal {
             volume.delete(name);
           }
         };
-    afterSync(
+    Runnable release =
         () ->
             platform
                 .syncWorker()
                 .run(
                     () -> spent.addAll(files.releaseBefore(segment)),
-                    () -> platform.fileWorker().run(delete, () -> {})));
+                    () -> platform.fileWorker().run(delete, () -> {}));
+    afterSync(() -> reads.afterAll(release));
   }
 
   /** The first segment that is needed to keep the entry at this position, and all to come. */

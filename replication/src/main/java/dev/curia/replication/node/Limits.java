@@ -1,5 +1,7 @@
 package dev.curia.replication.node;
 
+import dev.curia.replication.machine.Room;
+
 /**
  * The sizes and times that bound a node. A simulation shrinks them to reach their edges in a short
  * run.
@@ -42,23 +44,28 @@ public record Limits(
   /** The largest frame. A larger one costs its connection. */
   public static final int MAX_FRAME_BYTES = MAX_COMMAND_BYTES + (8 << 20);
 
-  /** What a real replica uses. */
-  public static final Limits DEFAULT =
-      new Limits(
-          1 << 20,
-          64,
-          512 << 20,
-          128 << 20,
-          64 << 20,
-          1024,
-          16 << 20,
-          96 << 20,
-          256 << 10,
-          1_000_000,
-          4096,
-          250_000,
-          600_000,
-          30_000_000);
+  /** What a real replica with an ample heap uses. */
+  public static final Limits DEFAULT = forHeap(Room.NO_LIMIT);
+
+  /** What a real replica uses. Each queue takes at most a fixed part of its heap. */
+  public static Limits forHeap(long heapBytes) {
+    return new Limits(
+        1 << 20,
+        64,
+        Math.min(512 << 20, heapBytes / 8),
+        (int) Math.min(128 << 20, heapBytes / 16),
+        Math.min(64 << 20, heapBytes / 14),
+        1024,
+        (int) Math.min(16 << 20, Long.highestOneBit(heapBytes / 24)),
+        Math.min(96 << 20, heapBytes / 5),
+        // With the entry that ends it, a chunk is still no large array to the collector.
+        128 << 10,
+        1_000_000,
+        4096,
+        250_000,
+        600_000,
+        30_000_000);
+  }
 
   /** These limits, with another on the delay of votes. */
   public Limits withVoteDelayMicros(long micros) {

@@ -95,8 +95,29 @@ final class MessageCodec {
 
   /** The batch comes last, so that its place in the log follows from the end. */
   static void encode(Body body, Encoder out) {
+    Decoder batch = encodeAllButBatch(body, out);
+    out.raw(batch.array(), batch.skip(0), batch.remaining());
+  }
+
+  static Decoder encodeAllButBatch(Body body, Encoder out) {
     body.footprint().encode(out.int64(body.t0()));
-    ((Batch) body.payload()).encode(out);
+    out.varint(body.payload().size());
+    return ((Batch) body.payload()).open();
+  }
+
+  /** The batch that a message carries, if any. */
+  static @Nullable Batch batchOf(Message message) {
+    Body body = null;
+    if (message instanceof Message.Propose m) {
+      body = m.body();
+    } else if (message instanceof Message.Stable m) {
+      body = m.body();
+    } else if (message instanceof Message.Accept m) {
+      body = m.body();
+    } else if (message instanceof Message.Promise m) {
+      body = m.body();
+    }
+    return body == null ? null : (Batch) body.payload();
   }
 
   static Body body(Decoder in) {

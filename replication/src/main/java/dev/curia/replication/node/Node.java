@@ -96,7 +96,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
       load();
     } else {
       context.requireSupport(meta.founding());
-      roles.parts.applier.replace(new Image<>(), new Moment(0, 0, 1));
+      roles.parts.applier.discard();
       roles.founding.loadSeed();
       // A new identity has nothing to forget.
       if (isNew || phase == Phase.SETTING_ASIDE) {

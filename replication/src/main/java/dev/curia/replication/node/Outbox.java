@@ -1,8 +1,11 @@
 package dev.curia.replication.node;
 
+import dev.curia.replication.caesar.Message;
 import dev.curia.replication.machine.Encoder;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Gathers a turn's signals into one frame for each peer. */
 final class Outbox {
@@ -22,6 +25,29 @@ final class Outbox {
     if (cluster != id) {
       flush();
       cluster = id;
+    }
+  }
+
+  /**
+   * Sends messages of the protocol in order, once any batches in them are read back from the log.
+   */
+  void send(String to, long epoch, List<Message> messages) {
+    List<Batch> batches =
+        messages.stream().map(MessageCodec::batchOf).filter(Objects::nonNull).toList();
+    Runnable sending = () -> messages.forEach(one -> send(to, new Signal.Ordering(epoch, one)));
+    if (batches.stream().allMatch(Batch::isResident)) {
+      sending.run();
+    } else {
+      journal.reads().lend(batches, sending);
+    }
+  }
+
+  void send(String to, long epoch, Message message) {
+    Batch batch = MessageCodec.batchOf(message);
+    if (batch == null || batch.isResident()) {
+      send(to, new Signal.Ordering(epoch, message));
+    } else {
+      send(to, epoch, List.of(message));
     }
   }
 

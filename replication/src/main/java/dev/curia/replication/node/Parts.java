@@ -18,7 +18,8 @@ final class Parts<C, V, R> {
   final Applier<C, V, R> applier;
   final Proposals<R> proposals;
   final Queries<V> queries;
-  final Checkpoints<V> checkpoints;
+  final Checkpoints checkpoints;
+  final Share share;
   final StopImage<V> stopImage;
   final Audits audits;
 
@@ -32,10 +33,11 @@ final class Parts<C, V, R> {
     witness = new WitnessWatch(context);
     secondCluster = new SecondCluster(context, peers, witness);
     answers = new Answers(context);
-    applier = new Applier<>(program, answers);
-    proposals = new Proposals<>(context, answers);
+    applier = new Applier<>(context, program, answers);
+    share = new Share(context, peers, applier.quota);
+    proposals = new Proposals<>(context, answers, share);
     queries = new Queries<>(context, applier, answers);
-    checkpoints = new Checkpoints<>(context, journal, applier, proposals, answers);
+    checkpoints = new Checkpoints(context, journal, applier, proposals, answers);
     stopImage = new StopImage<>(context, applier, checkpoints);
     audits = new Audits(context, applier, proposals, peers, answers);
   }
@@ -45,7 +47,7 @@ final class Parts<C, V, R> {
     return new Status.Figures(
         run == null ? 0 : run.caesar.backlog(),
         applier.image().values().size(),
-        counted > 0 ? counted : checkpoints.durableBytes(),
+        counted > 0 ? counted : applier.quota.usedBytes(),
         proposals.decisions());
   }
 }

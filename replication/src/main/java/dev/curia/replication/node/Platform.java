@@ -2,6 +2,7 @@ package dev.curia.replication.node;
 
 import dev.curia.replication.log.Volume;
 import java.io.IOException;
+import java.nio.LongBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongConsumer;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param syncWorker writes the log
  * @param fileWorker writes and reads checkpoints
  * @param witness what lets one of two replicas go on alone, if there is one
+ * @param trail outlasts the process
  * @param observer hears what happens
  */
 public record Platform(
@@ -29,6 +31,7 @@ public record Platform(
     Worker syncWorker,
     Worker fileWorker,
     @Nullable Witness witness,
+    Trail trail,
     Observer observer) {
 
   /** This machine's clocks. */
@@ -73,6 +76,36 @@ public record Platform(
   public interface Job {
     /** Does the work. */
     void run() throws IOException;
+  }
+
+  /** A few numbers that outlast the death of the process, though not a power cut. */
+  public interface Trail {
+    /** Its file in the directory. */
+    String FILE = "running";
+
+    /** How many numbers it holds. */
+    int SLOTS = 16;
+
+    /** A trail in this buffer. */
+    static Trail in(LongBuffer slots) {
+      return new Trail() {
+        @Override
+        public long get(int slot) {
+          return slots.get(slot);
+        }
+
+        @Override
+        public void set(int slot, long value) {
+          slots.put(slot, value);
+        }
+      };
+    }
+
+    /** The number in a slot, which is 0 at first. */
+    long get(int slot);
+
+    /** Takes no longer than a write to memory. */
+    void set(int slot, long value);
   }
 
   /** A store of write-once registers: one for each epoch of each name. */

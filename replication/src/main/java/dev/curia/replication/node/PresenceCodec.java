@@ -54,6 +54,7 @@ final class PresenceCodec {
       encode(greeting.founding(), out);
       Signal.Digest digest = greeting.digest();
       out.bool(greeting.hasWitness()).int64(digest.epoch()).int64(digest.id()).int64(digest.sum());
+      greeting.capacity().encode(out);
     }
   }
 
@@ -71,7 +72,8 @@ final class PresenceCodec {
         first ? Version.FIRST : version(in),
         // Version 1 cannot say that it has none, so a pair keeps the witness that it has.
         first || in.bool(),
-        first ? Signal.Digest.NONE : new Signal.Digest(in.int64(), in.int64(), in.int64()));
+        first ? Signal.Digest.NONE : new Signal.Digest(in.int64(), in.int64(), in.int64()),
+        first ? Capacity.UNLIMITED : Capacity.decode(in));
   }
 
   static void encode(Version version, Encoder out) {

@@ -3,7 +3,7 @@ package dev.curia.replication.node;
 import dev.curia.replication.caesar.Footprint;
 import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.Decoder;
-import dev.curia.replication.store.Moment;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +12,7 @@ final class Proposal<R> {
   /** What a request costs in memory beyond its bytes. */
   static final int REQUEST_BYTES = 128;
 
-  /** Commands follow room for their time, which is read anew each time that they are proposed. */
+  /** Commands follow room for their stamp, which is made anew each time that they are proposed. */
   final byte[] bytes;
 
   /** The version of the machine that it needs. */
@@ -26,6 +26,12 @@ final class Proposal<R> {
 
   /** Hears the end of a barrier or a CLOSE, which have no items to answer. */
   final @Nullable Completion<Boolean> ending;
+
+  /** The items that were submitted together with others. */
+  final BitSet grouped = new BitSet(0);
+
+  /** What it holds of the {@link Share}, while it is proposed. */
+  int parts;
 
   private boolean wasProposed;
   boolean decided;
@@ -49,16 +55,20 @@ final class Proposal<R> {
   }
 
   /** The batch to propose now. An earlier one may still be read, so its bytes are left alone. */
-  Batch batchFor(Epoch epoch, Moment time) {
+  Batch batchFor(Epoch epoch, Stamp stamp) {
     if (ending != null) {
       return new Batch(bytes, 0, bytes.length);
     } else if (epoch.version().curia() == 1) {
-      return new Batch(bytes, Batch.TIME_BYTES, bytes.length - Batch.TIME_BYTES);
+      return new Batch(bytes, Stamp.BYTES, bytes.length - Stamp.BYTES);
     }
     byte[] stamped = wasProposed ? bytes.clone() : bytes;
     wasProposed = true;
-    Batch.stamp(stamped, time);
+    stamp.writeTo(stamped);
     return new Batch(stamped, 0, stamped.length);
+  }
+
+  boolean hasGroups() {
+    return !grouped.isEmpty();
   }
 
   long weight() {

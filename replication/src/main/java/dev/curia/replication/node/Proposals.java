@@ -6,6 +6,7 @@ import dev.curia.replication.caesar.Footprint;
 import dev.curia.replication.caesar.Ids;
 import dev.curia.replication.caesar.Timing;
 import dev.curia.replication.machine.Completion;
+import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.UnavailableException;
@@ -13,6 +14,7 @@ import dev.curia.replication.machine.UnknownOutcomeException;
 import dev.curia.replication.store.Moment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -41,12 +43,15 @@ final class Proposals<R> {
 
   private final Context context;
   private final Answers answers;
+  private final Share share;
 
   private Encoder open = blank();
   private int openVersion = 1;
   private int clusterVersion = 1;
   private List<Completion<R>> openCompletions = new ArrayList<>();
   private final Slots openSlots;
+  private final BitSet openGrouped = new BitSet();
+  private int maxRequestBytes = Limits.MAX_COMMAND_BYTES;
   private long openSinceMicros;
 
   private final Deque<Proposal<R>> waiting = new ArrayDeque<>();
@@ -57,14 +62,15 @@ final class Proposals<R> {
   private long nextSealMicros;
   private final Map<Branch, Long> decisions = new EnumMap<>(Branch.class);
 
-  Proposals(Context context, Answers answers) {
+  Proposals(Context context, Answers answers, Share share) {
+    this.share = share;
     this.context = context;
     this.answers = answers;
     this.openSlots = new Slots(context.limits().batchSlots());
   }
 
   private static Encoder blank() {
-    return new Encoder(256).raw(new byte[Batch.TIME_BYTES], 0, Batch.TIME_BYTES);
+    return new Encoder(256).raw(new byte[Stamp.BYTES], 0, Stamp.BYTES);
   }
 
   private boolean hasOpen() {
@@ -85,15 +91,34 @@ final class Proposals<R> {
     if (!hasOpen()) {
       openSinceMicros = context.nowMicros();
     }
+    int start = open.size();
     request.writeTo(open);
+    if (open.size() - start > maxRequestBytes) {
+      RuntimeException tooLarge =
+          new IllegalArgumentException(
+              "a request of %d bytes is over the limit of %d, a fourteenth of the smallest member's heap"
+                  .formatted(open.size() - start, maxRequestBytes));
+      request.keys().forEach(item -> answers.fail(completion, tooLarge));
+      open = start == Stamp.BYTES ? blank() : open;
+      open.truncate(start);
+      return;
+    }
+    if (request.keys().size() > 1) {
+      openGrouped.set(openCompletions.size(), openCompletions.size() + request.keys().size());
+    }
     openVersion = request.version();
     for (int item = 0; item < request.keys().size(); item++) {
       openSlots.add(request.keys().get(item));
       openCompletions.add(completion);
     }
-    if (isAhead || open.size() - Batch.TIME_BYTES >= context.limits().batchBytes()) {
+    if (isAhead || open.size() - Stamp.BYTES >= context.limits().batchBytes()) {
       seal();
     }
+  }
+
+  /** Lowers the limit on a request to what the smallest member can hold. */
+  void limitRequests(int bytes) {
+    maxRequestBytes = bytes;
   }
 
   void refuse(Request request, Completion<R> completion, String why) {
@@ -113,10 +138,12 @@ final class Proposals<R> {
     Proposal<R> sealed =
         new Proposal<>(
             open.toBytes(), openVersion, openSlots.drain(), openSinceMicros, openCompletions, null);
+    sealed.grouped.or(openGrouped);
+    openGrouped.clear();
     sealedWeight += sealed.weight();
     waiting.add(sealed);
     openCompletions = new ArrayList<>();
-    open.truncate(Batch.TIME_BYTES);
+    open.truncate(Stamp.BYTES);
     if (open.array().length > 4 * context.limits().batchBytes()) {
       open = blank();
     }
@@ -139,7 +166,7 @@ final class Proposals<R> {
     int window = timing.isWide() ? LONG_LINK_WINDOW : WINDOW;
     while (time != null
         && undecided < window
-        && undecidedBytes < WINDOW_BYTES
+        && undecidedBytes < Math.min(WINDOW_BYTES, context.settings().capacity().heapBytes() / 64)
         && run.caesar.canPropose()) {
       if (waiting.isEmpty() && hasOpen() && context.nowMicros() >= nextSealMicros) {
         seal();
@@ -165,8 +192,11 @@ final class Proposals<R> {
       next.decided = false;
       undecided++;
       undecidedBytes += next.bytes.length;
-      Batch batch = next.batchFor(run.epoch, time);
-      proposed.put(run.caesar.propose(next.footprint, batch), next);
+      next.parts =
+          next.footprint.isAll() ? Share.NONE : share.take(run.epoch, next, timing.isWide());
+      Batch batch = next.batchFor(run.epoch, share.stamp(run.epoch, time, next.parts));
+      Footprint footprint = next.parts == Share.NONE ? Footprint.ALL : next.footprint;
+      proposed.put(run.caesar.propose(footprint, batch), next);
     }
   }
 
@@ -187,6 +217,7 @@ final class Proposals<R> {
     leaveWindow(proposal);
     if (decision.isNoop()) {
       proposed.remove(id);
+      share.giveBack(proposal.parts);
       retry(proposal);
     } else {
       decisions.merge(path, (long) proposal.completions.size(), Long::sum);
@@ -200,11 +231,49 @@ final class Proposals<R> {
       return null;
     }
     leaveWindow(proposal);
+    share.giveBack(proposal.parts);
     if (proposal.givenUp) {
       return null;
     }
     sealedWeight -= proposal.weight();
     return proposal;
+  }
+
+  Applier.Callers<R> callersOf(Proposal<R> running) {
+    return new Applier.Callers<>() {
+      @Override
+      public int count() {
+        return running.completions.size();
+      }
+
+      @Override
+      public Completion<R> completion(int index) {
+        return running.completions.get(index);
+      }
+
+      @Override
+      public void ranShort(int index, Decoder item) {
+        if (running.grouped.get(index)) {
+          share.forget();
+          answers.fail(
+              completion(index),
+              new UnavailableException(
+                  "the command needs more room than its batch was given; send it again"));
+        } else {
+          proposeAsBarrier(running, item, completion(index));
+        }
+      }
+    };
+  }
+
+  /** A barrier gets all the room that there is. */
+  private void proposeAsBarrier(Proposal<R> from, Decoder item, Completion<R> completion) {
+    byte[] bytes = blank().raw(item.array(), item.skip(0), item.remaining()).toBytes();
+    Proposal<R> again =
+        new Proposal<>(
+            bytes, from.version, Footprint.ALL, from.sinceMicros, List.of(completion), null);
+    sealedWeight += again.weight();
+    waiting.add(again);
   }
 
   /** The epoch ended here, so what has not run never will. */
@@ -213,6 +282,7 @@ final class Proposals<R> {
     proposed.clear();
     for (int i = voided.size() - 1; i >= 0; i--) {
       leaveWindow(voided.get(i));
+      share.giveBack(voided.get(i).parts);
       retry(voided.get(i));
     }
   }
@@ -231,6 +301,7 @@ final class Proposals<R> {
       Proposal<R> lost = ids.test(id) ? proposed.remove(id) : null;
       if (lost != null) {
         leaveWindow(lost);
+        share.giveBack(lost.parts);
         giveUp(lost, why);
       }
     }

@@ -85,11 +85,15 @@ final class Queries<V> {
     T result;
     try {
       result = query.function().apply(applier.view(Keys.reading(query.key()), time));
-    } catch (RuntimeException e) {
-      answers.fail(query.completion(), e);
+    } catch (Throwable thrown) {
+      // A query changes nothing, so whatever it throws is its caller's alone.
+      answers.fail(
+          query.completion(),
+          thrown instanceof RuntimeException e ? e : new RuntimeException(thrown));
       return;
     }
     answers.succeed(query.completion(), result);
+    applier.quota.pulse();
   }
 
   /** A round says nothing about a later epoch, so its reads start again. */

@@ -71,7 +71,7 @@ public record Request(List<Keys> keys, int version, Consumer<Encoder> writer) {
   private static <C> C readBack(Program<C, ?, ?> program, Encoder bytes) {
     try {
       return Item.decodeCommand(new Decoder(bytes.array(), 0, bytes.size()), program, true);
-    } catch (RuntimeException e) {
+    } catch (Exception e) {
       throw new IllegalArgumentException("the codec cannot read back this command: " + e, e);
     }
   }
@@ -97,7 +97,7 @@ public record Request(List<Keys> keys, int version, Consumer<Encoder> writer) {
         throw new IllegalArgumentException(
             "a request of " + (out.size() - start) + " bytes is over the limit of 64 MiB");
       }
-    } catch (RuntimeException e) {
+    } catch (Throwable e) {
       out.truncate(start);
       throw e;
     }

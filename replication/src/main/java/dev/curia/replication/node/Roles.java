@@ -43,6 +43,7 @@ final class Roles<C, V, R> {
     health = new Health(parts, epochs, founding, membership);
     inbox = new Inbox(parts, epochs, heartbeats, membership, rollCall, source, receiver);
     pace = new Pace(context.nowMicros());
+    parts.applier.quota.onPulse(heartbeats::pulse);
   }
 
   /** Reads the checkpoint and replays the log. */
@@ -84,13 +85,14 @@ final class Roles<C, V, R> {
     // What peers and the disk wait for leaves before the batches run.
     offerAndFlush();
     hasMoreWork = epochs.execute(now + EXECUTION_MICROS);
+    boolean wasHeldBack = epochs.isHeldBack();
     answerReads();
     parts.answers.deliverFailures();
     parts.checkpoints.advance();
     parts.audits.advance();
     receiver.endTurn();
     offerAndFlush();
-    hasMoreWork |= answerReads();
+    hasMoreWork |= answerReads() || (wasHeldBack && !epochs.isHeldBack());
   }
 
   boolean isIdle() {
@@ -150,6 +152,10 @@ final class Roles<C, V, R> {
     if (run != null) {
 
       parts.audits.tick(run);
+      parts.proposals.limitRequests(health.memory().maxCommandBytes());
+      if (mayLeaveFirstVersion(run.epoch)) {
+        parts.checkpoints.hold();
+      }
     }
     if (run != null && !run.isStopped()) {
       if (!wasPaused) {
@@ -163,6 +169,13 @@ final class Roles<C, V, R> {
     receiver.tick();
     source.tick();
     epochs.tick();
+  }
+
+  /** A checkpoint of version 1 holds each value in one piece, which the heap may not allow. */
+  private boolean mayLeaveFirstVersion(Epoch epoch) {
+    return epoch.version().curia() == 1
+        && context.supported().curia() > 1
+        && parts.peers.all().stream().noneMatch(peer -> peer.supports().curia() == 1);
   }
 
   private void expire(long cameByMicros, String why) {

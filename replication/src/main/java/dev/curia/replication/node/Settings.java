@@ -1,5 +1,6 @@
 package dev.curia.replication.node;
 
+import java.util.Set;
 import java.util.SortedMap;
 
 /**
@@ -10,6 +11,8 @@ import java.util.SortedMap;
  * @param quorumWaitMicros how long a request waits for a quorum
  * @param announcement text for its peers to see
  * @param limits its sizes
+ * @param capacity its memory
+ * @param skipped the commands that it must not run
  * @param release the latest of Curia's versions that it uses; a simulation also runs earlier ones
  */
 public record Settings(
@@ -18,6 +21,8 @@ public record Settings(
     long quorumWaitMicros,
     String announcement,
     Limits limits,
+    Capacity capacity,
+    Set<CommandName> skipped,
     int release) {
   /** The latest version of Curia's formats and rules, all of which this release supports. */
   public static final int NEWEST = 2;

@@ -79,6 +79,7 @@ public sealed interface Signal {
    * @param founding the version that it has recorded with the founders
    * @param hasWitness whether it was given a witness, working or not
    * @param digest of its state at the last audit that it finished
+   * @param capacity its memory
    */
   record Greeting(
       List<String> listed,
@@ -91,7 +92,8 @@ public sealed interface Signal {
       Version supports,
       Version founding,
       boolean hasWitness,
-      Digest digest)
+      Digest digest,
+      Capacity capacity)
       implements Signal {}
 
   /**

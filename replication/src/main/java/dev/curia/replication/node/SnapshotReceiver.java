@@ -21,17 +21,19 @@ final class SnapshotReceiver<V> {
   private final Journal journal;
   private final Outbox outbox;
   private final Peers peers;
-  private final Checkpoints<V> checkpoints;
+  private final Checkpoints checkpoints;
+  private final Parts<?, V, ?> parts;
   private final Epochs<V, ?> epochs;
   private final Founding<V> founding;
 
-  private @Nullable Download<V> download;
+  private @Nullable Download download;
   private boolean installing;
   private long unstuckMicros;
   private int attempts;
 
   SnapshotReceiver(Parts<?, V, ?> parts, Epochs<V, ?> epochs, Founding<V> founding) {
     this.context = parts.context;
+    this.parts = parts;
     this.codec = parts.program.values();
     this.journal = parts.journal;
     this.outbox = parts.outbox;
@@ -57,7 +59,7 @@ final class SnapshotReceiver<V> {
     long stuckMicros = now - Math.max(unstuckMicros, epochs.lastRunMicros());
     if (isFirstHope || stuckMicros > PATIENCE_MICROS + 8 * source.roundTripMicros()) {
       attempts++;
-      download = new Download<>(context, outbox, source, codec, theirs -> adopt(source, theirs));
+      download = new Download(context, outbox, source, theirs -> adopt(source, theirs));
     }
   }
 
@@ -77,7 +79,8 @@ final class SnapshotReceiver<V> {
   /** From a useful header on nothing runs, since the new state must not be behind the old. */
   private @Nullable Checkpoint adopt(Peer source, Checkpoint theirs) {
     context.requireSupport(theirs.epoch().version());
-    Checkpoint own = isFree() ? ownHeader(theirs.epoch(), theirs.horizon()) : null;
+    Checkpoint own =
+        isFree() ? ownHeader(theirs.epoch(), theirs.horizon(), theirs.baseline()) : null;
     if (own != null) {
       epochs.pause(true);
       context.report(Event.SNAPSHOT_STARTED, "copying the state of " + source.name);
@@ -85,7 +88,7 @@ final class SnapshotReceiver<V> {
     return own;
   }
 
-  private @Nullable Checkpoint ownHeader(Epoch epoch, Horizon horizon) {
+  private @Nullable Checkpoint ownHeader(Epoch epoch, Horizon horizon, Baseline baseline) {
     EpochRun run = epochs.run();
     if (run != null && epoch.cluster() != run.epoch.cluster()) {
       return null;
@@ -94,18 +97,18 @@ final class SnapshotReceiver<V> {
       // In an epoch from before its invitation, this replica would take itself to be removed.
       return epoch.named(context.name()) == null
           ? null
-          : Checkpoint.entering(epoch, horizon, journal);
+          : Checkpoint.entering(epoch, horizon, baseline, journal);
     }
     if (epoch.number() < run.number()
         || horizon.barrier() == Ids.NONE
         || run.caesar.isDone(horizon.barrier())) {
       return null;
     }
-    return Checkpoint.within(run, horizon.with(run.caesar.horizon().ids()), journal);
+    return Checkpoint.within(run, horizon.with(run.caesar.horizon().ids()), baseline, journal);
   }
 
   void onPiece(Peer from, Signal.SnapshotPiece piece) {
-    Download<V> current = download;
+    Download current = download;
     if (current != null && current.source.name.equals(from.name) && !current.isFutile()) {
       try {
         current.onPiece(piece);
@@ -117,7 +120,7 @@ final class SnapshotReceiver<V> {
   }
 
   void endTurn() {
-    Download<V> current = download;
+    Download current = download;
     if (current == null) {
       return;
     }
@@ -128,7 +131,7 @@ final class SnapshotReceiver<V> {
       copy.file()
           .commit(
               Checkpoint.FILE,
-              () -> founding.establish(copy.header().epoch(), () -> install(current, copy)));
+              () -> founding.establish(copy.header().epoch(), () -> load(current.source, copy)));
     } else if (current.isFutile()) {
       abandon(current);
     } else {
@@ -136,15 +139,22 @@ final class SnapshotReceiver<V> {
     }
   }
 
-  private void install(Download<V> whole, Download.Copy copy) {
+  /** The old state goes first, since the heap need not have room for two. */
+  private void load(Peer source, Download.Copy copy) {
+    parts.audits.reset();
+    parts.applier.discard();
+    Image<V> image = new Image<>(codec);
+    ImageLoad.start(context, image, copy.file().size(), () -> install(source, copy, image));
+  }
+
+  private void install(Peer source, Download.Copy copy, Image<V> image) {
     checkpoints.adopt(copy.header(), copy.file().size());
-    epochs.install(copy.header(), whole.image);
+    epochs.install(copy.header(), image);
     installing = false;
     attempts = 0;
     finish();
     context.report(
-        Event.SNAPSHOT_INSTALLED,
-        "copied " + whole.image.values().size() + " keys from " + whole.source.name);
+        Event.SNAPSHOT_INSTALLED, "copied " + image.values().size() + " keys from " + source.name);
   }
 
   /** Whether a whole copy is about to replace the state. */
@@ -159,7 +169,7 @@ final class SnapshotReceiver<V> {
     }
   }
 
-  private void abandon(Download<V> failed) {
+  private void abandon(Download failed) {
     download = null;
     finish();
     Download.Copy copy = failed.copy();

@@ -14,7 +14,7 @@ final class SnapshotSource {
   private static final long IDLE_MICROS = 10_000_000;
 
   /** More than a receiver asks for at a time. Past it, requests are dropped. */
-  private static final int MAX_QUEUED_READS = 32;
+  private static final int MAX_QUEUED_READS = 64;
 
   private final Context context;
   private final Outbox outbox;

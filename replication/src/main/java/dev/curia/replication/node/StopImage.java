@@ -21,10 +21,10 @@ final class StopImage<V> {
 
   private final Context context;
   private final Applier<?, V, ?> applier;
-  private final Checkpoints<V> checkpoints;
-  private @Nullable Draft<V> draft;
+  private final Checkpoints checkpoints;
+  private @Nullable Draft draft;
 
-  private record Draft<V>(CheckpointFile file, ImageWriter<V> writer, Runnable done) {}
+  private record Draft(CheckpointFile file, ImageWriter writer, Runnable done) {}
 
   /** A state, and the batches that it includes beyond its checkpoint's. */
   record Loaded<V>(Image<V> image, Checkpoint header) {
@@ -34,7 +34,7 @@ final class StopImage<V> {
     }
   }
 
-  StopImage(Context context, Applier<?, V, ?> applier, Checkpoints<V> checkpoints) {
+  StopImage(Context context, Applier<?, V, ?> applier, Checkpoints checkpoints) {
     this.context = context;
     this.applier = applier;
     this.checkpoints = checkpoints;
@@ -47,8 +47,8 @@ final class StopImage<V> {
       return null;
     }
     try {
-      Image<V> image = new Image<>();
-      return new Loaded<>(image, image.read(context, FILE, codec).header());
+      Image<V> image = new Image<>(codec);
+      return new Loaded<>(image, image.read(context, FILE).header());
     } catch (DamageException e) {
       context.warn(e.getMessage() + "; replaying the log instead");
       return null;
@@ -62,11 +62,11 @@ final class StopImage<V> {
       done.run();
       return;
     }
-    Checkpoint header = new Checkpoint(base.epoch(), base.horizon().with(applied), 0, 0);
+    Checkpoint header =
+        new Checkpoint(base.epoch(), base.horizon().with(applied), 0, 0, applier.quota.baseline());
     CheckpointFile file = new CheckpointFile(context);
     draft =
-        new Draft<>(
-            file, applier.writer(header, file::append, context.limits().chunkBytes()), done);
+        new Draft(file, applier.writer(header, file::append, context.limits().chunkBytes()), done);
   }
 
   boolean canAdvance() {
@@ -75,7 +75,7 @@ final class StopImage<V> {
 
   /** Writes one slice. */
   void advance() {
-    Draft<V> current = draft;
+    Draft current = draft;
     if (current != null && canAdvance() && !current.writer().advance()) {
       draft = null;
       current.file().commit(FILE, current.done());

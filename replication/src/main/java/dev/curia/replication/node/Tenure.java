@@ -29,6 +29,7 @@ final class Tenure {
         held(base.syncWorker()),
         held(base.fileWorker()),
         witness == null ? null : held(witness),
+        base.trail(),
         base.observer());
   }
 

@@ -1,8 +1,9 @@
 package dev.curia.replication.store;
 
-import dev.curia.replication.machine.Codec;
+import dev.curia.replication.machine.Controls;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
+import dev.curia.replication.machine.Room;
 import dev.curia.replication.machine.State;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,18 +16,27 @@ import org.jspecify.annotations.Nullable;
  * One command's or query's use of the store: held to the keys that it declared, and able to take
  * back its puts and removes.
  */
-public final class Access<V> implements State<V> {
+public final class Access<V> implements State<V>, Controls {
+  private static final int USES_PER_PULSE = 1024;
+
   private final Store<V> store;
   private final Keys keys;
   private final Moment moment;
   private final long nonce;
   private final boolean resultWanted;
-  private @Nullable List<Change<V>> changes;
+  private final Meter meter;
+  private int uses;
 
-  private record Change<V>(Key key, @Nullable V old) {}
+  /** What takes back each change, oldest first. */
+  private @Nullable List<Runnable> undoes;
+
+  /** How many of those came before the last clear ended. */
+  private int cleared;
 
   /** Access for a command. */
-  public Access(Store<V> store, Keys keys, Moment moment, long nonce, boolean resultWanted) {
+  public Access(
+      Store<V> store, Keys keys, Moment moment, long nonce, boolean resultWanted, Meter meter) {
+    this.meter = meter;
     this.store = store;
     this.keys = keys;
     this.moment = moment;
@@ -34,34 +44,66 @@ public final class Access<V> implements State<V> {
     this.resultWanted = resultWanted;
   }
 
-  /** Takes back every put and remove. */
+  /** Takes back every put and remove since the last clear, for a command that has failed. */
   public void undo() {
-    for (int i = changes == null ? -1 : changes.size() - 1; i >= 0; i--) {
-      Change<V> change = Objects.requireNonNull(changes).get(i);
-      V old = change.old();
-      if (old == null) {
-        store.remove(change.key());
-      } else {
-        store.put(change.key(), old);
-      }
+    undoDownTo(cleared);
+  }
+
+  @Override
+  public void undoChanges() {
+    undoDownTo(0);
+    cleared = 0;
+  }
+
+  private void undoDownTo(int kept) {
+    while (undoes != null && undoes.size() > kept) {
+      countUse();
+      undoes.remove(undoes.size() - 1).run();
     }
   }
 
-  /** Replaces each value that was put by what a restart would read back. */
-  public void reread(Codec<V> codec) {
-    if (changes == null) {
-      return;
+  @Override
+  public void keepChanges() {
+    if (undoes != null) {
+      undoes.clear();
+      cleared = 0;
     }
-    for (Key key : changes.stream().map(Change::key).distinct().toList()) {
-      V value = store.get(key);
-      if (value != null) {
-        store.put(key, Codecs.reread(codec, value));
-      }
+  }
+
+  @Override
+  public Controls controls() {
+    return this;
+  }
+
+  @Override
+  public Room room() {
+    return meter.room();
+  }
+
+  @Override
+  public void pulse() {
+    meter.pulse();
+  }
+
+  @Override
+  public void noteStored(long bytes) {
+    meter.noteStored(bytes);
+  }
+
+  @Override
+  public void noteRefusal() {
+    meter.noteRefusal();
+  }
+
+  private void countUse() {
+    if (++uses % USES_PER_PULSE == 0) {
+      meter.pulse();
     }
   }
 
   @Override
   public @Nullable V get(Key key) {
+    countUse();
     if (!keys.mayRead(key)) {
       throw new IllegalStateException("the key '" + key + "' was not declared");
     }
@@ -86,8 +128,8 @@ public final class Access<V> implements State<V> {
   @Override
   public void clear() {
     requireAll("clear");
-    changes = null;
-    store.clear();
+    undoes().add(store.clear());
+    cleared = undoes().size();
   }
 
   @Override
@@ -99,6 +141,7 @@ public final class Access<V> implements State<V> {
   @Override
   public long scan(long cursor, int count, BiConsumer<Key, V> visitor) {
     requireAll("scan");
+    meter.pulse();
     long next = cursor < 0 ? Store.END : store.scan(cursor, count, visitor);
     return next == Store.END ? 0 : next;
   }
@@ -134,14 +177,19 @@ public final class Access<V> implements State<V> {
   }
 
   private @Nullable V noted(Key key, @Nullable V old) {
-    if (changes == null) {
-      changes = new ArrayList<>(2);
-    }
-    changes.add(new Change<>(key, old));
+    undoes().add(old == null ? () -> store.remove(key) : () -> store.put(key, old));
     return old;
   }
 
+  private List<Runnable> undoes() {
+    if (undoes == null) {
+      undoes = new ArrayList<>(2);
+    }
+    return undoes;
+  }
+
   private Key writable(Key key) {
+    countUse();
     if (!keys.mayWrite(key)) {
       throw new IllegalStateException("the key '" + key + "' was not declared as written");
     }

@@ -1,10 +1,11 @@
 package dev.curia.replication.store;
 
 import dev.curia.replication.machine.Key;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** One key and its value, as a link of a chain. */
-final class Entry<V> {
+final class Entry<V> implements Comparable<Entry<V>> {
   final int hash;
   final byte[] key;
   V value;
@@ -15,9 +16,9 @@ final class Entry<V> {
 
   char digested;
 
-  Entry(Key key, V value, char copied, char digested) {
-    this.hash = key.hashCode();
-    this.key = key.toBytes();
+  Entry(int hash, byte[] key, V value, char copied, char digested) {
+    this.hash = hash;
+    this.key = key;
     this.value = value;
     this.copied = copied;
     this.digested = digested;
@@ -30,5 +31,11 @@ final class Entry<V> {
   boolean isBefore(Key other) {
     int order = Integer.compareUnsigned(hash, other.hashCode());
     return order < 0 || (order == 0 && other.compareBytes(key) > 0);
+  }
+
+  @Override
+  public int compareTo(Entry<V> other) {
+    int order = Integer.compareUnsigned(hash, other.hash);
+    return order != 0 ? order : Arrays.compareUnsigned(key, other.key);
   }
 }

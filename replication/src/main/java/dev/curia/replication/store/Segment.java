@@ -1,11 +1,20 @@
 package dev.curia.replication.store;
 
 import dev.curia.replication.machine.Key;
+import java.util.Objects;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The entries whose hashes share their top bits, in sorted chains chosen by the next bits. */
+/**
+ * The entries whose hashes share their top bits, in sorted chains chosen by the next bits.
+ *
+ * <p>The hash is part of the format, so anyone can choose keys that share a chain. A segment that
+ * meets a long chain is searched through a tree from then on.
+ */
 final class Segment<V> {
   private static final int MIN_CHAINS = 2;
+  private static final int LONG_CHAIN = 32;
+  private static final byte[] FIRST_KEY = {};
 
   private final int sharedBits;
   private @Nullable Entry<V>[] chains = noChains(MIN_CHAINS);
@@ -15,6 +24,7 @@ final class Segment<V> {
   private int mask = MIN_CHAINS - 1;
 
   private int size;
+  private @Nullable TreeSet<Entry<V>> tree;
 
   Segment(int sharedBits) {
     this.sharedBits = sharedBits;
@@ -31,29 +41,80 @@ final class Segment<V> {
   }
 
   @Nullable Entry<V> find(Key key) {
+    if (tree != null) {
+      Entry<V> entry = tree.ceiling(probe(key.hashCode(), key.toBytes()));
+      return entry != null && entry.has(key) ? entry : null;
+    }
     Entry<V> entry = chain(key.hashCode());
-    while (entry != null && !entry.has(key)) {
-      entry = entry.next;
+    for (int steps = 0; entry != null && !entry.has(key); entry = entry.next) {
+      if (++steps == LONG_CHAIN) {
+        plantTree();
+        return find(key);
+      }
     }
     return entry;
+  }
+
+  private void plantTree() {
+    TreeSet<Entry<V>> all = new TreeSet<>();
+    for (Entry<V> first : chains) {
+      for (Entry<V> entry = first; entry != null; entry = entry.next) {
+        all.add(entry);
+      }
+    }
+    tree = all;
+  }
+
+  @SuppressWarnings("NullAway") // Only its place in the order is used.
+  private static <V> Entry<V> probe(int hash, byte[] key) {
+    return new Entry<>(hash, key, null, (char) 0, (char) 0);
+  }
+
+  boolean isCrowded() {
+    return tree != null;
+  }
+
+  /** Where to start in the chain of this hash, so as to miss no entry with it or a later one. */
+  @Nullable Entry<V> chainFrom(int hash) {
+    return tree == null ? chain(hash) : inChainOf(hash, tree.ceiling(probe(hash, FIRST_KEY)));
+  }
+
+  /**
+   * In a crowded segment, the first entry from this hash on that is after the given one, if any.
+   */
+  @Nullable Entry<V> next(int hash, @Nullable Entry<V> last) {
+    TreeSet<Entry<V>> all = Objects.requireNonNull(tree);
+    return last != null && last.hash == hash
+        ? all.higher(last)
+        : all.ceiling(probe(hash, FIRST_KEY));
+  }
+
+  private @Nullable Entry<V> inChainOf(int hash, @Nullable Entry<V> entry) {
+    return entry != null && indexOf(entry.hash) == indexOf(hash) ? entry : null;
   }
 
   void insert(Key key, Entry<V> entry) {
     Entry<V> before = lastBefore(key);
     entry.next = before == null ? chain(entry.hash) : before.next;
     link(before, entry.hash, entry);
+    if (tree != null) {
+      tree.add(entry);
+    }
     if (++size > chains.length / 2 && shift > 0) {
       resize(chains.length * 2);
     }
   }
 
   @Nullable Entry<V> remove(Key key) {
-    Entry<V> before = lastBefore(key);
-    Entry<V> entry = before == null ? chain(key.hashCode()) : before.next;
-    if (entry == null || !entry.has(key)) {
+    Entry<V> entry = find(key);
+    if (entry == null) {
       return null;
     }
-    link(before, entry.hash, entry.next);
+    link(lastBefore(key), entry.hash, entry.next);
+    if (tree != null) {
+      tree.remove(entry);
+      tree = tree.isEmpty() ? null : tree;
+    }
     if (--size < chains.length / 16) {
       resize(chains.length / 4);
     }
@@ -61,6 +122,9 @@ final class Segment<V> {
   }
 
   private @Nullable Entry<V> lastBefore(Key key) {
+    if (tree != null) {
+      return inChainOf(key.hashCode(), tree.lower(probe(key.hashCode(), key.toBytes())));
+    }
     Entry<V> before = null;
     for (Entry<V> at = chain(key.hashCode()); at != null && at.isBefore(key); at = at.next) {
       before = at;

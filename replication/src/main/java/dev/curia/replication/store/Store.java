@@ -1,9 +1,11 @@
 package dev.curia.replication.store;
 
 import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.Room;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +22,13 @@ public final class Store<V> {
   private static final int SEGMENT_BITS = 8;
   private static final int PREFETCH_WINDOW = 64;
 
+  /** An entry, its share of the table, and the headers of its two arrays. */
+  private static final int ENTRY_BYTES = 88;
+
   private @Nullable Segment<V>[] segments = noSegments();
   private long size;
+  private final @Nullable ToLongFunction<V> weigher;
+  private long bytes;
   private char copies;
   private char digests;
 
@@ -36,6 +43,32 @@ public final class Store<V> {
   public enum Purpose {
     COPY,
     DIGEST
+  }
+
+  /** Receives the entries of a snapshot. */
+  public interface Sink<V> {
+    /** Takes an entry: early if it is about to change, and so in the middle of a command. */
+    void accept(byte[] key, V value, boolean early);
+  }
+
+  /** A store that does not count its bytes. */
+  public Store() {
+    this.weigher = null;
+  }
+
+  /** A store that counts its bytes. What the weigher gives for a value must never change. */
+  Store(ToLongFunction<V> weigher) {
+    this.weigher = weigher;
+  }
+
+  /** The heap that the entries take, if it is counted. */
+  long bytes() {
+    return bytes;
+  }
+
+  /** The heap that an entry takes, less its value. */
+  static long keyBytes(Key key) {
+    return ENTRY_BYTES + key.length() + Room.paddingBytes(key.length());
   }
 
   /** The number of keys. */
@@ -103,6 +136,9 @@ public final class Store<V> {
       saveBeforeChange(entry);
       V old = entry.value;
       entry.value = value;
+      if (weigher != null) {
+        bytes += weigher.applyAsLong(value) - weigher.applyAsLong(old);
+      }
       return old;
     }
     int index = segmentOf(key.hashCode());
@@ -111,8 +147,11 @@ public final class Store<V> {
       segment = new Segment<>(SEGMENT_BITS);
       segments[index] = segment;
     }
-    segment.insert(key, new Entry<>(key, value, copies, digests));
+    segment.insert(key, new Entry<>(key.hashCode(), key.toBytes(), value, copies, digests));
     size++;
+    if (weigher != null) {
+      bytes += keyBytes(key) + weigher.applyAsLong(value);
+    }
     return null;
   }
 
@@ -125,25 +164,54 @@ public final class Store<V> {
     }
     saveBeforeChange(entry);
     size--;
+    if (weigher != null) {
+      bytes -= keyBytes(key) + weigher.applyAsLong(entry.value);
+    }
     return entry.value;
   }
 
-  /** Removes every key. A snapshot in progress keeps the old segments to itself. */
-  public void clear() {
+  /**
+   * Removes every key, and returns what brings them back into an empty store. A snapshot in
+   * progress keeps the old segments to itself.
+   */
+  public Runnable clear() {
+    @Nullable Segment<V>[] oldSegments = segments;
+    long oldSize = size;
+    long oldBytes = bytes;
     segments = noSegments();
     size = 0;
+    bytes = 0;
+    return () -> {
+      segments = oldSegments;
+      size = oldSize;
+      bytes = oldBytes;
+    };
   }
 
   /** Visits about {@code count} entries from the cursor on, and returns the next cursor. */
   public long scan(long cursor, int count, BiConsumer<Key, V> visitor) {
-    return walk(segments, cursor, count, entry -> visitor.accept(Key.wrap(entry.key), entry.value));
+    int[] left = {Math.max(count, 1)};
+    Consumer<Entry<V>> counted =
+        entry -> {
+          left[0]--;
+          visitor.accept(Key.wrap(entry.key), entry.value);
+        };
+    long from = cursor;
+    while (from < END) {
+      long end = endOfSegment(from);
+      from = walkSegment(segments[segmentOf((int) from)], from, left[0], counted);
+      if (from < end) {
+        return from;
+      }
+    }
+    return END;
   }
 
   /**
    * Starts to give the sink every entry as it is now, each once: just before it changes, or when
    * {@link Snapshot#advance} reaches it. It ends any earlier snapshot for the purpose.
    */
-  public Snapshot snapshot(Purpose purpose, BiConsumer<byte[], V> sink) {
+  public Snapshot snapshot(Purpose purpose, Sink<V> sink) {
     Snapshot started = new Snapshot(purpose, sink);
     if (purpose == Purpose.COPY) {
       copies++;
@@ -159,42 +227,62 @@ public final class Store<V> {
   public final class Snapshot {
     private final @Nullable Segment<V>[] source = segments;
     private final Purpose purpose;
-    private final BiConsumer<byte[], V> sink;
+    private final Sink<V> sink;
     private long cursor;
+    private @Nullable Entry<V> last;
 
-    private Snapshot(Purpose purpose, BiConsumer<byte[], V> sink) {
+    private Snapshot(Purpose purpose, Sink<V> sink) {
       this.purpose = purpose;
       this.sink = sink;
     }
 
     /** Passes a few more entries, and tells whether any are left. */
     public boolean advance() {
-      cursor = walk(source, cursor, 1, this::save);
-      if (cursor == END && purpose == Purpose.COPY) {
-        copying = null;
-      } else if (cursor == END) {
-        digesting = null;
+      Segment<V> segment = source[segmentOf((int) cursor)];
+      if (segment == null || !segment.isCrowded()) {
+        cursor = walkSegment(segment, cursor, 1, entry -> save(entry, false));
+      } else {
+        // A run of equal hashes may be too long to pass at once.
+        last = segment.next((int) cursor, last);
+        cursor = last == null ? endOfSegment(cursor) : Integer.toUnsignedLong(last.hash);
+        if (last != null) {
+          save(last, false);
+        }
+      }
+      if (cursor == END) {
+        end();
       }
       return cursor != END;
     }
 
-    private void save(Entry<V> entry) {
+    /** Gives the sink no more. */
+    public void end() {
+      copying = equals(copying) ? null : copying;
+      digesting = equals(digesting) ? null : digesting;
+    }
+
+    /** Whether the store was cleared, so that all that is left to pass is held for this alone. */
+    boolean isDetached() {
+      return source != segments;
+    }
+
+    private void save(Entry<V> entry, boolean early) {
       if (purpose == Purpose.COPY && entry.copied != copies) {
         entry.copied = copies;
-        sink.accept(entry.key, entry.value);
+        sink.accept(entry.key, entry.value, early);
       } else if (purpose == Purpose.DIGEST && entry.digested != digests) {
         entry.digested = digests;
-        sink.accept(entry.key, entry.value);
+        sink.accept(entry.key, entry.value, early);
       }
     }
   }
 
   private void saveBeforeChange(Entry<V> entry) {
     if (copying != null) {
-      copying.save(entry);
+      copying.save(entry, true);
     }
     if (digesting != null) {
-      digesting.save(entry);
+      digesting.save(entry, true);
     }
   }
 
@@ -203,32 +291,34 @@ public final class Store<V> {
     return segment == null ? null : segment.find(key);
   }
 
-  /** Stops only between two hashes, since a cursor cannot point inside a run of equal ones. */
-  private static <V> long walk(
-      @Nullable Segment<V>[] segments, long cursor, int count, Consumer<Entry<V>> visitor) {
+  /**
+   * Returns the place of the first entry that it leaves, or the end of the segment. It stops only
+   * between two hashes, since a cursor cannot point inside a run of equal ones.
+   */
+  private static <V> long walkSegment(
+      @Nullable Segment<V> segment, long cursor, int count, Consumer<Entry<V>> visitor) {
     int visited = 0;
-    int lastHash = 0;
-    for (long from = cursor; from < END; ) {
-      Segment<V> segment = segments[segmentOf((int) from)];
-      if (segment == null) {
-        from = (from | (END - 1) >>> SEGMENT_BITS) + 1;
-        continue;
-      }
-      for (Entry<V> entry = segment.chain((int) from); entry != null; entry = entry.next) {
+    long lastPosition = -1;
+    long end = endOfSegment(cursor);
+    for (long from = cursor; segment != null && from < end; from = segment.endOfChain(from)) {
+      for (Entry<V> entry = segment.chainFrom((int) from); entry != null; entry = entry.next) {
         long position = Integer.toUnsignedLong(entry.hash);
         if (position < from) {
           continue;
         }
-        if (visited >= Math.max(count, 1) && entry.hash != lastHash) {
+        if (visited >= count && position != lastPosition) {
           return position;
         }
         visitor.accept(entry);
         visited++;
-        lastHash = entry.hash;
+        lastPosition = position;
       }
-      from = segment.endOfChain(from);
     }
-    return END;
+    return end;
+  }
+
+  private static long endOfSegment(long position) {
+    return (position | (END - 1) >>> SEGMENT_BITS) + 1;
   }
 
   private static int segmentOf(int hash) {

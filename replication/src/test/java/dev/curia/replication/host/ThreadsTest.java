@@ -33,7 +33,7 @@ class ThreadsTest {
   private final Turns turns = new Turns(loop, this::endTurn, failures::add);
   private final ThreadWorker worker = new ThreadWorker("worker", turns);
   private final Callbacks callbacks = new Callbacks();
-  private final Intake intake = new Intake(turns);
+  private final Intake intake = new Intake(turns, Intake.MAX_BYTES);
 
   private long endTurn() {
     try {
@@ -61,7 +61,7 @@ class ThreadsTest {
   }
 
   private Call<String> call(long bytes) {
-    return new Call<>(bytes, completion -> completion.succeeded("done"), callbacks);
+    return new Call<>(bytes, completion -> completion.succeeded("done"), callbacks, () -> false);
   }
 
   @Test

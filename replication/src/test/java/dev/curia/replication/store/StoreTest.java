@@ -4,14 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curia.replication.machine.Key;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class StoreTest {
   final Random random = new Random(1);
@@ -71,8 +73,8 @@ class StoreTest {
     }
   }
 
-  private static BiConsumer<byte[], int[]> into(Map<String, Integer> saved) {
-    return (key, value) -> assertThat(saved.put(new String(key, UTF_8), value[0])).isNull();
+  private static Store.Sink<int[]> into(Map<String, Integer> saved) {
+    return (key, value, early) -> assertThat(saved.put(new String(key, UTF_8), value[0])).isNull();
   }
 
   private void change(int keys, int removalsInHundred) {
@@ -103,5 +105,47 @@ class StoreTest {
               cursor, 10, (key, value) -> assertThat(found.put(key.toString(), value[0])).isNull());
     }
     return found;
+  }
+
+  /** Adding the CRC's polynomial anywhere in a key leaves its hash as it was. */
+  private static Key colliding(int number) {
+    byte[] bytes = new byte[24];
+    byte[] polynomial = {(byte) 0xF1, 0x76, (byte) 0xEC, 0x05, 0x01};
+    for (int bit = 0; bit < 20; bit++) {
+      for (int i = 0; (number >> bit & 1) == 1 && i < polynomial.length; i++) {
+        bytes[bit + i] ^= polynomial[i];
+      }
+    }
+    return Key.wrap(bytes);
+  }
+
+  /** In one chain, this would take hours. */
+  @Test
+  @Timeout(60)
+  void keysWithOneHashAreFoundAndCopiedLikeAnyOthers() {
+    List<Key> keys = IntStream.range(0, 400_000).mapToObj(StoreTest::colliding).toList();
+    assertThat(keys.stream().map(Key::hashCode).distinct()).hasSize(1);
+    IntStream.range(0, 10_000).forEach(i -> store.put(Key.of("plain" + i), new int[] {-1}));
+    IntStream.range(0, keys.size()).forEach(i -> store.put(keys.get(i), new int[] {i}));
+    int[] saved = {0};
+    Store<int[]>.Snapshot copy =
+        store.snapshot(Store.Purpose.COPY, (key, value, early) -> saved[0]++);
+    for (int step = 0, before = 0; copy.advance(); step++, before = saved[0]) {
+      assertThat(saved[0] - before).isLessThan(3);
+      if (step % 2 == 0 && step < keys.size()) {
+        assertThat(store.remove(keys.get(step))).containsExactly(step);
+      }
+    }
+    assertThat(saved[0]).isEqualTo(410_000);
+    List<Key> met = new ArrayList<>();
+    long cursor = 0;
+    do {
+      cursor = store.scan(cursor, 7, (key, value) -> met.add(key));
+    } while (cursor != Store.END);
+    assertThat(met)
+        .hasSize((int) store.size())
+        .isSortedAccordingTo(
+            Comparator.comparing(Key::hashCode, Integer::compareUnsigned)
+                .thenComparing(Comparator.naturalOrder()));
   }
 }

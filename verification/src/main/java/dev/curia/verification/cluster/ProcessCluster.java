@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Real {@code curia server} processes on free loopback ports, named a, b, c and so on.
@@ -66,6 +67,12 @@ public final class ProcessCluster implements AutoCloseable {
   /** Runs the replicas through the launcher, on its default settings. */
   public ProcessCluster launched() {
     program = Curia.launcher();
+    return this;
+  }
+
+  /** Runs the replicas through another program, such as one that sets their limits. */
+  ProcessCluster through(String... wrapper) {
+    program = Stream.concat(Stream.of(wrapper), program.stream()).toList();
     return this;
   }
 

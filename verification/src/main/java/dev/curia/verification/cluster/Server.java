@@ -42,6 +42,11 @@ public final class Server {
   }
 
   /** Its name in the cluster. */
+  /** Gives the launcher this heap, from the next start on. */
+  Server heap(int mib) {
+    return environment(Map.of("CURIA_JAVA_OPTS", "-Xmx" + mib + "m"));
+  }
+
   public String name() {
     return name;
   }

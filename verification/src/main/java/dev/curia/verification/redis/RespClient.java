@@ -30,14 +30,24 @@ public final class RespClient implements AutoCloseable {
 
   /** Sends the requests in one write, and reads a reply for each. */
   public List<RespValue> pipeline(List<List<String>> requests) throws IOException {
+    send(requests);
+    List<RespValue> replies = new ArrayList<>();
+    while (replies.size() < requests.size()) {
+      replies.add(read());
+    }
+    return replies;
+  }
+
+  /** Sends the requests in one write. */
+  public void send(List<List<String>> requests) throws IOException {
     var bytes = new ByteArrayOutputStream();
     requests.forEach(request -> bytes.writeBytes(CommandGenerator.encode(request)));
     bytes.writeTo(socket.getOutputStream());
-    List<RespValue> replies = new ArrayList<>();
-    while (replies.size() < requests.size()) {
-      replies.add(RespValue.read(in));
-    }
-    return replies;
+  }
+
+  /** Reads one reply. */
+  public RespValue read() throws IOException {
+    return RespValue.read(in);
   }
 
   @Override

@@ -2,12 +2,14 @@ package dev.curia.verification.simulator;
 
 import dev.curia.replication.caesar.Ids;
 import dev.curia.replication.machine.Status;
+import dev.curia.replication.node.Capacity;
 import dev.curia.replication.node.Limits;
 import dev.curia.replication.node.Settings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
@@ -31,6 +33,7 @@ final class Cluster {
 
   Weather weather;
   Limits limits = Limits.DEFAULT;
+  Capacity capacity = Capacity.UNLIMITED;
   long quorumWaitMicros = 2 * PATIENCE_MICROS;
   @Nullable SimulatedWitness witness;
 
@@ -100,6 +103,8 @@ final class Cluster {
                   quorumWaitMicros,
                   "",
                   limits,
+                  workload().capacity(machine, capacity),
+                  Set.of(),
                   machine.release.version.curia()));
       machine.life = life;
       note(machine, "start");

@@ -11,6 +11,7 @@ import dev.curia.replication.node.Program;
 import dev.curia.replication.node.Settings;
 import dev.curia.replication.node.Signal;
 import java.io.IOException;
+import java.nio.LongBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -69,6 +70,7 @@ final class Life implements Platform.Clock, Platform.Network, Observer {
             new Worker(true),
             new Worker(false),
             cluster.witness == null ? null : cluster.witness.reachedFrom(this),
+            Platform.Trail.in(LongBuffer.allocate(Platform.Trail.SLOTS)),
             new Observers(observers));
     Node<C, V, R> opened = new Node<>(settings, program, platform);
     node = opened;
@@ -93,13 +95,22 @@ final class Life implements Platform.Clock, Platform.Network, Observer {
   void handle(Runnable input) {
     if (pauses > 0) {
       unread.add(input);
-    } else if (guard(input::run)) {
+    } else if (guard(() -> onLoop(input))) {
       long micros = cluster.weather.turnMicros();
       if (micros == 0) {
         endTurn();
       } else {
         wakeBy(timeline.nowMicros() + micros);
       }
+    }
+  }
+
+  /** Only a rebuild and a takeover, in which the replica serves nobody, may wait for the disk. */
+  private void onLoop(Runnable step) {
+    long opens = machine.volume.opens();
+    step.run();
+    if (machine.volume.opens() != opens && !machine.tampered && cluster.witness == null) {
+      throw new Violation("Liveness", machine + " uses its disk on the loop");
     }
   }
 
@@ -134,7 +145,7 @@ final class Life implements Platform.Clock, Platform.Network, Observer {
   }
 
   private void endTurn() {
-    if (pauses > 0 || !guard(() -> node().endTurn())) {
+    if (pauses > 0 || !guard(() -> onLoop(node()::endTurn))) {
       return;
     }
     hasSingledOut = false;

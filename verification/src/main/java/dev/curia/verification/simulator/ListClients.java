@@ -3,6 +3,7 @@ package dev.curia.verification.simulator;
 import dev.curia.replication.machine.CommandFailedException;
 import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.State;
 import dev.curia.replication.machine.UnavailableException;
 import dev.curia.replication.machine.UnknownOutcomeException;
 import dev.curia.replication.node.Node;
@@ -266,7 +267,11 @@ final class ListClients implements Workload {
 
   /** Changes a value behind the library's back, as a caller may that keeps what it has read. */
   void corrupt(Life life) {
-    node(life).peek(state -> Objects.requireNonNull(state.get(ListMachine.KEYS.get(0))).add(-1L));
+    node(life)
+        .peek(
+            view ->
+                Objects.requireNonNull(((State<List<Long>>) view).edit(ListMachine.KEYS.get(0)))
+                    .add(-1L));
   }
 
   @Override

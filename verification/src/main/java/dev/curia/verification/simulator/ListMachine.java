@@ -27,6 +27,15 @@ final class ListMachine {
   static final Codec<List<Long>> LIST =
       Codec.of((list, out) -> encode(list, out, out::varint), in -> decode(in, in::varint));
 
+  /** Some lists are stored long enough to be copied in pieces, and to stay objects when edited. */
+  private static final Codec<List<Long>> STORED =
+      Codec.of(
+          (list, out) -> LIST.encode(list, out.bytes(new byte[list.get(0) % 16 == 1 ? 1_100 : 0])),
+          in -> {
+            in.skip(in.count());
+            return LIST.decode(in);
+          });
+
   private static final Codec<List<List<Long>>> LISTS =
       Codec.of(
           (lists, out) -> encode(lists, out, list -> LIST.encode(list, out)),
@@ -88,7 +97,7 @@ final class ListMachine {
             return order.version;
           }
         };
-    return new Program<>(machine, ORDER, LIST, LISTS);
+    return new Program<>(machine, ORDER, STORED, LISTS);
   }
 
   static List<Key> keysOf(int bits) {

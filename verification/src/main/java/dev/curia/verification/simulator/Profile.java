@@ -34,7 +34,7 @@ public enum Profile {
           + "redis watched key changed, redis watched key unchanged, redis pop timed out, "
           + "redis pop woken from another replica, redis read during a write, redis refusal, "
           + "redis unknown outcome, redis out of memory, redis unit stopped early, "
-          + "redis unit outlives its proposer"),
+          + "redis unit outlives its proposer, redis unit stopped for room, redis unit stopped for expiry"),
 
   /** One Redis lock, while one replica's clock is far off, or after all were. */
   LOCK("lock granted on a wrong clock, clocks put right"),

@@ -3,9 +3,11 @@ package dev.curia.verification.simulator;
 import dev.curia.redis.client.Clients;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.machine.RedisMachine;
+import dev.curia.replication.node.Capacity;
 import dev.curia.verification.redis.CommandGenerator;
 import dev.curia.verification.redis.Races;
 import dev.curia.verification.redis.RespValue;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +23,8 @@ final class RedisClients extends RedisWorkload {
               Collectors.toMap(Command::name, Clients.COMMANDS::group, (first, same) -> first));
   private static final Set<String> ON_ALL_KEYS =
       Set.of("dbsize", "keys", "scan", "randomkey", "flushall");
+
+  private static final int SHARED_BYTES = 24_000;
 
   private final Map<Life, Client> clients = new HashMap<>();
   private final Dice dice;
@@ -38,26 +42,42 @@ final class RedisClients extends RedisWorkload {
     dice = cluster.dice;
     races = new Races(new Random(dice.seed()), hugeValues);
     memoryLimits = new long[cluster.machines.size()];
-    int shared = dice.percent(30) ? drawMemoryLimit() : MAX_BYTES;
+    int shared = dice.percent(40) ? drawMemoryLimit() : MAX_BYTES;
     boolean differ = shared != MAX_BYTES && dice.percent(60);
     for (int i = 0; i < memoryLimits.length; i++) {
       memoryLimits[i] = differ ? dice.oneOf(drawMemoryLimit(), shared, MAX_BYTES) : shared;
     }
   }
 
-  /** Room for about one key to a dozen. */
+  /** Room for about one key to a dozen, or enough that batches get shares of it. */
   private int drawMemoryLimit() {
-    return dice.oneOf(300, 800, 1_500, 3_000);
+    return dice.oneOf(300, 800, 1_500, 3_000, SHARED_BYTES, SHARED_BYTES);
   }
 
   @Override
-  long maxMemoryBytes(Machine machine) {
-    return memoryLimits[machine.index];
+  public Capacity capacity(Machine machine, Capacity usual) {
+    return Capacity.of(4L << 30, memoryLimits[machine.index]);
+  }
+
+  @Override
+  long smallestLimitBytes() {
+    return Arrays.stream(memoryLimits).min().orElseThrow();
   }
 
   @Override
   public void request(Life life) {
-    if (dice.percent(30)) {
+    if (smallestLimitBytes() == SHARED_BYTES && dice.percent(50)) {
+      // Short requests that add much, on keys that commute.
+      String key = "fill" + dice.below(24);
+      play(
+          life,
+          List.of(
+              dice.percent(85)
+                  ? List.of("setrange", key, "" + dice.below(4_000), "x")
+                  : List.of("del", key)),
+          0);
+      return;
+    } else if (dice.percent(30)) {
       race(life);
       return;
     }

@@ -1,5 +1,6 @@
 package dev.curia.verification.simulator;
 
+import dev.curia.redis.budget.Budget;
 import dev.curia.redis.command.Block;
 import dev.curia.redis.command.Call;
 import dev.curia.redis.command.Command;
@@ -7,6 +8,7 @@ import dev.curia.redis.command.CommandTable;
 import dev.curia.redis.command.Execution;
 import dev.curia.redis.data.Keyspace;
 import dev.curia.redis.data.Value;
+import dev.curia.redis.machine.RedisMachine;
 import dev.curia.redis.resp.Reply;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
@@ -17,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,29 +27,60 @@ import org.jspecify.annotations.Nullable;
  * commands with the server, but not its units, footprints, transactions or waiting.
  */
 final class RedisReference {
-  /** Stands in replies for the limit on memory, which is each replica's own. */
-  static final long OWN_LIMIT = 987_654_321_987L;
 
   final Store<Value> values = new Store<>();
   private final RedisWrites writes = new RedisWrites(values);
-  private final Keyspace keyspace = new Keyspace();
-  private final Execution execution = new Execution(keyspace, OWN_LIMIT);
+  private final Keyspace keyspace = new Keyspace(Budget.NONE);
+  private final Execution execution = new Execution(keyspace);
   private final Map<String, Machine> lastPushers = new HashMap<>();
-  private boolean memoryFull;
+  private @Nullable Circumstances present;
 
   /**
    * Starts the requests that share a time and a sequence of random numbers.
    *
    * @param declared decides only whether EVAL caches its script
    */
-  void begin(Circumstances moment, Keys declared, boolean full) {
+  void begin(Circumstances moment, Keys declared) {
+    present = moment;
     keyspace.open(moment.over(values));
-    execution.start(declared, full, moment.nonce());
-    memoryFull = full;
+    execution.start(declared, moment.nonce(), moment.room());
   }
 
-  boolean isMemoryFull() {
-    return memoryFull;
+  /** Runs one request of a client, and requires that it fits if it adds anything. */
+  @Nullable RespValue fitting(Supplier<@Nullable RespValue> request) {
+    long before = keyspace.census().usedBytes();
+    execution.beginRequest();
+    RespValue reply = request.get();
+    if (keyspace.census().usedBytes() > before && !execution.fits(0)) {
+      throw new Violation("SerialReplies", "a request that gets " + reply + " does not fit");
+    }
+    return reply;
+  }
+
+  /**
+   * Requires that a request which the server refused does not fit. It runs on a copy, and so needs
+   * no undoing.
+   */
+  void requireTooLarge(Collection<Key> watched, List<RedisRequest> requests) {
+    Circumstances moment = Objects.requireNonNull(present);
+    Store<Value> copy = States.copy(values, key -> true, RedisMachine.VALUE_CODEC);
+    keyspace.restored(moment.over(copy));
+    keyspace.open(moment.over(copy));
+    execution.beginRequest();
+    watched.forEach(keyspace::find);
+    for (RedisRequest request : requests) {
+      if (request.name().equals("watch")) {
+        request.arguments().forEach(key -> keyspace.watch(key, 1));
+      } else if (!request.name().equals("unwatch")) {
+        new Call(execution, request.parsed, new Reply())
+            .run(CommandTable.DATA.resolve(request.parsed), Call.Origin.TRANSACTION);
+      }
+    }
+    if (execution.fits(0) || !moment.room().isExact()) {
+      throw new Violation("SerialReplies", requests + " is refused, with " + moment.room());
+    }
+    keyspace.restored(moment.over(values));
+    keyspace.open(moment.over(values));
   }
 
   /** The reply, or null if the request has to wait. */
@@ -71,7 +105,7 @@ final class RedisReference {
   /** The reply of a read of other values, or null if it meets an expired key. */
   @Nullable RespValue read(RedisRequest request, Circumstances moment, Store<Value> other) {
     keyspace.openForReading(moment.over(other));
-    execution.start(Keys.none(), false, moment.nonce());
+    execution.start(Keys.none(), moment.nonce(), moment.room());
     Reply reply = new Reply();
     try {
       new Call(execution, request.parsed, reply)
@@ -114,7 +148,7 @@ final class RedisReference {
   }
 
   private static RespValue only(Reply reply) {
-    List<RespValue> replies = RedisSocket.parse(reply.out().toBytes());
+    List<RespValue> replies = RedisSocket.parse(reply.toBytes());
     if (replies.size() != 1) {
       throw new Violation("SerialReplies", "one command replies " + replies);
     }

@@ -28,6 +28,7 @@ final class RedisReplica implements ReplicaLoop<Unit, Value, Outcome> {
   final Life life;
   final RedisMachine machine;
   private final Cluster cluster;
+  private final long smallestLimitBytes;
   private final SerialRun serial;
   private final Node<Numbered, Value, Outcome> node;
 
@@ -45,12 +46,13 @@ final class RedisReplica implements ReplicaLoop<Unit, Value, Outcome> {
             in -> new Numbered((int) in.varint(), Unit.CODEC.decode(in)));
   }
 
-  RedisReplica(Cluster cluster, Life life, SerialRun serial, long maxMemoryBytes)
+  RedisReplica(Cluster cluster, Life life, SerialRun serial, long smallestLimitBytes)
       throws IOException {
     this.cluster = cluster;
     this.life = life;
     this.serial = serial;
-    machine = new RedisMachine(maxMemoryBytes);
+    machine = new RedisMachine();
+    this.smallestLimitBytes = smallestLimitBytes;
     node = life.open(new Program<>(new Followed(), Numbered.CODEC, serial.codec, Outcome.CODEC));
   }
 
@@ -119,16 +121,12 @@ final class RedisReplica implements ReplicaLoop<Unit, Value, Outcome> {
     return node.status();
   }
 
-  boolean isFull() {
-    return machine.census().usedBytes() > machine.maxMemoryBytes();
+  private boolean isFull() {
+    return machine.dataBytes() > smallestLimitBytes;
   }
 
   boolean wasFullSince(long micros) {
     return isFull() || lastFullMicros >= micros;
-  }
-
-  long maxMemoryBytes() {
-    return machine.maxMemoryBytes();
   }
 
   Circumstances moment() {
@@ -163,10 +161,32 @@ final class RedisReplica implements ReplicaLoop<Unit, Value, Outcome> {
       beforeChange();
       try {
         serial.running(numbered.number, numbered.unit, state);
-        return machine.apply(numbered.unit, state);
+        long before = machine.dataBytes();
+        Outcome outcome = machine.apply(numbered.unit, state);
+        long limit = state.controls().room().limitBytes();
+        if (machine.dataBytes() > Math.max(before, limit)) {
+          throw new Violation(
+              "MemoryLimit", RedisReplica.this + " holds " + machine.dataBytes() + " of " + limit);
+        }
+        return outcome;
       } catch (RuntimeException e) {
         throw new Violation("the Redis machine threw " + e, e);
       }
+    }
+
+    @Override
+    public int version() {
+      return machine.version();
+    }
+
+    @Override
+    public int versionOf(Numbered numbered) {
+      return machine.versionOf(numbered.unit);
+    }
+
+    @Override
+    public long dataBytes() {
+      return machine.dataBytes();
     }
 
     @Override

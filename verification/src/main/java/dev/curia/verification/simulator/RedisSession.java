@@ -12,6 +12,7 @@ import dev.curia.redis.resp.ErrorReply;
 import dev.curia.replication.store.Store;
 import dev.curia.verification.redis.RespValue;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
@@ -93,14 +94,20 @@ final class RedisSession {
     RespValue known = answerWithoutData(request, claim);
     if (known != null) {
       return known;
-    } else if (request.name().equals("watch")) {
-      return transaction.watch(request);
-    } else if (request.name().equals("exec")) {
-      return transaction.exec(RedisTransaction.NIL.equals(claim));
-    } else if (reference.isMemoryFull() && command(request).has(GROWS)) {
-      return OUT_OF_MEMORY;
+    } else if (claim != null
+        && claim.type() == '-'
+        && claim.text().endsWith(OUT_OF_MEMORY.text())) {
+      replica.note("redis out of memory");
+      transaction.requireTooLarge(request);
+      return claim;
     }
-    return reference.run(request, Call.Origin.CLIENT);
+    return reference.fitting(
+        () ->
+            switch (request.name()) {
+              case "watch" -> transaction.watch(request);
+              case "exec" -> transaction.exec(RedisTransaction.NIL.equals(claim));
+              default -> reference.run(request, Call.Origin.CLIENT);
+            });
   }
 
   private @Nullable RespValue answerWithoutData(RedisRequest request, @Nullable RespValue claim) {
@@ -108,7 +115,6 @@ final class RedisSession {
       if (command(request).has(GROWS)
           && OUT_OF_MEMORY.equals(claim)
           && replica.wasFullSince(request.sentMicros)) {
-        replica.note("redis out of memory");
         throw ErrorReply.outOfMemory();
       }
     } catch (ErrorReply refused) {
@@ -139,7 +145,7 @@ final class RedisSession {
     }
     RespValue due = request.due != null ? request.due : answerWithoutData(request, reply);
     if (due != null) {
-      require(request, reply, withOwnLimit(due));
+      require(request, reply, due);
     } else if (reply.type() == '-' && reply.text().startsWith("CLUSTERDOWN")) {
       transaction.refused(request);
       replica.note("redis refusal");
@@ -176,7 +182,7 @@ final class RedisSession {
       request.readable = List.of(Objects.requireNonNull(due));
     }
     for (RespValue allowed : request.readable) {
-      if (reply.equals(withOwnLimit(allowed))
+      if (withoutLimit(reply).equals(withoutLimit(allowed))
           || (UNREPEATABLE.contains(request.name())
               && reply.type() == allowed.type()
               && reply.elements().size() == allowed.elements().size())) {
@@ -186,16 +192,23 @@ final class RedisSession {
     throw violation(request + " ran in no unit and gets " + reply + ", not " + request.readable);
   }
 
-  private RespValue withOwnLimit(RespValue reply) {
-    boolean isLimit = reply.text().equals(String.valueOf(RedisReference.OWN_LIMIT));
-    return new RespValue(
-        reply.type(),
-        isLimit ? String.valueOf(replica.maxMemoryBytes()) : reply.text(),
-        reply.elements().stream().map(this::withOwnLimit).toList());
+  /** A read shows the limit on memory as its replica last heard of it. */
+  private static RespValue withoutLimit(RespValue reply) {
+    List<RespValue> elements = new ArrayList<>();
+    for (RespValue element : reply.elements()) {
+      boolean isLimit =
+          !elements.isEmpty() && elements.get(elements.size() - 1).text().equals("maxmemory");
+      elements.add(isLimit ? OUT_OF_MEMORY : withoutLimit(element));
+    }
+    return new RespValue(reply.type(), reply.text(), elements);
   }
 
   private void require(RedisRequest request, @Nullable RespValue got, @Nullable RespValue due) {
-    if (!Objects.equals(got, due)) {
+    boolean isAlike =
+        (got == null || due == null)
+            ? Objects.equals(got, due)
+            : withoutLimit(got).equals(withoutLimit(due));
+    if (!isAlike) {
       throw violation(
           "%s gets %s, but in the serial run %s"
               .formatted(

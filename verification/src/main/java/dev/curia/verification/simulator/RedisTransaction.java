@@ -1,10 +1,6 @@
 package dev.curia.verification.simulator;
 
-import static dev.curia.redis.command.Command.Flag.GROWS;
-
-import dev.curia.redis.client.Clients;
 import dev.curia.redis.command.Call;
-import dev.curia.redis.resp.ErrorReply;
 import dev.curia.replication.machine.Key;
 import dev.curia.verification.redis.RespValue;
 import java.util.ArrayList;
@@ -12,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -92,10 +89,6 @@ final class RedisTransaction {
       return end(NIL);
     } else if (serverAborted && watches.values().stream().anyMatch(RedisWrites.Watch::mayAbort)) {
       return end(NIL);
-    } else if (reference.isMemoryFull() && queued.stream().anyMatch(RedisTransaction::grows)) {
-      return end(
-          RedisReference.error(
-              "EXECABORT Transaction discarded because of: " + ErrorReply.outOfMemory().text()));
     }
     if (!watches.isEmpty()) {
       notes.accept("redis watched key unchanged");
@@ -110,8 +103,12 @@ final class RedisTransaction {
     return end(new RespValue('*', String.valueOf(replies.size()), replies));
   }
 
-  private static boolean grows(RedisRequest request) {
-    return Clients.COMMANDS.resolve(request.parsed).has(GROWS);
+  /** The server has refused the request, or the transaction that it ends, for lack of room. */
+  void requireTooLarge(RedisRequest request) {
+    boolean isExec = request.name().equals("exec");
+    reference.requireTooLarge(
+        isExec ? watches.keySet() : Set.of(), isExec ? queued : List.of(request));
+    refused(request);
   }
 
   private RespValue end(RespValue reply) {

@@ -41,14 +41,15 @@ abstract class RedisWorkload implements Workload {
     this.serial = new SerialRun(values);
   }
 
-  long maxMemoryBytes(Machine machine) {
+  /** The least that any replica allows for its data. */
+  long smallestLimitBytes() {
     return MAX_BYTES;
   }
 
   @Override
   public void open(Life life) throws IOException {
-    RedisReplica replica = new RedisReplica(cluster, life, serial, maxMemoryBytes(life.machine));
-    Clients.Options options = new Clients.Options(MAX_BYTES, Passwords.NONE);
+    RedisReplica replica = new RedisReplica(cluster, life, serial, smallestLimitBytes());
+    Clients.Options options = new Clients.Options(Clients.MAX_CONNECTIONS, Passwords.NONE);
     Loop loop = new Loop(life);
     servers.put(
         life, new Server(replica, Clients.start(replica.machine, replica, loop, loop, options)));
@@ -87,6 +88,11 @@ abstract class RedisWorkload implements Workload {
     @Override
     public void soon(Runnable task) {
       life.post(0, task);
+    }
+
+    @Override
+    public long nowMillis() {
+      return life.monotonicMicros() / 1_000;
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.curia.verification.simulator;
 
+import dev.curia.redis.budget.Budget;
+import dev.curia.redis.data.Keyspace;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.replication.machine.Encoder;
@@ -78,7 +80,7 @@ final class RedisWrites {
     } else if (!value.type().equals("none")) {
       Encoder out = new Encoder().int64(value.deadlineMillis());
       // A copy has no mark.
-      RedisMachine.VALUE_CODEC.encode(value.copy(), out);
+      RedisMachine.VALUE_CODEC.encode(new Keyspace(Budget.NONE).copyOf(value), out);
       content = out.toBytes();
     }
     tally.changes += Arrays.equals(content, tally.content) ? 0 : 1;

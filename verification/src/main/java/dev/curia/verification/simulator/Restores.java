@@ -2,11 +2,13 @@ package dev.curia.verification.simulator;
 
 import dev.curia.replication.log.Volume;
 import dev.curia.replication.node.Backups;
+import dev.curia.replication.node.Capacity;
 import dev.curia.replication.node.Limits;
 import dev.curia.replication.node.Settings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Finds out what a backup holds by restoring it on a machine of another cluster. */
@@ -23,7 +25,15 @@ final class Restores {
       return new Life(
               other,
               machine,
-              new Settings("a", new TreeMap<>(), 0, "", Limits.DEFAULT, Settings.NEWEST))
+              new Settings(
+                  "a",
+                  new TreeMap<>(),
+                  0,
+                  "",
+                  Limits.DEFAULT,
+                  Capacity.UNLIMITED,
+                  Set.of(),
+                  Settings.NEWEST))
           .open(program.program(Release.NEXT_MACHINE, order -> {}))
           .peek(
               state ->

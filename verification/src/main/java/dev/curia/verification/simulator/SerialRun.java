@@ -5,8 +5,6 @@ import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.redis.machine.Unit;
 import dev.curia.replication.machine.Codec;
-import dev.curia.replication.machine.Decoder;
-import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.State;
@@ -16,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +29,7 @@ final class SerialRun {
   final Codec<Value> codec;
 
   /** Tells how far each unit gets, which a replica does only for a client that still waits. */
-  private final RedisMachine pilot = new RedisMachine(RedisReference.OWN_LIMIT);
+  private final RedisMachine pilot = new RedisMachine();
 
   private final Store<Value> pilotValues = new Store<>();
   private final List<Ticket> tickets = new ArrayList<>();
@@ -41,7 +40,7 @@ final class SerialRun {
     final int number;
     private final RedisReplica proposer;
     private final @Nullable RedisSession session;
-    private final boolean memoryFull;
+
     private @Nullable Circumstances moment;
     private byte @Nullable [] stateBefore;
     private boolean refused;
@@ -50,7 +49,6 @@ final class SerialRun {
       this.number = number;
       this.proposer = proposer;
       this.session = session;
-      this.memoryFull = proposer.isFull();
     }
 
     /** The library has promised that the unit never runs. */
@@ -112,17 +110,21 @@ final class SerialRun {
       ticket.stateBefore = States.encode(moment.over(reference.values), codec);
     }
     Outcome outcome = pilot.apply(unit, moment.over(pilotValues));
-    reference.begin(moment, declared, ticket.memoryFull);
+    reference.begin(moment, declared);
     if (ticket.session == null) {
       reclaim();
     } else {
       List<RespValue> claimed = RedisSocket.parse(outcome.replies());
-      if (claimed.isEmpty() && outcome.block() == null) {
+      if (claimed.isEmpty() && outcome.block() == null && outcome.stop() == Outcome.Stop.NONE) {
         throw new Violation("SerialReplies", "a unit stops before its first request");
       }
       ticket.session.run(claimed, outcome.block() != null);
       if (outcome.block() == null && outcome.consumedBytes() < unit.length()) {
         ticket.proposer.note("redis unit stopped early");
+      }
+      if (outcome.stop() != Outcome.Stop.NONE) {
+        ticket.proposer.note(
+            "redis unit stopped for " + outcome.stop().name().toLowerCase(Locale.ROOT));
       }
       if (!ticket.proposer.isAlive()) {
         ticket.proposer.note("redis unit outlives its proposer");
@@ -152,18 +154,7 @@ final class SerialRun {
   }
 
   private void widen(Window window) {
-    Store<Value> copy = new Store<>();
     int slot = window.key.slot();
-    reference.values.scan(
-        0,
-        Integer.MAX_VALUE,
-        (key, value) -> {
-          if (key.slot() == slot) {
-            Encoder out = new Encoder();
-            codec.encode(value, out);
-            copy.put(key, codec.decode(new Decoder(out.toBytes())));
-          }
-        });
-    window.states.add(copy);
+    window.states.add(States.copy(reference.values, key -> key.slot() == slot, codec));
   }
 }

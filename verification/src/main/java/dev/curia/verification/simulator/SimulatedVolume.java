@@ -2,6 +2,7 @@ package dev.curia.verification.simulator;
 
 import dev.curia.replication.log.Volume;
 import java.io.EOFException;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SimulatedVolume implements Volume {
   private final String owner;
+  private long opens;
   private final Dice dice;
   private final Map<String, Content> names = new TreeMap<>();
   private final Map<String, Content> durableNames = new TreeMap<>();
@@ -145,6 +147,11 @@ final class SimulatedVolume implements Volume {
     names.values().forEach(content -> content.loseUnsynced(keptPercent));
   }
 
+  /** A count, which only grows, of the files that were opened. */
+  long opens() {
+    return opens;
+  }
+
   @Override
   public List<String> list() {
     return new ArrayList<>(names.keySet());
@@ -152,6 +159,7 @@ final class SimulatedVolume implements Volume {
 
   @Override
   public File open(String name) throws IOException {
+    opens++;
     Content content = names.get(name);
     if (content == null) {
       change("create", name);

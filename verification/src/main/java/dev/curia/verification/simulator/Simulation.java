@@ -1,5 +1,6 @@
 package dev.curia.verification.simulator;
 
+import dev.curia.replication.node.Capacity;
 import dev.curia.replication.node.Observer;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,6 +36,7 @@ public final class Simulation {
     calm = Drawn.calm(dice, profile);
     cluster = new Cluster(dice, calm);
     cluster.limits = Drawn.limits(dice, profile, size);
+    cluster.capacity = seed % 3 == 0 ? Capacity.UNLIMITED : Capacity.of(4L << 30, 0);
     cluster.garblesSectors = profile != Profile.UPGRADE && dice.percent(50);
     if (dice.percent(20)) {
       cluster.quorumWaitMicros = dice.oneOf(5_000, 50_000, 300_000);

@@ -2,22 +2,33 @@ package dev.curia.verification.simulator;
 
 import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.RedisMachine;
-import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
+import dev.curia.replication.machine.LiveCodec;
 import java.util.Arrays;
 
 /**
  * The stored form of Redis values, less one run of zeros. A unit stops only after megabytes, which
  * the simulator's tiny chunks would take too long to copy.
  */
-final class SparseValues implements Codec<Value> {
+final class SparseValues implements LiveCodec<Value> {
   private static final int HEAD_BYTES = 32;
   private static final byte[] ZEROS = new byte[5 << 20];
 
+  /** With its zeros left out, any value is small enough to be written whole. */
   @Override
-  public boolean isLossless() {
-    return true;
+  public long heapBytes(Value value) {
+    return 0;
+  }
+
+  @Override
+  public Pieces split(Value value) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public Assembly<Value> assemble() {
+    return RedisMachine.VALUE_CODEC.assemble();
   }
 
   @Override

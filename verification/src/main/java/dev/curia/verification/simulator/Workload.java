@@ -1,5 +1,6 @@
 package dev.curia.verification.simulator;
 
+import dev.curia.replication.node.Capacity;
 import java.io.IOException;
 import java.util.List;
 
@@ -25,4 +26,9 @@ interface Workload {
 
   /** Throws if the clients saw anything wrong that shows only at the end. */
   default void check() {}
+
+  /** The memory of a machine, which is the usual unless this workload fills it. */
+  default Capacity capacity(Machine machine, Capacity usual) {
+    return usual;
+  }
 }

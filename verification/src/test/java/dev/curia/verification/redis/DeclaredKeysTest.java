@@ -3,14 +3,16 @@ package dev.curia.verification.redis;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curia.redis.budget.Budget;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.command.CommandTable;
-import dev.curia.redis.data.StringValue;
+import dev.curia.redis.data.StoredKeys;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.Footprint;
 import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.redis.machine.Steps;
+import dev.curia.redis.machine.Terms;
 import dev.curia.redis.machine.Unit;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Request;
@@ -18,6 +20,7 @@ import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
+import dev.curia.replication.machine.Room;
 import dev.curia.replication.machine.State;
 import dev.curia.replication.store.Access;
 import dev.curia.replication.store.Moment;
@@ -32,18 +35,22 @@ import org.junit.jupiter.api.Test;
 
 /**
  * When a unit runs, replicas agree on its declared keys and on nothing else. So each request runs
- * on two machines that differ in all the rest: other keys, their counts, the memory and its limit.
+ * on two machines that differ in all the rest: other keys, their counts, and how each value is laid
+ * out.
  */
 class DeclaredKeysTest {
   private static final int REQUESTS = 30_000;
-  private static final Value BALLAST = new StringValue(new byte[5 << 20]);
+  private static final Value BALLAST =
+      RedisMachine.VALUE_CODEC.decode(
+          new Decoder(new Encoder().int8(1).int8(1).bytes(new byte[5 << 20]).toBytes()));
 
-  private final RedisMachine machine = new RedisMachine(1 << 30);
-  private final RedisMachine stranger = new RedisMachine(1);
+  private final RedisMachine machine = new RedisMachine();
+  private final RedisMachine stranger = new RedisMachine();
   private final Store<Value> values = new Store<>();
   private long step;
 
-  private record Result(String replies, int consumedBytes, Map<Key, String> declaredValues) {}
+  private record Result(
+      String replies, int consumedBytes, long work, Map<Key, String> declaredValues) {}
 
   @Test
   void noCommandDependsOnWhatItDoesNotDeclare() {
@@ -58,11 +65,8 @@ class DeclaredKeysTest {
       } catch (ErrorReply notForTheMachine) {
         continue;
       }
-      // This one reply is meant to be the replica's own.
-      if (!words.contains("maxmemory")) {
-        compare(words, unit(command, request));
-        tried.add(command);
-      }
+      compare(words, unit(command, request));
+      tried.add(command);
     }
     assertThat(tried).containsAll(CommandTable.DATA.commands());
   }
@@ -71,6 +75,9 @@ class DeclaredKeysTest {
     Keys keys = machine.keys(unit);
     Store<Value> others = new Store<>();
     declared(values, keys).forEach((key, encoded) -> others.put(key, decode(encoded)));
+    // Every command reads the settings, which only one that declares all keys can change.
+    declared(values, Keys.reading(StoredKeys.SETTINGS))
+        .forEach((key, encoded) -> others.put(key, decode(encoded)));
     if (!keys.isAll()) {
       others.put(Key.of("ballast"), BALLAST);
     }
@@ -85,21 +92,25 @@ class DeclaredKeysTest {
     Footprint footprint = new Footprint(() -> Integer.MAX_VALUE, key -> values.get(key) != null);
     command.keys().declare(request, footprint);
     Steps steps = new Steps();
-    steps.request(request);
-    steps.request(request(List.of("ping")));
-    return Unit.of(footprint, steps, 0, false, false);
+    steps.request(command, request);
+    steps.request(command, request(List.of("ping")));
+    return Unit.of(
+        footprint, steps, 0, steps.size(), new Terms(RedisMachine.VERSION, 0, Budget.MAX_WORK, 0));
   }
 
   private Result run(RedisMachine on, Unit unit, Store<Value> store) {
     Keys keys = on.keys(unit);
     Outcome outcome = on.apply(unit, access(store, keys));
     return new Result(
-        new String(outcome.replies(), ISO_8859_1), outcome.consumedBytes(), declared(store, keys));
+        new String(outcome.replies(), ISO_8859_1),
+        outcome.consumedBytes(),
+        outcome.work(),
+        declared(store, keys));
   }
 
   private State<Value> access(Store<Value> store, Keys keys) {
     long now = 1_800_000_000_000_000L + step * 10_000;
-    return new Access<>(store, keys, new Moment(now, now, 1), step, true);
+    return new Access<>(store, keys, new Moment(now, now, 1), step, true, () -> Room.UNLIMITED);
   }
 
   private static Map<Key, String> declared(Store<Value> store, Keys keys) {

@@ -229,7 +229,9 @@ final class Stage {
         steps.forEach(Runnable::run);
         caesar.endTurn();
       }
-      for (Command next = caesar.nextToRun(); next != null; next = caesar.nextToRun()) {
+      for (Command next = caesar.nextToRun(any -> true);
+          next != null;
+          next = caesar.nextToRun(any -> true)) {
         view.running(next.id(), next.time());
         ran.add(next.id());
         lastRun = next;

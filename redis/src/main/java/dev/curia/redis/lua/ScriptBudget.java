@@ -1,5 +1,8 @@
 package dev.curia.redis.lua;
 
+import dev.curia.redis.budget.Budget;
+import dev.curia.redis.budget.Cost;
+import dev.curia.redis.budget.OverBudget;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -10,9 +13,10 @@ import org.luaj.vm2.LuaValue;
  * The limits of one run, and its call stack. Every charge depends on the script's own actions
  * alone, so a limit strikes at the same instruction on every replica.
  *
- * <p>A step is one instruction, or library work that takes about as long.
+ * <p>A step is one instruction, or library work that takes about as long. Steps and memory are
+ * passed on to the {@link Budget} of the request, which the script shares with its commands.
  */
-final class Budget {
+final class ScriptBudget {
   static final long MAX_STEPS = 25_000_000;
   static final long MAX_BYTES = 64 << 20;
   static final int MAX_CALLS = 200;
@@ -26,8 +30,8 @@ final class Budget {
   private static final int BYTES_COPIED_PER_STEP = 32;
   private static final int BYTES_SCANNED_PER_STEP = 4;
 
-  /** Garbage may add this much before the live bytes are counted again. */
-  private static final long SLACK_BYTES = MAX_BYTES / 4;
+  /** Steps are passed on so many at a time. */
+  private static final int STEPS_PER_CHARGE = 256;
 
   /** Java takes as long to unwind one call as to run this many instructions. */
   static final int UNWIND_STEPS = 1000;
@@ -39,16 +43,28 @@ final class Budget {
   private long bytes;
   private long unseenBytes;
   private long byteLimit = MAX_BYTES;
+  private long ownLimit = MAX_BYTES;
+  private Budget shared = Budget.NONE;
+  private long stepsAtCharge = MAX_STEPS;
+  private long chargeBelow;
+  private @Nullable OverBudget overrun;
   private int depth;
   private int lastId;
 
   /** Starts a run. The bytes of its keys and arguments are free. */
-  void reset(long inputBytes) {
+  void start(long inputBytes, Budget ofRequest) {
+    shared.holdForScript(0);
+    shared = ofRequest;
+    overrun = null;
     frame = new Frame(null, null, Frame.EMPTY);
     stepsLeft = MAX_STEPS + inputBytes / BYTES_COPIED_PER_STEP;
     bytes = 0;
     unseenBytes = 0;
-    byteLimit = MAX_BYTES + inputBytes;
+    // Garbage may add a quarter, and the commands need some too.
+    ownLimit = Math.min(MAX_BYTES, shared.assuredBytes() / 5 * 3);
+    byteLimit = ownLimit + inputBytes;
+    stepsAtCharge = stepsLeft;
+    chargeBelow = stepsLeft - STEPS_PER_CHARGE;
     depth = 0;
     lastId = FIRST_ID;
   }
@@ -64,9 +80,41 @@ final class Budget {
 
   void spend(long steps) {
     stepsLeft -= steps;
+    if (stepsLeft < chargeBelow) {
+      charge();
+    }
+  }
+
+  private void charge() {
     if (stepsLeft < 0) {
       throw abort("ERR Script exceeded the limit of " + MAX_STEPS + " steps");
     }
+    chargeShared(this::passOn);
+    chargeBelow = Math.max(0, stepsLeft - STEPS_PER_CHARGE);
+  }
+
+  private void chargeShared(Runnable charge) {
+    try {
+      charge.run();
+    } catch (OverBudget over) {
+      // LuaJ would wrap it.
+      overrun = over;
+      throw abort("ERR");
+    }
+  }
+
+  private void passOn() {
+    long steps = stepsAtCharge - Math.max(0, stepsLeft);
+    stepsAtCharge -= steps;
+    shared.spend(steps * Cost.SCRIPT_STEP);
+  }
+
+  /** Ends a run, and throws if it has passed the budget of its request. */
+  void finish() {
+    if (overrun != null) {
+      throw overrun;
+    }
+    passOn();
   }
 
   /** Charges for looking at bytes one by one. */
@@ -82,12 +130,15 @@ final class Budget {
   /** Charges for memory before it is taken. */
   void allocate(long count) {
     bytes += count;
-    if (count > byteLimit || bytes > byteLimit + SLACK_BYTES) {
+    if (count > byteLimit || bytes > byteLimit + ownLimit / 4 || count > shared.freeBytes()) {
       bytes = count + unseenBytes + new Census(this).liveBytes();
+      shared.holdForScript(bytes);
       if (bytes > byteLimit) {
-        throw abort("ERR Script exceeded the limit of " + MAX_BYTES + " bytes of memory");
+        throw abort("ERR Script exceeded the limit of " + ownLimit + " bytes of memory");
       }
+      chargeShared(() -> shared.borrow(0));
     }
+    shared.holdForScript(bytes);
     frame.allocatedBytes += count;
     copy(count);
   }

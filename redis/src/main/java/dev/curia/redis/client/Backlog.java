@@ -1,0 +1,64 @@
+package dev.curia.redis.client;
+
+import dev.curia.redis.budget.Budget;
+import dev.curia.redis.budget.Cost;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/**
+ * The connections that have more to do than they were let do at once: messages to send, or requests
+ * to take. They go on in turn, a few milliseconds at a time, with the sockets read in between.
+ */
+final class Backlog {
+  private static final long SLICE_WORK = 5 * Cost.MILLISECOND;
+
+  /** One write to a socket. */
+  private static final long TURN_WORK = 15 * Cost.MICROSECOND;
+
+  private final Scheduler scheduler;
+  private final Budget budget;
+  private final Set<Connection> waiting = new LinkedHashSet<>();
+  private boolean isScheduled;
+  private long sliceStart;
+
+  /** The budget is charged with all that connections do by themselves. */
+  Backlog(Scheduler scheduler, Budget budget) {
+    this.scheduler = scheduler;
+    this.budget = budget;
+  }
+
+  /** Whether connections have done enough for now. */
+  boolean isSpent() {
+    return budget.work() - sliceStart > SLICE_WORK;
+  }
+
+  void add(Connection connection) {
+    waiting.add(connection);
+    if (!isScheduled) {
+      isScheduled = true;
+      if (isSpent()) {
+        scheduler.after(0, this::run);
+      } else {
+        scheduler.soon(this::run);
+      }
+    }
+  }
+
+  void remove(Connection connection) {
+    waiting.remove(connection);
+  }
+
+  private void run() {
+    sliceStart = budget.work();
+    while (!waiting.isEmpty() && !isSpent()) {
+      Connection next = waiting.iterator().next();
+      waiting.remove(next);
+      budget.spend(TURN_WORK);
+      next.takeTurn();
+    }
+    isScheduled = !waiting.isEmpty();
+    if (isScheduled) {
+      scheduler.after(0, this::run);
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package dev.curia.replication.store;
+
+import dev.curia.replication.machine.State;
+import java.util.function.Supplier;
+
+/** One command's changes to a {@link Table}, from its start until they are kept or taken back. */
+public interface Transaction<V> {
+  /** What the machine is given. */
+  State<V> state();
+
+  /**
+   * Keeps the changes, unless they and these further bytes need more than the room. It throws if a
+   * value cannot be encoded. In both cases nothing is left of them.
+   *
+   * @return whether they were kept
+   */
+  boolean commit(long moreBytes);
+
+  /** The machine has thrown: takes back the puts and removes. */
+  void fail();
+
+  /**
+   * What the replica knows of the command.
+   *
+   * @param length that of its bytes
+   * @param encodes false in version 1, where a value that could not be encoded did not fail it
+   * @param name gives its name, also later
+   */
+  record Terms(int length, boolean encodes, Supplier<String> name) {}
+}
