@@ -3,6 +3,8 @@ package dev.curia.redis.data;
 import dev.curia.redis.budget.Budget;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What takes back the changes of the request in hand, should it pass its budget or find no room.
@@ -20,12 +22,21 @@ final class Changes {
   final Budget budget;
   private List<Runnable> undoes = new ArrayList<>();
   private boolean isRecording;
+  private Overwrite spare = new Overwrite();
 
   /** Tells requests apart. */
   long request = 1;
 
   Changes(Budget budget) {
     this.budget = budget;
+  }
+
+  /**
+   * Each unit gets new objects, since the collector makes a store into an old one cost far more.
+   */
+  void startUnit() {
+    undoes = new ArrayList<>();
+    spare = new Overwrite();
   }
 
   void begin(boolean undoable) {
@@ -52,6 +63,18 @@ final class Changes {
     }
   }
 
+  /**
+   * Like {@link #onUndo}, for a string that is overwritten with as many bytes. That is most of what
+   * a server does, so the first in each request allocates nothing.
+   */
+  void onOverwrite(StringValue string, byte[] content) {
+    if (isRecording) {
+      Overwrite record = undoes.isEmpty() ? spare : new Overwrite();
+      record.save(string, content);
+      onUndo(record);
+    }
+  }
+
   void undo() {
     for (int i = undoes.size() - 1; i >= 0; i--) {
       undoes.get(i).run();
@@ -64,5 +87,26 @@ final class Changes {
       undoes = new ArrayList<>();
     }
     undoes.clear();
+  }
+
+  private static final class Overwrite implements Runnable {
+    private static final byte[] EMPTY = {};
+
+    private @Nullable StringValue string;
+    private byte[] content = EMPTY;
+
+    void save(StringValue overwritten, byte[] old) {
+      string = overwritten;
+      if (content.length == old.length) {
+        System.arraycopy(old, 0, content, 0, old.length);
+      } else {
+        content = old.clone();
+      }
+    }
+
+    @Override
+    public void run() {
+      Objects.requireNonNull(string).restore(content);
+    }
   }
 }

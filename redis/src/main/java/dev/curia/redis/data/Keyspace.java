@@ -139,6 +139,7 @@ public final class Keyspace {
   public void open(State<Value> ordered) {
     openForReading(ordered);
     state = ordered;
+    changes.startUnit();
   }
 
   /** Starts a read that may change nothing. */
@@ -210,15 +211,28 @@ public final class Keyspace {
 
   /** The value, with all that may change about it recorded, apart from its content. */
   private @Nullable Value toChange(Key key) {
+    Value value = editable(key);
+    if (value != null) {
+      saveHeader(key, value);
+    }
+    return value;
+  }
+
+  private @Nullable Value editable(Key key) {
     budget.spend(Cost.LOOKUP + key.length() / Cost.BYTES_PER_UNIT);
     Value value = inHand(state().edit(key));
     if (value != null && changes.isRecording()) {
       budget.keep(Math.min(value.bytes(), SAVED_BYTES) / 2);
+    }
+    return value;
+  }
+
+  private void saveHeader(Key key, Value value) {
+    if (changes.isRecording()) {
       long mark = value.watchMark;
       long deadlineMillis = value.deadlineMillis;
       changes.onUndo(() -> restore(key, value, mark, deadlineMillis));
     }
-    return value;
   }
 
   private void restore(Key key, Value value, long mark, long deadlineMillis) {
@@ -361,11 +375,14 @@ public final class Keyspace {
 
   /** Replaces any value with a copy of these bytes, in place where a string was. */
   public void setString(Key key, byte[] array, int offset, int length, long deadlineMillis) {
-    if (edit(key) instanceof StringValue string) {
+    if (unexpired(key, editable(key)) instanceof StringValue string) {
       int before = string.length();
       string.assign(changes, array, offset, length);
       resized(before, length);
-      setDeadline(key, string, deadlineMillis);
+      if (string.watchMark != 0 || string.deadlineMillis != deadlineMillis) {
+        saveHeader(key, string);
+        setDeadline(key, string, deadlineMillis);
+      }
     } else {
       StringValue string = StringValue.of(array, offset, length, budget);
       string.deadlineMillis = deadlineMillis;

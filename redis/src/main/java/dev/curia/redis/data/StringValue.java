@@ -82,11 +82,14 @@ public final class StringValue extends Value {
     if (!inPlace) {
       changes.onUndo(() -> take(same, oldLength, readers));
       take(new byte[newLength], newLength, null);
-    } else if (changes.isRecording()) {
-      byte[] old = same.clone();
-      changes.onUndo(() -> System.arraycopy(old, 0, array, 0, old.length));
+    } else {
+      changes.onOverwrite(this, same);
     }
     System.arraycopy(source, offset, array, 0, newLength);
+  }
+
+  void restore(byte[] content) {
+    System.arraycopy(content, 0, array, 0, content.length);
   }
 
   private void take(byte[] other, int otherLength, @Nullable FrozenString readers) {
