@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Handlers name their actions in {@code spec/Caesar.tla}.
  */
 public final class Caesar {
+  /** Stands for every id of an epoch that has ended. */
+  private static final Deps EVERYTHING =
+      Deps.of(LongStream.generate(() -> Long.MAX_VALUE >> 4).limit(Ids.MAX_REPLICAS).toArray());
+
   private final Quorums quorums;
   private final Effects effects;
   private final Conditions conditions;
@@ -174,6 +179,11 @@ public final class Caesar {
       recovery.backOff(command);
     }
     return command;
+  }
+
+  /** A voter has run this CLOSE and left the epoch, so it can tell every decision that matters. */
+  public void onClosedAt(int replica, long close) {
+    catchUp.onProgress(replica, new Message.Progress(Deps.EMPTY.with(close), EVERYTHING));
   }
 
   /** The answer to a fetch, which anyone may ask, also after the epoch has ended. */

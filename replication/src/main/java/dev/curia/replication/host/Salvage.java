@@ -1,9 +1,9 @@
 package dev.curia.replication.host;
 
 import dev.curia.replication.machine.Status;
-import dev.curia.replication.node.Backups;
 import dev.curia.replication.node.Capacity;
 import dev.curia.replication.node.CommandName;
+import dev.curia.replication.node.OfflineBackup;
 import dev.curia.replication.node.Platform;
 import dev.curia.replication.node.Program;
 import java.io.IOException;
@@ -65,7 +65,7 @@ public final class Salvage {
               null,
               volume.trail(),
               new EventLog(directory.toString(), why -> {}));
-      return Backups.salvage(program, capacity, skipped, platform, out);
+      return OfflineBackup.write(program, capacity, skipped, platform, out);
     } catch (UncheckedIOException e) {
       throw e.getCause();
     }

@@ -17,12 +17,12 @@ import dev.curia.replication.machine.UnknownOutcomeException;
 import dev.curia.replication.store.Moment;
 import dev.curia.replication.store.Table;
 import dev.curia.replication.store.Transaction;
+import dev.curia.replication.store.UnwritableValueException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,17 +92,26 @@ final class Applier<C, V, R> {
 
   /** Lets go of the state, to make room for another. */
   void discard() {
-    replace(new Image<>(program.values()), quota.baseline(), new Moment(0, 0, 1));
+    replace(blankImage(), quota.baseline(), new Moment(0, 0, 1));
   }
 
-  /** Starts to encode the state as it is now. */
-  ImageWriter writer(Checkpoint header, Consumer<Encoder> sink, int chunkBytes) {
-    return new ImageWriter(image, quota, header, sink, chunkBytes);
+  Image<V> blankImage() {
+    return new Image<>(program.values());
   }
 
-  /** Starts to digest the state as it is now. */
-  ImageDigest digest() {
-    return new ImageDigest(image, quota);
+  /** Version 1 kept values as objects. */
+  void leaveFirstVersion() {
+    try {
+      image.values().encodeAll();
+    } catch (UnwritableValueException e) {
+      throw Suspects.stop(e);
+    }
+  }
+
+  /** What the data takes by its machine's count, if that keeps one. */
+  long dataBytes() {
+    long counted = program.machine().dataBytes();
+    return counted > 0 ? counted : usedBytes();
   }
 
   StateView<V> view(Keys keys, Moment moment) {

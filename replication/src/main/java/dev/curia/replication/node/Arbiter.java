@@ -1,6 +1,7 @@
 package dev.curia.replication.node;
 
 import dev.curia.replication.caesar.Ids;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,30 +21,47 @@ final class Arbiter {
   private static final long RETRY_MICROS = 200_000;
 
   private final Context context;
-  private final Parts<?, ?, ?> parts;
-  private final Epochs<?, ?> epochs;
+  private final Lifecycle lifecycle;
+  private final Journal journal;
+  private final Proposals<?> proposals;
+  private final Consumer<Verdict> onVerdict;
   private final WitnessWatch witness;
   private boolean asking;
   private long notBeforeMicros;
   private long startMicros;
 
   private @Nullable EpochRun watched;
-  private long verdict;
+  private @Nullable Ruling ruling;
   private long trustedMicros;
   private long oldestBatch;
   private long oldestSinceMicros;
   private long doubtedEpoch = -1;
 
-  Arbiter(Parts<?, ?, ?> parts, Epochs<?, ?> epochs) {
-    this.context = parts.context;
-    this.parts = parts;
-    this.epochs = epochs;
-    this.witness = parts.witness;
+  /** What this replica is to do. */
+  enum Verdict {
+    CLOSE,
+    TAKE_OVER,
+    STAND_DOWN
+  }
+
+  Arbiter(
+      Context context,
+      Lifecycle lifecycle,
+      Journal journal,
+      Proposals<?> proposals,
+      WitnessWatch witness,
+      Consumer<Verdict> onVerdict) {
+    this.context = context;
+    this.lifecycle = lifecycle;
+    this.journal = journal;
+    this.proposals = proposals;
+    this.witness = witness;
+    this.onVerdict = onVerdict;
   }
 
   void start() {
     startMicros = context.nowMicros();
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     doubtedEpoch = run == null ? -1 : run.number();
   }
 
@@ -60,11 +78,11 @@ final class Arbiter {
 
   /** Whether the witness has given this epoch to the other replica. */
   boolean hasConceded(EpochRun run) {
-    return run.equals(watched) && verdict == takeover(1 - run.quorums.self());
+    return run.equals(watched) && takeover(1 - run.quorums.self()).equals(ruling);
   }
 
   void tick() {
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     if (run == null || run.epoch.witness() == 0 || !run.quorums.voting() || run.isStopped()) {
       return;
     }
@@ -74,28 +92,28 @@ final class Arbiter {
       boolean isAbsent = watched == null && run.number() == doubtedEpoch && peer == null;
       trustedMicros = isAbsent ? startMicros : context.nowMicros();
       watched = run;
-      verdict = Platform.Witness.SILENT;
+      ruling = null;
       oldestBatch = Ids.NONE;
     }
     boolean lost = isLost(run, peer);
     if (peer != null && peer.standing.follows(run.number())) {
-      verdict = closed(peer.standing.openedBy());
+      ruling = new Ruling.Closed(peer.standing.openedBy());
     } else if (peer != null && peer.standing.epoch() == run.number() && peer.standing.conceded()) {
       // An offer won unheard, and the witness may have died since.
-      verdict = takeover(run.quorums.self());
+      ruling = takeover(run.quorums.self());
     }
     if (peer != null
-        && epochs.boundClose() != Ids.NONE
+        && lifecycle.boundClose() != Ids.NONE
         && peer.standing.epoch() == run.number()
-        && peer.standing.closing() == epochs.boundClose()
-        && !epochs.isPaused()) {
+        && peer.standing.closing() == lifecycle.boundClose()
+        && !lifecycle.isCopying()) {
       context.report(Event.CLOSE_AGREED, "both replicas have reached a change of members");
-      epochs.confirmClose();
-    } else if (verdict != Platform.Witness.SILENT) {
+      onVerdict.accept(Verdict.CLOSE);
+    } else if (ruling != null) {
       obey(run);
-    } else if (epochs.pendingClose() != Ids.NONE) {
-      offer(run, closed(epochs.pendingClose()));
-    } else if (lost && !epochs.isPaused()) {
+    } else if (lifecycle.pendingClose() != Ids.NONE) {
+      offer(run, new Ruling.Closed(lifecycle.pendingClose()));
+    } else if (lost && !lifecycle.isCopying()) {
       doubtedEpoch = run.number();
       offer(run, takeover(run.quorums.self()));
     }
@@ -107,8 +125,8 @@ final class Arbiter {
       trustedMicros = now;
     }
     // A peer can go on sending heartbeats while its disk hangs.
-    long oldest = parts.proposals.oldestUndecided();
-    if (oldest != oldestBatch || oldest == Ids.NONE || parts.journal.syncMicros() > LOST_MICROS) {
+    long oldest = proposals.oldestUndecided();
+    if (oldest != oldestBatch || oldest == Ids.NONE || journal.syncMicros() > LOST_MICROS) {
       oldestBatch = oldest;
       oldestSinceMicros = now;
     }
@@ -118,14 +136,14 @@ final class Arbiter {
         || now - oldestSinceMicros > STUCK_MICROS + trips;
   }
 
-  private void offer(EpochRun run, long value) {
+  private void offer(EpochRun run, Ruling wanted) {
     if (witness.isConfigured() && run.isDurable() && mayAsk()) {
       asking = true;
       witness.agree(
           run.epoch.witness(),
           run.epoch.cluster(),
           run.number(),
-          value,
+          wanted.encode(),
           agreed -> answered(run, agreed));
     }
   }
@@ -136,33 +154,33 @@ final class Arbiter {
     if (agreed == Platform.Witness.SILENT || agreed == Platform.Witness.OVERTAKEN) {
       notBeforeMicros = context.nowMicros() + RETRY_MICROS;
     } else if (run.equals(watched)) {
-      verdict = agreed;
+      ruling = Ruling.decode(agreed);
       tick();
     }
   }
 
   private void obey(EpochRun run) {
-    if (epochs.isPaused()) {
+    if (lifecycle.isCopying()) {
       return;
     }
     String other = run.epoch.members().get(1 - run.quorums.self()).name();
-    if (verdict == takeover(run.quorums.self()) && epochs.mayBeBound()) {
+    if (takeover(run.quorums.self()).equals(ruling) && lifecycle.mayBeBound()) {
       // The peer can never go on alone now, and it may already have relied on this one's word.
-      if (epochs.boundClose() != Ids.NONE) {
+      if (lifecycle.boundClose() != Ids.NONE) {
         context.report(
             Event.CLOSE_WITNESSED, "the witness lets this replica finish a change of members");
-        epochs.confirmClose();
+        onVerdict.accept(Verdict.CLOSE);
       }
-    } else if (verdict == takeover(run.quorums.self())) {
+    } else if (takeover(run.quorums.self()).equals(ruling)) {
       context.report(Event.TAKEOVER_WON, "lost " + other + "; the witness lets this replica go on");
-      epochs.takeOver();
-    } else if (verdict == takeover(1 - run.quorums.self())) {
+      onVerdict.accept(Verdict.TAKE_OVER);
+    } else if (takeover(1 - run.quorums.self()).equals(ruling)) {
       context.report(
           Event.TAKEOVER_LOST, other + " went on alone; this replica rejoins when it reaches it");
-      epochs.standDown();
+      onVerdict.accept(Verdict.STAND_DOWN);
     } else {
       context.report(Event.CLOSE_WITNESSED, "the witness recorded a change of members");
-      epochs.confirmClose();
+      onVerdict.accept(Verdict.CLOSE);
     }
   }
 
@@ -170,11 +188,7 @@ final class Arbiter {
     return !asking && context.nowMicros() >= notBeforeMicros;
   }
 
-  private static long takeover(int replica) {
-    return -1L - replica;
-  }
-
-  private static long closed(long id) {
-    return id + 1;
+  private static Ruling takeover(int replica) {
+    return new Ruling.Takeover(replica);
   }
 }

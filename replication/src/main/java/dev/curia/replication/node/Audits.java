@@ -106,7 +106,8 @@ final class Audits {
   /** Call it when an audit's barrier runs. It takes the place of any that is in progress. */
   void begin(Epoch epoch, long id) {
     endScan();
-    scan = new Scan(epoch, id, applier.digest(), context.nowMicros());
+    scan =
+        new Scan(epoch, id, new ImageDigest(applier.image(), applier.quota), context.nowMicros());
   }
 
   /** The state was replaced, so nothing that was found about the old one holds. */

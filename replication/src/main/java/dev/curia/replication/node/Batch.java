@@ -10,6 +10,7 @@ import dev.curia.replication.machine.Version;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,15 +81,15 @@ public final class Batch implements Body.Payload {
   }
 
   /** The epoch that a CLOSE starts. It stops a replica that does not support that epoch. */
-  static Epoch closeOf(Decoder items, Context context) {
+  static Epoch closeOf(Decoder items, Consumer<Version> requireSupport) {
     int format = 1;
     if (items.int8() == LATER_CLOSE) {
       items.varint();
       format = (int) items.varint();
-      context.requireSupport(new Version(format, 1));
+      requireSupport.accept(new Version(format, 1));
     }
     Epoch next = Epoch.decode(items, format);
-    context.requireSupport(next.version());
+    requireSupport.accept(next.version());
     return next;
   }
 

@@ -16,17 +16,6 @@ import dev.curia.replication.machine.Encoder;
 record Checkpoint(Epoch epoch, Horizon horizon, long reserved, long logStart, Baseline baseline) {
   static final String FILE = "checkpoint";
 
-  /** This replica's header for a state at this horizon, in its present epoch. */
-  static Checkpoint within(EpochRun run, Horizon horizon, Baseline baseline, Journal journal) {
-    long logStart = journal.segmentKeeping(run.caesar.firstPositionOutside(horizon.ids()));
-    return new Checkpoint(run.epoch, horizon, run.caesar.reserved(), logStart, baseline);
-  }
-
-  /** Its header for an epoch of which it has logged nothing. */
-  static Checkpoint entering(Epoch epoch, Horizon horizon, Baseline baseline, Journal journal) {
-    return new Checkpoint(epoch, horizon, 0, journal.segmentKeeping(Long.MAX_VALUE), baseline);
-  }
-
   void encode(Encoder out) {
     epoch.encode(out);
     horizon.encode(out);

@@ -20,6 +20,7 @@ final class CheckpointFile {
   private long size;
   private long syncedSize;
   private long queuedBytes;
+  private boolean isOpen = true;
 
   /** Only the worker touches it. */
   private Volume.@Nullable File file;
@@ -67,6 +68,7 @@ final class CheckpointFile {
 
   /** A new checkpoint holds more than any {@link StopImage} that was built on the old one. */
   void commit(String name, Runnable done) {
+    isOpen = false;
     worker.run(
         () -> {
           file().sync();
@@ -80,7 +82,12 @@ final class CheckpointFile {
         done);
   }
 
+  boolean isOpen() {
+    return isOpen;
+  }
+
   void abandon() {
+    isOpen = false;
     worker.run(
         () -> {
           file().close();

@@ -33,6 +33,7 @@ final class Checkpoints {
   private final Applier<?, ?, ?> applier;
   private final Proposals<?> proposals;
   private final Answers answers;
+  private final DraftFile draftFile;
 
   private @Nullable Checkpoint durable;
   private long itemsAtDurable;
@@ -71,12 +72,25 @@ final class Checkpoints {
       Journal journal,
       Applier<?, ?, ?> applier,
       Proposals<?> proposals,
-      Answers answers) {
+      Answers answers,
+      DraftFile draftFile) {
+    this.draftFile = draftFile;
     this.context = context;
     this.journal = journal;
     this.applier = applier;
     this.proposals = proposals;
     this.answers = answers;
+  }
+
+  /** This replica's header for a state at this horizon, in its present epoch. */
+  Checkpoint headerWithin(EpochRun run, Horizon horizon, Baseline baseline) {
+    long firstSegment = journal.segmentKeeping(run.caesar.firstPositionOutside(horizon.ids()));
+    return new Checkpoint(run.epoch, horizon, run.caesar.reserved(), firstSegment, baseline);
+  }
+
+  /** Its header for an epoch of which it has logged nothing. */
+  Checkpoint headerEntering(Epoch epoch, Horizon horizon, Baseline baseline) {
+    return new Checkpoint(epoch, horizon, 0, journal.segmentKeeping(Long.MAX_VALUE), baseline);
   }
 
   /** Notes the checkpoint that is now on disk. */
@@ -109,8 +123,9 @@ final class Checkpoints {
   /** Starts to write the state as it is now, in place of any that is being written. */
   void take(Checkpoint header, Runnable done) {
     abandon();
-    CheckpointFile file = new CheckpointFile(context);
-    ImageWriter writer = applier.writer(header, file::append, context.limits().chunkBytes());
+    CheckpointFile file = draftFile.begin();
+    ImageWriter writer =
+        new ImageWriter(applier, header, file::append, context.limits().chunkBytes());
     draft = new Draft(header, file, writer, backups.size(), applier.itemsRun(), done);
     weightAtLast = journal.weight();
     microsSinceLast = 0;
@@ -139,7 +154,7 @@ final class Checkpoints {
     if (isDue()) {
       Horizon horizon = run.caesar.horizonAt(barrier);
       take(
-          Checkpoint.within(run, horizon, applier.quota.baseline(), journal),
+          headerWithin(run, horizon, applier.quota.baseline()),
           () -> {
             covered = new Covered(run, horizon, context.nowMicros() + TRAILING_MICROS);
             forgetWhenSettled();

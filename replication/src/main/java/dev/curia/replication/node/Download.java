@@ -18,6 +18,7 @@ final class Download implements ChunkReader.Sink {
 
   private final Context context;
   private final Outbox outbox;
+  private final DraftFile draftFile;
 
   private final Function<Checkpoint, @Nullable Checkpoint> adoption;
   private final ChunkReader reader = new ChunkReader(this);
@@ -42,10 +43,12 @@ final class Download implements ChunkReader.Sink {
   Download(
       Context context,
       Outbox outbox,
+      DraftFile draftFile,
       Peer source,
       Function<Checkpoint, @Nullable Checkpoint> adoption) {
     this.context = context;
     this.outbox = outbox;
+    this.draftFile = draftFile;
     this.source = source;
 
     this.adoption = adoption;
@@ -108,7 +111,7 @@ final class Download implements ChunkReader.Sink {
     Checkpoint own = adoption.apply(theirs);
     useless = own == null;
     if (own != null) {
-      CheckpointFile file = new CheckpointFile(context);
+      CheckpointFile file = draftFile.begin();
       copy = new Copy(own, file, new Chunks(own, file::append));
     }
   }

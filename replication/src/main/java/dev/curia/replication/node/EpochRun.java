@@ -34,20 +34,32 @@ final class EpochRun implements Effects, Conditions {
   private final Outbox outbox;
   private final Peers peers;
   private final ClusterClock clock;
-  private final Proposals<?> proposals;
+  private final DecisionListener decisions;
   private @Nullable Deps target;
   private long targetMicros;
   private boolean durable;
   private boolean stopped;
 
-  EpochRun(Parts<?, ?, ?> parts, Epoch epoch, Horizon horizon) {
-    this.context = parts.context;
+  /** Hears how each of this replica's own batches was decided. */
+  interface DecisionListener {
+    void decided(long id, Decision decision, Branch path);
+  }
+
+  EpochRun(
+      Context context,
+      Journal journal,
+      Peers peers,
+      Outbox outbox,
+      DecisionListener decisions,
+      Epoch epoch,
+      Horizon horizon) {
+    this.context = context;
     this.epoch = epoch;
-    this.journal = parts.journal;
-    this.outbox = parts.outbox;
-    this.peers = parts.peers;
-    this.proposals = parts.proposals;
-    this.clock = parts.clock;
+    this.journal = journal;
+    this.outbox = outbox;
+    this.peers = peers;
+    this.decisions = decisions;
+    this.clock = new ClusterClock(context, peers);
     this.highestRun = horizon.time();
     this.quorums = new Quorums(epoch.members().size(), epoch.indexOf(context.identity()));
     int reservation = context.limits().reservation();
@@ -163,7 +175,7 @@ final class EpochRun implements Effects, Conditions {
 
   @Override
   public void decided(long id, Decision decision, Branch path) {
-    proposals.decided(id, decision, path);
+    decisions.decided(id, decision, path);
   }
 
   @Override

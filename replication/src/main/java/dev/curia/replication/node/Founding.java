@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,12 +16,16 @@ import org.jspecify.annotations.Nullable;
  * <p>Each writes down the founders' identities once, and votes only when all have done so. So a
  * directory that is blank later on meets a peer that knows better, and joins instead of founding.
  */
-final class Founding<V> {
+final class Founding {
   private final Context context;
-  private final Parts<?, V, ?> parts;
-  private final Epochs<V, ?> epochs;
+  private final Lifecycle lifecycle;
+  private final Peers peers;
+  private final SecondCluster secondCluster;
+  private final Applier<?, ?, ?> applier;
+  private final Checkpoints checkpoints;
+  private final Consumer<Checkpoint> onFounded;
   private Meta meta;
-  private boolean underWay;
+
   private int writtenFormat;
 
   /** The digest of the restored backup that the state came from, or 0. */
@@ -28,10 +33,22 @@ final class Founding<V> {
 
   private long originTime;
 
-  Founding(Parts<?, V, ?> parts, Epochs<V, ?> epochs, Meta meta) {
-    this.context = parts.context;
-    this.parts = parts;
-    this.epochs = epochs;
+  Founding(
+      Context context,
+      Lifecycle lifecycle,
+      Peers peers,
+      SecondCluster secondCluster,
+      Applier<?, ?, ?> applier,
+      Checkpoints checkpoints,
+      Meta meta,
+      Consumer<Checkpoint> onFounded) {
+    this.context = context;
+    this.lifecycle = lifecycle;
+    this.peers = peers;
+    this.secondCluster = secondCluster;
+    this.applier = applier;
+    this.checkpoints = checkpoints;
+    this.onFounded = onFounded;
     this.meta = meta;
     this.writtenFormat = meta.format();
     context.platform().network().require(meta.founding().curia());
@@ -41,7 +58,7 @@ final class Founding<V> {
   void loadSeed() throws IOException {
     Volume volume = context.platform().volume();
     if (volume.list().contains(Backups.SEED)) {
-      ChunkReader seed = parts.applier.image().read(context, Backups.SEED);
+      ChunkReader seed = ImageLoad.read(context, applier.image(), Backups.SEED);
       origin = seed.digest();
       originTime = seed.header().horizon().time();
     }
@@ -56,27 +73,23 @@ final class Founding<V> {
   }
 
   long origin() {
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     return run == null ? origin : run.epoch.origin();
-  }
-
-  boolean isUnderWay() {
-    return underWay;
   }
 
   /** Takes the next step. */
   void tick() {
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     if (run != null) {
       keepRecords(run.epoch);
-    } else if (underWay || epochs.isPaused() || !meta.loss().isEmpty()) {
+    } else if (!lifecycle.isBlank() || !meta.loss().isEmpty()) {
       return;
     } else if (roster().isEmpty()) {
       Meta next = withFounders();
       if (next != null) {
-        underWay = true;
+        lifecycle.beginForming();
         context.platform().network().require(next.founding().curia());
-        write(next, () -> underWay = false);
+        write(next, lifecycle::endForming);
       }
     } else if (isRecordedByAll() && isFirst()) {
       found();
@@ -85,15 +98,15 @@ final class Founding<V> {
 
   /** Bars earlier releases from the directory, and a wiped founder from founding again. */
   private void keepRecords(Epoch epoch) {
-    parts.secondCluster.register(epoch.cluster());
+    secondCluster.register(epoch.cluster());
     if (writtenFormat != epoch.version().curia()) {
       establish(epoch, () -> {});
     }
   }
 
   private boolean isFirst() {
-    return !parts.secondCluster.isWelcomeElsewhere(cluster())
-        && (origin != 0 || parts.secondCluster.register(cluster()));
+    return !secondCluster.isWelcomeElsewhere(cluster())
+        && (origin != 0 || secondCluster.register(cluster()));
   }
 
   /** The founders, if a peer has recorded this replica as one, or if all are blank and alike. */
@@ -102,7 +115,7 @@ final class Founding<V> {
     Version common = context.supported();
     Member self = new Member(context.name(), context.identity(), "");
     for (String name : context.listed()) {
-      Peer peer = parts.peers.named(name);
+      Peer peer = peers.named(name);
       Signal.Greeting greeting = peer == null ? null : peer.greeting;
       if (name.equals(context.name())) {
         blank.add(self);
@@ -116,7 +129,7 @@ final class Founding<V> {
         }
       }
     }
-    return blank.size() == context.listed().size() && parts.secondCluster.hasHeardOfNone()
+    return blank.size() == context.listed().size() && secondCluster.hasHeardOfNone()
         ? meta.withRoster(blank, common)
         : null;
   }
@@ -129,7 +142,7 @@ final class Founding<V> {
   private boolean isRecordedByAll() {
     boolean all = true;
     for (Member founder : roster()) {
-      Peer peer = parts.peers.named(founder.name());
+      Peer peer = peers.named(founder.name());
       if (peer != null && peer.cluster == cluster()) {
         return true;
       }
@@ -144,18 +157,16 @@ final class Founding<V> {
   }
 
   private void found() {
-    underWay = true;
+    lifecycle.beginForming();
     Epoch first = Epoch.first(cluster(), origin, roster(), version());
-    Checkpoint header =
-        Checkpoint.entering(first, Horizon.start(originTime), Baseline.NONE, parts.journal);
+    Checkpoint header = checkpoints.headerEntering(first, Horizon.start(originTime), Baseline.NONE);
     Runnable enter =
         () -> {
-          underWay = false;
           context.report(
               Event.FOUNDED, "founded the cluster of " + String.join(", ", first.names()));
-          epochs.install(header, parts.applier.image());
+          onFounded.accept(header);
         };
-    parts.checkpoints.take(header, () -> establish(first, enter));
+    checkpoints.take(header, () -> establish(first, enter));
   }
 
   private long cluster() {
@@ -205,11 +216,11 @@ final class Founding<V> {
   /** What a person must put right before this replica can be part of a cluster, if anything. */
   @Nullable String obstacle() {
     if (!roster().isEmpty()
-        && parts.secondCluster.isTakenByOtherThan(cluster())
-        && !parts.secondCluster.isWelcomeElsewhere(cluster())) {
+        && secondCluster.isTakenByOtherThan(cluster())
+        && !secondCluster.isWelcomeElsewhere(cluster())) {
       return "the witness knows a cluster that was founded with this list, and this blank replica waits for it; to start anew, give it a new witness or restore a backup";
     }
-    for (Peer peer : parts.peers.all()) {
+    for (Peer peer : peers.all()) {
       String obstacle = peer.greeting == null ? null : obstacle(peer, peer.greeting);
       if (obstacle != null && peer.isReachable()) {
         return obstacle;
@@ -222,7 +233,7 @@ final class Founding<V> {
     if (peer.cluster == 0) {
       boolean rival =
           !roster().isEmpty() && !greeting.roster().isEmpty() && !isRecordedAlike(greeting);
-      boolean joining = parts.peers.all().stream().anyMatch(other -> other.cluster != 0);
+      boolean joining = peers.all().stream().anyMatch(other -> other.cluster != 0);
       if (joining) {
         return null;
       }
@@ -259,12 +270,12 @@ final class Founding<V> {
     if (!meta.loss().isEmpty()) {
       return "this replica waits for the others to rebuild it, since " + meta.loss();
     }
-    if (parts.peers.all().stream().anyMatch(peer -> peer.cluster != 0)) {
+    if (peers.all().stream().anyMatch(peer -> peer.cluster != 0)) {
       return "this replica is copying the cluster's state";
     }
     List<String> absent = new ArrayList<>(context.listed());
     absent.remove(context.name());
-    parts.peers.all().stream().filter(Peer::isReachable).forEach(peer -> absent.remove(peer.name));
+    peers.all().stream().filter(Peer::isReachable).forEach(peer -> absent.remove(peer.name));
     return absent.isEmpty()
         ? "the cluster is forming"
         : "this replica is blank, and waits for " + String.join(", ", absent);

@@ -24,9 +24,15 @@ final class Health {
       "two replicas with no common witness stop when either does; give both a witness, or add a third";
 
   private final Context context;
-  private final Parts<?, ?, ?> parts;
-  private final Epochs<?, ?> epochs;
-  private final Founding<?> founding;
+  private final Lifecycle lifecycle;
+  private final Peers peers;
+  private final WitnessWatch witness;
+  private final SecondCluster secondCluster;
+  private final Applier<?, ?, ?> applier;
+  private final Proposals<?> proposals;
+  private final Share share;
+  private final Audits audits;
+  private final Founding founding;
   private final Membership membership;
 
   private @Nullable String ended;
@@ -38,35 +44,49 @@ final class Health {
   private final Set<String> quiet = new HashSet<>();
   private final Set<String> reportedLost = new HashSet<>();
 
-  Health(Parts<?, ?, ?> parts, Epochs<?, ?> epochs, Founding<?> founding, Membership membership) {
-    this.context = parts.context;
-    this.parts = parts;
-    this.epochs = epochs;
+  Health(
+      Context context,
+      Lifecycle lifecycle,
+      Peers peers,
+      WitnessWatch witness,
+      SecondCluster secondCluster,
+      Applier<?, ?, ?> applier,
+      Proposals<?> proposals,
+      Share share,
+      Audits audits,
+      Founding founding,
+      Membership membership) {
+    this.context = context;
+    this.lifecycle = lifecycle;
+    this.peers = peers;
+    this.witness = witness;
+    this.secondCluster = secondCluster;
+    this.applier = applier;
+    this.proposals = proposals;
+    this.share = share;
+    this.audits = audits;
     this.founding = founding;
     this.membership = membership;
   }
 
   /** Whether a request made now is expected to run. */
   boolean hasQuorum() {
-    EpochRun run = epochs.run();
-    return run != null
-        && epochs.isRunning()
-        && run.hasQuorum()
-        && parts.secondCluster.rival() == null;
+    EpochRun run = lifecycle.run();
+    return run != null && lifecycle.isRunning() && run.hasQuorum() && secondCluster.rival() == null;
   }
 
   boolean isServing() {
     return ended == null && context.nowMicros() < servingUntilMicros;
   }
 
-  /** Notes that these parts serve no more. */
+  /** Notes that this replica serves no more. */
   void end(String why) {
     ended = why;
   }
 
   void tick() {
     long now = context.nowMicros();
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     if (run != null && hasQuorum() && !membership.isArming(run)) {
       servingUntilMicros = now + SERVING_GRACE_MICROS;
     }
@@ -88,13 +108,13 @@ final class Health {
   private void watchMemory(long now) {
     boolean wasFull = isFull;
     // What a replay refuses again is no news.
-    if (refusals != parts.applier.quota.refusals() && nextInspectionMicros != 0) {
+    if (refusals != applier.quota.refusals() && nextInspectionMicros != 0) {
       refusedMicros = now;
       isFull = true;
     } else if (isFull && now - refusedMicros > FULL_MICROS) {
       isFull = false;
     }
-    refusals = parts.applier.quota.refusals();
+    refusals = applier.quota.refusals();
     if (isFull != wasFull) {
       Status.Memory memory = memory();
       context.report(
@@ -107,16 +127,15 @@ final class Health {
   }
 
   Status.Memory memory() {
-    EpochRun run = epochs.run();
-    Capacity capacity =
-        run == null ? context.settings().capacity() : parts.share.capacity(run.epoch);
+    EpochRun run = lifecycle.run();
+    Capacity capacity = run == null ? context.settings().capacity() : share.capacity(run.epoch);
     return new Status.Memory(
-        parts.applier.quota.usedBytes(), capacity.dataBytes(), capacity.heapBytes(), isFull);
+        applier.quota.usedBytes(), capacity.dataBytes(), capacity.heapBytes(), isFull);
   }
 
   String whyUnavailable() {
-    EpochRun run = epochs.run();
-    String rival = parts.secondCluster.rival();
+    EpochRun run = lifecycle.run();
+    String rival = secondCluster.rival();
     if (ended != null) {
       return ended;
     } else if (rival != null) {
@@ -125,7 +144,7 @@ final class Health {
       return founding.whyWaiting();
     } else if (!run.epoch.welcomes(context.name(), context.identity())) {
       return "this replica was removed from the cluster";
-    } else if (epochs.pendingClose() != Ids.NONE) {
+    } else if (lifecycle.pendingClose() != Ids.NONE) {
       return "a change of members waits for the other replica or the witness";
     }
     List<String> absent = run.absentAmong(run.epoch.members());
@@ -152,9 +171,8 @@ final class Health {
       context.warn(
           "this machine's clock is over a second from the others'; set the wrong one right");
     }
-    long store = parts.witness.storeId();
-    if (epoch.witness() != 0
-        && (store > 0 ? store != epoch.witness() : !parts.witness.isConfigured())) {
+    long store = witness.storeId();
+    if (epoch.witness() != 0 && (store > 0 ? store != epoch.witness() : !witness.isConfigured())) {
       context.warn(
           "this replica lacks the cluster's witness, so it cannot go on alone until both have the same");
     } else if (epoch.members().size() == 2 && !membership.isArming(run) && epoch.witness() == 0) {
@@ -164,7 +182,7 @@ final class Health {
 
   /** A peer counts as lost when two inspections in a row miss it. */
   private void inspectLink(String name) {
-    Peer peer = parts.peers.named(name);
+    Peer peer = peers.named(name);
     if (peer != null && peer.isReachable()) {
       quiet.remove(name);
       if (reportedLost.remove(name)) {
@@ -186,8 +204,17 @@ final class Health {
     return ahead > -behind ? ahead : behind;
   }
 
+  Status.Figures figures() {
+    EpochRun run = lifecycle.run();
+    return new Status.Figures(
+        run == null ? 0 : run.caesar.backlog(),
+        applier.image().values().size(),
+        applier.dataBytes(),
+        proposals.decisions());
+  }
+
   Status status() {
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     List<Member> members =
         run == null
             ? context.listed().stream().map(name -> new Member(name, 0, "")).toList()
@@ -201,8 +228,8 @@ final class Health {
         run == null ? 0 : run.number(),
         isServing(),
         members.stream().map(member -> describe(member, names, run)).toList(),
-        parts.proposals.decisions(),
-        parts.applier.image().values().size(),
+        proposals.decisions(),
+        applier.image().values().size(),
         witnessed && witnessTrouble.isEmpty()
             ? 1
             : (run == null ? names.size() : run.quorums.size()) / 2 + 1,
@@ -210,7 +237,7 @@ final class Health {
         isServing() ? "" : whyUnavailable(),
         run == null ? Version.UNKNOWN : run.epoch.version(),
         witnessTrouble,
-        parts.audits.hasDiverged(),
+        audits.hasDiverged(),
         memory());
   }
 
@@ -232,11 +259,10 @@ final class Health {
           current,
           context.settings().announcement(),
           clockError(run, context.platform().clock().wallMicros()),
-          parts.figures(run),
+          figures(),
           context.supported());
     }
-    Peer peer =
-        Objects.requireNonNullElse(parts.peers.named(name), new Peer(name, member.identity()));
+    Peer peer = Objects.requireNonNullElse(peers.named(name), new Peer(name, member.identity()));
     return new Status.Member(
         name,
         address,

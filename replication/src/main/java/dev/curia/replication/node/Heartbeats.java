@@ -1,29 +1,28 @@
 package dev.curia.replication.node;
 
-import dev.curia.replication.caesar.Deps;
 import dev.curia.replication.caesar.Ids;
-import dev.curia.replication.caesar.Message;
 import dev.curia.replication.caesar.Quorums;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells every peer, many times a second, that this replica lives and where it stands. */
 final class Heartbeats {
   private static final long GREETING_MICROS = 250_000;
 
-  /** Stands for every id of an epoch that has ended. */
-  private static final Deps EVERYTHING =
-      Deps.of(LongStream.generate(() -> Long.MAX_VALUE >> 4).limit(Ids.MAX_REPLICAS).toArray());
-
   private final Context context;
-  private final Parts<?, ?, ?> parts;
-  private final Epochs<?, ?> epochs;
-  private final Founding<?> founding;
+  private final Lifecycle lifecycle;
+  private final Journal journal;
+  private final Peers peers;
+  private final Outbox outbox;
+  private final WitnessWatch witness;
+  private final Checkpoints checkpoints;
+  private final Audits audits;
+  private final Health health;
+  private final Founding founding;
   private final Arbiter arbiter;
 
   private Set<String> contacts = Set.of();
@@ -35,51 +34,68 @@ final class Heartbeats {
   private boolean resting;
   private long beatMicros;
 
-  Heartbeats(Parts<?, ?, ?> parts, Epochs<?, ?> epochs, Founding<?> founding, Arbiter arbiter) {
-    this.context = parts.context;
-    this.parts = parts;
-    this.epochs = epochs;
+  Heartbeats(
+      Context context,
+      Lifecycle lifecycle,
+      Journal journal,
+      Peers peers,
+      Outbox outbox,
+      WitnessWatch witness,
+      Checkpoints checkpoints,
+      Audits audits,
+      Founding founding,
+      Arbiter arbiter,
+      Health health) {
+    this.context = context;
+    this.lifecycle = lifecycle;
+    this.journal = journal;
+    this.peers = peers;
+    this.outbox = outbox;
+    this.witness = witness;
+    this.checkpoints = checkpoints;
+    this.audits = audits;
     this.founding = founding;
     this.arbiter = arbiter;
+    this.health = health;
   }
 
   /** Whether something has happened since the last beat that peers should hear at once. */
   boolean hasNews() {
     return isInNewEpoch()
-        || toldClose != epochs.boundClose()
-        || !greetedDigest.isOfSameAudit(parts.audits.latest());
+        || toldClose != lifecycle.boundClose()
+        || !greetedDigest.isOfSameAudit(audits.latest());
   }
 
   private boolean isInNewEpoch() {
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     return contactsEpoch != (run == null ? -1 : run.number());
   }
 
   void beat(boolean atRest) {
     resting = atRest;
     beatMicros = context.nowMicros();
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     long now = context.nowMicros();
     boolean greet =
         run == null
             || hasNews()
             || now >= nextGreetingMicros
-            || greetedWitness != parts.witness.storeId();
+            || greetedWitness != witness.storeId();
     if (greet) {
       nextGreetingMicros = now + GREETING_MICROS;
-      greetedWitness = parts.witness.storeId();
-      greetedDigest = parts.audits.latest();
-      toldClose = epochs.boundClose();
+      greetedWitness = witness.storeId();
+      greetedDigest = audits.latest();
+      toldClose = lifecycle.boundClose();
     }
     if (isInNewEpoch()) {
       locate(run);
     }
     for (String name : contacts) {
-      if (parts.peers.named(name) == null) {
+      if (peers.named(name) == null) {
         beat(new Peer(name, 0), run, true);
       }
     }
-    for (Peer peer : parts.peers.all()) {
+    for (Peer peer : peers.all()) {
       if (peer.isConnected() || contacts.contains(peer.name)) {
         beat(peer, run, greet || !peer.greeted);
       }
@@ -88,36 +104,36 @@ final class Heartbeats {
 
   /** Beats from the middle of a long command, with nothing that depends on the state. */
   void pulse() {
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     if (run == null
-        || !epochs.isLive()
+        || !lifecycle.isLive()
         || context.nowMicros() - beatMicros
             < 2 * Pace.BUSY_MICROS + (resting ? Pace.RESTING_MICROS : 0)) {
       return;
     }
     beatMicros = context.nowMicros();
     resting = false;
-    for (Peer peer : parts.peers.all()) {
+    for (Peer peer : peers.all()) {
       if (peer.isConnected()) {
         sendHeartbeat(peer, run);
       }
     }
-    parts.outbox.flush();
+    outbox.flush();
   }
 
   private void sendHeartbeat(Peer peer, @Nullable EpochRun run) {
-    LogMark heard = parts.journal.peerMarks().of(peer.identity);
-    parts.outbox.sendUrgently(peer.name, peer.heartbeat(context, standing(run), heard));
+    LogMark heard = journal.peerMarks().of(peer.identity);
+    outbox.sendUrgently(peer.name, peer.heartbeat(context, standing(run), heard));
   }
 
   private void beat(Peer peer, @Nullable EpochRun run, boolean greet) {
-    Outbox outbox = parts.outbox;
+
     if (greet) {
       peer.greeted = true;
       outbox.sendUrgently(peer.name, greeting(peer, run));
     }
     sendHeartbeat(peer, run);
-    if (run == null || !epochs.isLive()) {
+    if (run == null || !lifecycle.isLive()) {
       return;
     }
     // It keeps its place in the queue, or peers would recover the batches that it passed.
@@ -143,14 +159,14 @@ final class Heartbeats {
         context.listed(),
         founding.roster(),
         founding.origin(),
-        parts.witness.storeId(),
+        witness.storeId(),
         run != null && run.epoch.welcomes(peer.name, peer.identity),
         context.settings().announcement(),
-        parts.figures(run),
+        health.figures(),
         context.supported(),
         founding.version(),
-        parts.witness.isConfigured(),
-        parts.audits.latest(),
+        witness.isConfigured(),
+        audits.latest(),
         context.settings().capacity());
   }
 
@@ -160,29 +176,27 @@ final class Heartbeats {
         : new Signal.Standing(
             run.number(),
             run.epoch.openedBy(),
-            parts.checkpoints.durableEpoch(),
-            run.isStopped() || !epochs.isLive(),
+            checkpoints.durableEpoch(),
+            run.isStopped() || !lifecycle.isLive(),
             run.isDurable(),
             resting,
-            epochs.boundClose(),
+            lifecycle.boundClose(),
             arbiter.hasConceded(run));
   }
 
   void onHeartbeat(Peer peer, Signal.Heartbeat beat) {
     peer.onHeartbeat(beat, context.life(), context.nowMicros());
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     int index = run == null ? Quorums.FOLLOWER : run.epoch.indexOf(peer.identity);
     if (run == null || index == Quorums.FOLLOWER || run.isStopped()) {
       return;
     }
 
-    if (peer.standing.closing() != Ids.NONE && epochs.isLive()) {
+    if (peer.standing.closing() != Ids.NONE && lifecycle.isLive()) {
       arbiter.tick();
     }
-    if (peer.standing.follows(run.number()) && !run.isStopped() && epochs.isLive()) {
-      // It ran the CLOSE, so it can tell every decision that matters.
-      Deps close = Deps.EMPTY.with(peer.standing.openedBy());
-      run.caesar.receive(index, new Message.Progress(close, EVERYTHING));
+    if (peer.standing.follows(run.number()) && !run.isStopped() && lifecycle.isLive()) {
+      run.caesar.onClosedAt(index, peer.standing.openedBy());
     }
   }
 

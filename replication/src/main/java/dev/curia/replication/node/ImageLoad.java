@@ -2,11 +2,17 @@ package dev.curia.replication.node;
 
 import dev.curia.replication.log.DamageException;
 import dev.curia.replication.log.Volume;
+import dev.curia.replication.machine.Decoder;
+import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.MalformedException;
+import dev.curia.replication.store.Reassembly;
+import dev.curia.replication.store.Table;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** Reads the checkpoint into an image, a piece at a time, while the replica goes on voting. */
+/**
+ * Reads a checkpoint into an image: at once, or a piece at a time while the replica goes on voting.
+ */
 final class ImageLoad {
   private static final int LEAST_PIECE_BYTES = 4096;
 
@@ -18,7 +24,7 @@ final class ImageLoad {
   private ImageLoad(Context context, Image<?> image, long size, Runnable done) {
     this.context = context;
     this.size = size;
-    this.reader = new ChunkReader(image.loader(context));
+    this.reader = new ChunkReader(loader(context, image));
     this.done = done;
   }
 
@@ -55,6 +61,45 @@ final class ImageLoad {
       read(end);
     } else {
       done.run();
+    }
+  }
+
+  /** Adds the entries of a whole file, unless its version is one that this replica lacks. */
+  static ChunkReader read(Context context, Image<?> image, String name) throws IOException {
+    return ChunkReader.read(context.platform().volume(), name, loader(context, image));
+  }
+
+  /** What adds the entries of one file's {@link Chunks}. */
+  private static ChunkReader.Sink loader(Context context, Image<?> image) {
+    Reassembly<?> valuesInPieces = image.values().reassembly();
+    Reassembly<?> sessionsInPieces = image.sessions().reassembly();
+    return new ChunkReader.Sink() {
+      @Override
+      public void header(Checkpoint header) {
+        context.requireSupport(header.epoch().version());
+      }
+
+      @Override
+      public void chunk(int kind, Decoder content) {
+        try {
+          switch (kind) {
+            case Chunks.VALUES -> load(content, image.values());
+            case Chunks.VALUE_PIECES -> valuesInPieces.feed(content);
+            case Chunks.SESSION_PIECES -> sessionsInPieces.feed(content);
+            default -> load(content, image.sessions());
+          }
+        } catch (RuntimeException e) {
+          throw new IllegalStateException("the codec cannot read a stored value: " + e, e);
+        }
+      }
+    };
+  }
+
+  private static void load(Decoder entries, Table<?> table) {
+    while (entries.remaining() > 0) {
+      int length = entries.count();
+      Key key = Key.wrap(entries.array(), entries.skip(length), length);
+      table.load(key, entries.slice(entries.int32()));
     }
   }
 }

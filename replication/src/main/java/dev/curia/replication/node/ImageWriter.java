@@ -14,14 +14,14 @@ final class ImageWriter {
   private final int chunkBytes;
   private final List<Lane> lanes = new ArrayList<>();
 
-  ImageWriter(
-      Image<?> image, Quota quota, Checkpoint header, Consumer<Encoder> sink, int chunkBytes) {
+  ImageWriter(Applier<?, ?, ?> applier, Checkpoint header, Consumer<Encoder> sink, int chunkBytes) {
+    Image<?> image = applier.image();
     this.chunks = new Chunks(header, sink);
     this.chunkBytes = chunkBytes;
     boolean inPieces = header.epoch().version().curia() > 1;
     this.copy =
         new ImageCopy(
-            quota,
+            applier.quota,
             image
                 .values()
                 .copy(Store.Purpose.COPY, inPieces, sink(Chunks.VALUES, Chunks.VALUE_PIECES)),

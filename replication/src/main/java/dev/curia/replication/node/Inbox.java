@@ -6,8 +6,14 @@ import dev.curia.replication.caesar.Quorums;
 /** Checks who sent each frame, and hands its signals to the parts that they are for. */
 final class Inbox {
   private final Context context;
-  private final Parts<?, ?, ?> parts;
-  private final Epochs<?, ?> epochs;
+  private final Lifecycle lifecycle;
+  private final Journal journal;
+  private final Peers peers;
+  private final Outbox outbox;
+  private final SecondCluster secondCluster;
+  private final Checkpoints checkpoints;
+  private final Audits audits;
+  private final Epochs<?> epochs;
   private final Heartbeats heartbeats;
   private final Membership membership;
   private final RollCall rollCall;
@@ -15,15 +21,28 @@ final class Inbox {
   private final SnapshotReceiver<?> receiver;
 
   Inbox(
-      Parts<?, ?, ?> parts,
-      Epochs<?, ?> epochs,
+      Context context,
+      Lifecycle lifecycle,
+      Journal journal,
+      Peers peers,
+      Outbox outbox,
+      SecondCluster secondCluster,
+      Checkpoints checkpoints,
+      Audits audits,
+      Epochs<?> epochs,
       Heartbeats heartbeats,
       Membership membership,
       RollCall rollCall,
       SnapshotSource source,
       SnapshotReceiver<?> receiver) {
-    this.context = parts.context;
-    this.parts = parts;
+    this.context = context;
+    this.lifecycle = lifecycle;
+    this.journal = journal;
+    this.peers = peers;
+    this.outbox = outbox;
+    this.secondCluster = secondCluster;
+    this.checkpoints = checkpoints;
+    this.audits = audits;
     this.epochs = epochs;
     this.heartbeats = heartbeats;
     this.membership = membership;
@@ -33,27 +52,27 @@ final class Inbox {
   }
 
   void receive(String from, Frame frame) {
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     if (run != null && frame.cluster() != 0 && frame.cluster() != run.epoch.cluster()) {
       onStranger(run.epoch, from, frame);
       return;
     } else if (run != null && frame.version() < run.epoch.version().curia()) {
       return;
     }
-    Peer peer = parts.peers.heardFrom(from, frame);
-    boolean remembers = frame.version() == 1 || parts.journal.peerMarks().admit(frame.sender());
+    Peer peer = peers.heardFrom(from, frame);
+    boolean remembers = frame.version() == 1 || journal.peerMarks().admit(frame.sender());
     for (Signal signal : frame.signals()) {
       if (signal instanceof Signal.Heartbeat beat) {
         rollCall.check(peer, beat.heard());
         heartbeats.onHeartbeat(peer, beat);
       } else if (signal instanceof Signal.Greeting greeting) {
         peer.greeting = greeting;
-        parts.audits.heard(peer, greeting.digest());
+        audits.heard(peer, greeting.digest());
       } else if (signal instanceof Signal.Dismissal gone && gone.identity() == context.identity()) {
         membership.dismiss(gone.replaced());
       } else if (signal instanceof Signal.Ordering ordering && showsAmnesia(ordering)) {
         rollCall.accuse(peer);
-      } else if (remembers && epochs.isLive() && rollCall.accuser() == null) {
+      } else if (remembers && lifecycle.isLive() && rollCall.accuser() == null) {
         onSignal(peer, signal);
       }
     }
@@ -63,14 +82,14 @@ final class Inbox {
     context.warn(from + " belongs to another cluster, and is ignored; check the addresses");
     for (Signal signal : frame.signals()) {
       if (signal instanceof Signal.Greeting greeting) {
-        parts.secondCluster.onStranger(own, from, greeting);
+        secondCluster.onStranger(own, from, greeting);
       }
     }
   }
 
   /** Ids spread from peer to peer, so even one that never heard this replica may know of them. */
   private boolean showsAmnesia(Signal.Ordering ordering) {
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     return ordering.message() instanceof Message.Progress progress
         && run != null
         && run.number() == ordering.epoch()
@@ -78,7 +97,7 @@ final class Inbox {
   }
 
   private void onSignal(Peer peer, Signal signal) {
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     peer.received();
     if (signal instanceof Signal.Ordering ordering) {
       onOrdering(peer, ordering.epoch(), ordering.message());
@@ -89,7 +108,7 @@ final class Inbox {
     } else if (signal instanceof Signal.SnapshotRequest request
         && run != null
         && run.epoch.welcomes(peer.name, peer.identity)) {
-      parts.checkpoints.hold();
+      checkpoints.hold();
       source.onRequest(peer.name, request);
     }
   }
@@ -102,12 +121,12 @@ final class Inbox {
     int index = run.epoch.indexOf(peer.identity);
     if (message instanceof Message.Fetch fetch) {
       if (index == Quorums.FOLLOWER) {
-        parts.checkpoints.hold();
+        checkpoints.hold();
       }
-      parts.outbox.send(peer.name, epoch, run.caesar.answer(fetch));
+      outbox.send(peer.name, epoch, run.caesar.answer(fetch));
     } else if (index != Quorums.FOLLOWER && index != run.quorums.self() && !run.isStopped()) {
       run.hasHeardProgress |= message instanceof Message.Progress;
-      if (!(parts.journal.isBacklogged() && hasBody(message))) {
+      if (!(journal.isBacklogged() && hasBody(message))) {
         run.caesar.receive(index, message);
       }
     }

@@ -15,8 +15,12 @@ final class Membership {
   private static final long JOIN_MICROS = 50_000;
 
   private final Context context;
-  private final Parts<?, ?, ?> parts;
-  private final Epochs<?, ?> epochs;
+  private final Lifecycle lifecycle;
+  private final Peers peers;
+  private final Outbox outbox;
+  private final WitnessWatch witness;
+  private final Proposals<?> proposals;
+  private final Answers answers;
   private final Arbiter arbiter;
 
   private boolean healing;
@@ -24,28 +28,46 @@ final class Membership {
   private int joins;
   private boolean dismissed;
 
-  Membership(Parts<?, ?, ?> parts, Epochs<?, ?> epochs, Arbiter arbiter) {
-    this.context = parts.context;
-    this.parts = parts;
-    this.epochs = epochs;
+  Membership(
+      Context context,
+      Lifecycle lifecycle,
+      Peers peers,
+      Outbox outbox,
+      WitnessWatch witness,
+      Proposals<?> proposals,
+      Arbiter arbiter,
+      Answers answers) {
+    this.context = context;
+    this.lifecycle = lifecycle;
+    this.peers = peers;
+    this.outbox = outbox;
+    this.witness = witness;
+    this.proposals = proposals;
     this.arbiter = arbiter;
+    this.answers = answers;
   }
 
-  /** Invites a new replica, or moves a known one. Throws what it refuses. */
+  /** Invites a new replica, or moves a known one. */
   void add(EpochRun run, String name, String address, Completion<Boolean> completion) {
     Member known = run.epoch.named(name);
     Epoch next =
         run.epoch.next(name, new Member(name, known == null ? 0 : known.identity(), address));
     if (next.names().size() > Ids.MAX_REPLICAS) {
-      throw new IllegalArgumentException("a cluster has at most " + Ids.MAX_REPLICAS + " members");
+      answers.fail(
+          completion,
+          new IllegalArgumentException("a cluster has at most " + Ids.MAX_REPLICAS + " members"));
+      return;
     }
     for (Member member : known == null ? run.epoch.members() : List.<Member>of()) {
       List<String> listed = listedBy(member.name());
       if (listed != null && !listed.equals(run.epoch.names()) && !isMajorityOf(next, listed)) {
         // Were it wiped, it could found a second cluster with the few that it knows.
-        throw new IllegalStateException(
-            "%s was started with the members %s; restart it with the current list, %s, first"
-                .formatted(member.name(), listed, run.epoch.names()));
+        answers.fail(
+            completion,
+            new IllegalStateException(
+                "%s was started with the members %s; restart it with the current list, %s, first"
+                    .formatted(member.name(), listed, run.epoch.names())));
+        return;
       }
     }
     close(run, next, completion);
@@ -60,35 +82,41 @@ final class Membership {
     if (name.equals(context.name())) {
       return context.listed();
     }
-    Peer peer = parts.peers.named(name);
+    Peer peer = peers.named(name);
     return peer == null || peer.greeting == null ? null : peer.greeting.listed();
   }
 
-  /** Throws what it refuses. */
   void remove(EpochRun run, String name, Completion<Boolean> completion) {
     Member member = run.epoch.named(name);
     if (member == null) {
-      throw new IllegalArgumentException(
-          "there is no member '" + name + "'; the members are " + run.epoch.names());
+      answers.fail(
+          completion,
+          new IllegalArgumentException(
+              "there is no member '" + name + "'; the members are " + run.epoch.names()));
+      return;
     }
     Epoch next = run.epoch.next(name, null);
     if (next.members().isEmpty()) {
-      throw new IllegalStateException(name + " is the last voting member");
+      answers.fail(completion, new IllegalStateException(name + " is the last voting member"));
+      return;
     }
     List<String> absent = run.absentAmong(next.members());
     if (2 * absent.size() >= next.members().size()) {
-      throw new IllegalStateException(
-          "removing %s would leave no live majority, since %s cannot vote now"
-              .formatted(name, String.join(" and ", absent)));
+      answers.fail(
+          completion,
+          new IllegalStateException(
+              "removing %s would leave no live majority, since %s cannot vote now"
+                  .formatted(name, String.join(" and ", absent))));
+      return;
     }
     next = next.retiring(member.identity());
-    Peer follower = parts.peers.named(name);
+    Peer follower = peers.named(name);
     close(run, follower == null ? next : next.retiring(follower.identity), completion);
   }
 
   /** Gives a current follower a vote, in place of any earlier identity under its name. */
   void onJoin(Peer peer, Signal.Join join) {
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     Member member = run == null ? null : run.epoch.named(peer.name);
     if (run != null
         && member != null
@@ -104,7 +132,7 @@ final class Membership {
   }
 
   void tick() {
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     if (run == null) {
       return;
     }
@@ -138,7 +166,7 @@ final class Membership {
     }
     for (String name : epoch.names()) {
       if (!name.equals(context.name())) {
-        Peer peer = parts.peers.named(name);
+        Peer peer = peers.named(name);
         common =
             common.common(peer != null && peer.isReachable() ? peer.supports() : Version.UNKNOWN);
       }
@@ -157,15 +185,15 @@ final class Membership {
 
   private boolean mayHaveWitness(Member member) {
     if (member.identity() == context.identity()) {
-      return parts.witness.isConfigured();
+      return witness.isConfigured();
     }
-    Peer peer = parts.peers.of(member);
+    Peer peer = peers.of(member);
     return peer == null || peer.greeting == null || peer.greeting.hasWitness();
   }
 
   /** Why the pair's witness would not let each replica go on alone, or empty. */
   String witnessTrouble(Epoch epoch) {
-    if (epoch.members().size() != 2 || (epoch.witness() == 0 && !parts.witness.isConfigured())) {
+    if (epoch.members().size() != 2 || (epoch.witness() == 0 && !witness.isConfigured())) {
       return "";
     }
     List<String> without =
@@ -194,7 +222,7 @@ final class Membership {
    * say.
    */
   private long witnessFor(Epoch epoch) {
-    if (parts.witness.storeId() == 0 || epoch.members().size() != 2) {
+    if (witness.storeId() == 0 || epoch.members().size() != 2) {
       return 0;
     }
     long first = witnessOf(epoch.members().get(0));
@@ -209,9 +237,9 @@ final class Membership {
 
   private long witnessOf(Member member) {
     if (member.identity() == context.identity()) {
-      return parts.witness.storeId();
+      return witness.storeId();
     }
-    Peer peer = parts.peers.of(member);
+    Peer peer = peers.of(member);
     return peer == null || peer.greeting == null ? WitnessWatch.UNCHECKED : peer.greeting.witness();
   }
 
@@ -220,19 +248,19 @@ final class Membership {
     if (now >= nextJoinMicros
         && run.hasHeardProgress
         && run.isDurable()
-        && epochs.isRunning()
+        && lifecycle.isRunning()
         && run.trailsByAtMost(CURRENT_MICROS + 8 * longestTripMicros())) {
       Member voter = run.epoch.members().get(joins++ % run.quorums.size());
-      Peer peer = parts.peers.of(voter);
+      Peer peer = peers.of(voter);
       if (peer != null && peer.isReachable()) {
-        parts.outbox.send(peer.name, new Signal.Join(run.number()));
+        outbox.send(peer.name, new Signal.Join(run.number()));
         nextJoinMicros = now + JOIN_MICROS + 4 * peer.roundTripMicros();
       }
     }
   }
 
   private long longestTripMicros() {
-    return parts.peers.all().stream()
+    return peers.all().stream()
         .filter(Peer::isReachable)
         .mapToLong(Peer::roundTripMicros)
         .max()
@@ -240,7 +268,7 @@ final class Membership {
   }
 
   private void heal(EpochRun run, Epoch next) {
-    if (!healing && canClose(run, next) && run.hasQuorum() && epochs.isRunning()) {
+    if (!healing && canClose(run, next) && run.hasQuorum() && lifecycle.isRunning()) {
       healing = true;
       close(run, next, Answers.completion(ran -> healing = false, failure -> healing = false));
     }
@@ -250,7 +278,7 @@ final class Membership {
   private boolean canClose(EpochRun run, Epoch next) {
     return next.version().curia() > 1
         || run.epoch.witness() == 0
-        || parts.witness.storeId() == run.epoch.witness();
+        || witness.storeId() == run.epoch.witness();
   }
 
   private void close(EpochRun run, Epoch next, Completion<Boolean> completion) {
@@ -259,10 +287,10 @@ final class Membership {
           run.isStopped()
               ? "another change of members came first; try again"
               : "the members cannot change without their witness until both are upgraded";
-      parts.answers.fail(completion, new UnavailableException(why));
+      answers.fail(completion, new UnavailableException(why));
     } else {
       Epoch witnessed = next.witnessedBy(nextWitness(run.epoch, next));
-      parts.proposals.submitBarrier(Batch.close(witnessed), completion);
+      proposals.submitBarrier(Batch.close(witnessed), completion);
     }
   }
 

@@ -39,17 +39,10 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
   private final Platform platform;
   private Tenure tenure;
   private Roles<C, V, R> roles;
-  private Phase phase = Phase.RUNNING;
+
   private @Nullable Shutdown shutdown;
 
   private boolean draining;
-
-  private enum Phase {
-    RUNNING,
-    SETTING_ASIDE,
-    SHUTTING_DOWN,
-    STOPPED
-  }
 
   /**
    * Opens the volume and replays its log. Throws {@link DamageException} at damage that no other
@@ -61,7 +54,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
     this.program = program;
     this.platform = platform;
     try {
-      open();
+      open(false);
     } catch (UncheckedIOException e) {
       throw e.getCause();
     }
@@ -74,10 +67,10 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
         || volume.list().contains(Rebuild.FILE);
   }
 
-  private void open() throws IOException {
+  private void open(boolean isRebuilt) throws IOException {
     Volume volume = platform.volume();
     Rebuild.finish(volume);
-    boolean isNew = !hasStarted(volume);
+    boolean isNew = isRebuilt || !hasStarted(volume);
     Meta meta = Meta.blank(settings.name(), platform.random());
     DamageException damage = null;
     try {
@@ -96,11 +89,14 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
       load();
     } else {
       context.requireSupport(meta.founding());
-      roles.parts.applier.discard();
+      roles.applier.discard();
       roles.founding.loadSeed();
+    }
+    if (isOpen()) {
+      roles.lifecycle.advanceTo(Lifecycle.Stage.CALLING_ROLL);
       // A new identity has nothing to forget.
-      if (isNew || phase == Phase.SETTING_ASIDE) {
-        roles.epochs.start();
+      if (isNew) {
+        roles.goLive();
       }
     }
   }
@@ -118,7 +114,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
     try {
       step.run();
     } catch (UncheckedIOException e) {
-      if (!(e.getCause() instanceof DamageException damage) || phase != Phase.RUNNING) {
+      if (!(e.getCause() instanceof DamageException damage) || !isOpen()) {
         throw e;
       }
       mend(damage);
@@ -126,7 +122,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
   }
 
   private void mend(DamageException damage) {
-    if (!Rebuild.isPossible(roles.context, roles.epoch())) {
+    if (!Rebuild.isPossible(roles.context, roles.lifecycle.epoch())) {
       throw new UncheckedIOException(damage.getMessage(), damage);
     }
     rebuild(String.valueOf(damage.getMessage()));
@@ -139,7 +135,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
       String cause =
           "%s has gone back in time: %s knows of writes to it that it no longer has"
               .formatted(platform.volume().path(""), accuser.name);
-      Epoch epoch = roles.epoch();
+      Epoch epoch = roles.lifecycle.epoch();
       // The members that an old copy knows may be long out of date.
       if (epoch != null
           && accuser.standing.epoch() <= epoch.number()
@@ -147,7 +143,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
         throw Context.stop(cause + ", and the others have no quorum to rebuild it");
       }
       rebuild(cause);
-    } else if (roles.parts.audits.isOutvoted()) {
+    } else if (roles.audits.isOutvoted()) {
       rebuild("this replica's state differs from that of a majority");
     }
   }
@@ -158,12 +154,12 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
         Event.REBUILDING,
         "%s; setting its files aside in %s, for the others to rebuild it"
             .formatted(cause, volume.path(Volume.ASIDE)));
-    phase = Phase.SETTING_ASIDE;
+    roles.lifecycle.advanceTo(Lifecycle.Stage.SETTING_ASIDE);
     tenure.end();
     roles.failAll("this replica is being rebuilt, since " + cause);
     roles.closeFiles();
     Meta next = Meta.blank(settings.name(), platform.random()).afterLoss(cause);
-    Journal journal = roles.parts.journal;
+    Journal journal = roles.journal;
     // Each worker first finishes the jobs that it has.
     platform
         .syncWorker()
@@ -173,19 +169,18 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
   }
 
   private void reopen() {
-    if (phase != Phase.SETTING_ASIDE) {
+    if (roles.lifecycle.stage() != Lifecycle.Stage.SETTING_ASIDE) {
       return;
     }
-    Answers old = roles.parts.answers;
-    boolean wasOutvoted = roles.parts.audits.isOutvoted();
+    Answers old = roles.answers;
+    boolean wasOutvoted = roles.audits.isOutvoted();
     try {
-      open();
+      open(true);
     } catch (IOException e) {
       throw new UncheckedIOException(e.getMessage(), e);
     }
-    phase = Phase.RUNNING;
     if (wasOutvoted) {
-      roles.parts.audits.followsRebuild();
+      roles.audits.followsRebuild();
     }
     old.deliverFailures();
   }
@@ -197,7 +192,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
 
   /** Handles a frame. */
   public void receive(String from, Frame frame) {
-    if (phase == Phase.RUNNING) {
+    if (isOpen()) {
       guard(() -> roles.inbox.receive(from, frame));
     }
   }
@@ -209,7 +204,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
 
   /** A part of a long frame has come, which shows that its sender lives. */
   public void hearing(String from) {
-    Peer peer = roles.parts.peers.named(from);
+    Peer peer = roles.peers.named(from);
     if (peer != null && peer.isConnected()) {
       peer.receiving(roles.context.nowMicros());
     }
@@ -222,14 +217,14 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
 
   /** Acts on all that happened since the last call. */
   public void endTurn() {
-    if (phase == Phase.RUNNING) {
+    if (isOpen()) {
       heedPeers();
     }
-    if (phase == Phase.RUNNING) {
+    if (isOpen()) {
       guard(roles::endTurn);
     } else {
-      roles.parts.answers.deliverFailures();
-      if (phase == Phase.SHUTTING_DOWN && shutdown != null) {
+      roles.answers.deliverFailures();
+      if (roles.lifecycle.stage() == Lifecycle.Stage.SHUTTING_DOWN && shutdown != null) {
         shutdown.endTurn(tenure.lastJobMicros());
       }
     }
@@ -237,12 +232,12 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
 
   /** When {@link #endTurn} is next due, by the monotonic clock. It may be in the past. */
   public long nextWakeMicros() {
-    if (roles.parts.answers.hasFailures()) {
+    if (roles.answers.hasFailures()) {
       return 0;
-    } else if (phase == Phase.RUNNING) {
-      return roles.parts.audits.isOutvoted() ? 0 : roles.nextWakeMicros();
+    } else if (isOpen()) {
+      return roles.audits.isOutvoted() ? 0 : roles.nextWakeMicros();
     }
-    return phase == Phase.SHUTTING_DOWN && shutdown != null
+    return roles.lifecycle.stage() == Lifecycle.Stage.SHUTTING_DOWN && shutdown != null
         ? shutdown.nextWakeMicros()
         : Long.MAX_VALUE;
   }
@@ -256,27 +251,27 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
   public void submit(Request request, Completion<R> completion) {
     String refusal = refusal();
     if (refusal == null) {
-      roles.parts.proposals.submit(request, completion);
+      roles.proposals.submit(request, completion);
     } else {
-      roles.parts.proposals.refuse(request, completion, refusal);
+      roles.proposals.refuse(request, completion, refusal);
     }
   }
 
   @Override
   public <T> void read(Key key, Function<StateView<V>, T> query, Completion<T> completion) {
     if (admits(completion)) {
-      roles.parts.queries.add(key, query, completion);
+      roles.queries.add(key, query, completion);
     }
   }
 
   @Override
   public <T> T peek(Function<StateView<V>, T> query) {
-    EpochRun run = roles.epochs.run();
+    EpochRun run = roles.lifecycle.run();
     Moment time = run == null ? null : run.time();
     if (time == null) {
       time = new Moment(0, 0, run == null ? 1 : run.epoch.version().machine());
     }
-    return query.apply(roles.parts.applier.view(Keys.all(), time));
+    return query.apply(roles.applier.view(Keys.all(), time));
   }
 
   @Override
@@ -301,37 +296,36 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
 
   private void change(
       Completion<Status> completion, BiConsumer<EpochRun, Completion<Boolean>> how) {
-    EpochRun run = roles.epochs.run();
+    EpochRun run = roles.lifecycle.run();
     if (run == null || !serving()) {
       refuse(completion, roles.health.whyUnavailable());
       return;
     }
-    try {
-      how.accept(
-          run, Answers.completion(ran -> completion.succeeded(status()), completion::failed));
-    } catch (IllegalArgumentException | IllegalStateException e) {
-      roles.parts.answers.fail(completion, e);
-    }
+    how.accept(run, Answers.completion(ran -> completion.succeeded(status()), completion::failed));
   }
 
   /** Gives an open checkpoint, for the caller to close, of all that was acknowledged by now. */
   public void backUp(Completion<Volume.File> completion) {
     if (admits(completion)) {
-      roles.parts.checkpoints.backUp(completion);
+      roles.checkpoints.backUp(completion);
     }
   }
 
   /** Has the replicas compare their states now. */
   public void verify(Completion<Verification> completion) {
     if (serving()) {
-      roles.parts.audits.verify(completion);
+      roles.audits.verify(completion);
     } else {
       refuse(completion, Objects.requireNonNullElseGet(refusal(), roles.health::whyUnavailable));
     }
   }
 
+  private boolean isOpen() {
+    return roles.lifecycle.isOpen();
+  }
+
   private @Nullable String refusal() {
-    if (phase != Phase.RUNNING) {
+    if (!isOpen()) {
       return roles.health.whyUnavailable();
     }
     return draining ? "this replica is stopping" : null;
@@ -346,7 +340,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
   }
 
   private void refuse(Completion<?> completion, String why) {
-    roles.parts.answers.fail(completion, new UnavailableException(why));
+    roles.answers.fail(completion, new UnavailableException(why));
   }
 
   /** Refuses new requests, and lets those in flight finish. */
@@ -361,15 +355,14 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
 
   /** Ends this replica's part, and calls back once its next start has nothing to replay. */
   public void shutDown(String why, Runnable done) {
-    if (phase == Phase.RUNNING) {
-      guard(() -> roles.epochs.execute(roles.context.nowMicros() + LAST_RUN_MICROS));
+    if (isOpen()) {
+      guard(() -> roles.execution.runUntil(roles.context.nowMicros() + LAST_RUN_MICROS));
     }
-    if (phase == Phase.SETTING_ASIDE) {
+    if (roles.lifecycle.stage() == Lifecycle.Stage.SETTING_ASIDE) {
       // There is nothing to write down, and the next start finishes what was begun.
       stop(why);
       done.run();
-    } else if (phase == Phase.RUNNING) {
-      phase = Phase.SHUTTING_DOWN;
+    } else if (isOpen()) {
       roles.failAll(why);
       shutdown = new Shutdown(roles, done);
     }
@@ -377,7 +370,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
 
   /** Ends this replica's part at once, and fails every request at the end of the turn. */
   public void stop(String why) {
-    phase = Phase.STOPPED;
+    roles.lifecycle.advanceTo(Lifecycle.Stage.STOPPED);
     tenure.end();
     roles.failAll(why);
   }

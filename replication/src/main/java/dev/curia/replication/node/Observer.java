@@ -3,6 +3,7 @@ package dev.curia.replication.node;
 import dev.curia.replication.caesar.Branch;
 import dev.curia.replication.caesar.Command;
 import dev.curia.replication.caesar.Entry;
+import dev.curia.replication.caesar.Message;
 
 /** Hears what a node does: for the operator's log, and for tracing a run step by step. */
 public interface Observer {
@@ -19,6 +20,11 @@ public interface Observer {
 
   /** A signal was put into the next frame for a peer. */
   default void sent(String to, Signal signal) {}
+
+  /**
+   * The protocol has sent a message, which leaves only once its batch is read back from the log.
+   */
+  default void deferred(Message message) {}
 
   /** A batch is about to run, live or in replay. */
   default void running(Epoch epoch, Command command) {}

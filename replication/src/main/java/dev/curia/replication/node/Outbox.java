@@ -38,6 +38,7 @@ final class Outbox {
     if (batches.stream().allMatch(Batch::isResident)) {
       sending.run();
     } else {
+      messages.forEach(context.platform().observer()::deferred);
       journal.reads().lend(batches, sending);
     }
   }

@@ -3,7 +3,6 @@ package dev.curia.replication.node;
 import dev.curia.replication.caesar.Timing;
 import dev.curia.replication.machine.UnknownOutcomeException;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 
 /** The parts of a node under one identity, and the order in which they act in a turn. */
 final class Roles<C, V, R> {
@@ -14,14 +13,28 @@ final class Roles<C, V, R> {
   private static final long MAX_REQUEST_MICROS = 30_000_000;
 
   final Context context;
-  final Parts<C, V, R> parts;
-  final Epochs<V, R> epochs;
-  final Founding<V> founding;
+  final Lifecycle lifecycle = new Lifecycle();
+  final Answers answers;
+  final Journal journal;
+  final Peers peers;
+  final Applier<C, V, R> applier;
+  final Proposals<R> proposals;
+  final Queries<V> queries;
+  final Checkpoints checkpoints;
+  final StopImage<V> stopImage;
+  final Audits audits;
+  final BatchRunner<R> runner;
+  final Execution execution;
+  final Startup<V> startup;
+  final Founding founding;
   final Membership membership;
   final SnapshotReceiver<V> receiver;
   final RollCall rollCall;
   final Health health;
   final Inbox inbox;
+  private final Outbox outbox;
+  private final WitnessWatch witness;
+  private final Epochs<V> epochs;
   private final Arbiter arbiter;
   private final Heartbeats heartbeats;
   private final SnapshotSource source;
@@ -29,41 +42,145 @@ final class Roles<C, V, R> {
   private boolean wasPaused;
   private boolean hasMoreWork;
 
+  /** Each part is given what it uses, and so can use only those that are made before it. */
   Roles(Context context, Program<C, V, R> program, Meta meta) throws IOException {
     this.context = context;
-    parts = new Parts<>(context, program);
-    epochs = new Epochs<>(parts);
-    founding = new Founding<>(parts, epochs, meta);
-    arbiter = new Arbiter(parts, epochs);
-    membership = new Membership(parts, epochs, arbiter);
-    heartbeats = new Heartbeats(parts, epochs, founding, arbiter);
-    source = new SnapshotSource(context, parts.outbox);
-    receiver = new SnapshotReceiver<>(parts, epochs, founding);
-    rollCall = new RollCall(context, parts.peers, parts.journal);
-    health = new Health(parts, epochs, founding, membership);
-    inbox = new Inbox(parts, epochs, heartbeats, membership, rollCall, source, receiver);
+    answers = new Answers(context);
+    journal = new Journal(context);
+    peers = new Peers(context);
+    outbox = new Outbox(context, journal);
+    witness = new WitnessWatch(context);
+    rollCall = new RollCall(context, peers, journal);
     pace = new Pace(context.nowMicros());
-    parts.applier.quota.onPulse(heartbeats::pulse);
+
+    applier = new Applier<>(context, program, answers);
+    Share share = new Share(context, peers, applier.quota);
+    proposals = new Proposals<>(context, answers, share);
+    queries = new Queries<>(context, applier, answers);
+
+    DraftFile draftFile = new DraftFile(context);
+    checkpoints = new Checkpoints(context, journal, applier, proposals, answers, draftFile);
+    stopImage = new StopImage<>(context, applier, checkpoints, draftFile);
+    source = new SnapshotSource(context, outbox);
+    audits = new Audits(context, applier, proposals, peers, answers);
+
+    runner =
+        new BatchRunner<>(
+            context, lifecycle, applier, proposals, share, checkpoints, audits, answers);
+    epochs =
+        new Epochs<>(
+            context,
+            lifecycle,
+            journal,
+            peers,
+            outbox,
+            applier,
+            proposals,
+            queries,
+            share,
+            checkpoints,
+            runner,
+            answers);
+    execution = new Execution(context, lifecycle, journal, runner, checkpoints, epochs);
+    startup =
+        new Startup<>(
+            context, lifecycle, applier, checkpoints, stopImage, runner, epochs, execution);
+
+    SecondCluster secondCluster = new SecondCluster(context, peers, witness);
+    founding =
+        new Founding(
+            context,
+            lifecycle,
+            peers,
+            secondCluster,
+            applier,
+            checkpoints,
+            meta,
+            first -> epochs.install(first, applier.image()));
+    arbiter = new Arbiter(context, lifecycle, journal, proposals, witness, epochs::obey);
+    membership =
+        new Membership(context, lifecycle, peers, outbox, witness, proposals, arbiter, answers);
+
+    receiver =
+        new SnapshotReceiver<>(
+            context,
+            lifecycle,
+            peers,
+            outbox,
+            draftFile,
+            applier,
+            checkpoints,
+            audits,
+            founding,
+            epochs,
+            execution);
+    health =
+        new Health(
+            context,
+            lifecycle,
+            peers,
+            witness,
+            secondCluster,
+            applier,
+            proposals,
+            share,
+            audits,
+            founding,
+            membership);
+    heartbeats =
+        new Heartbeats(
+            context,
+            lifecycle,
+            journal,
+            peers,
+            outbox,
+            witness,
+            checkpoints,
+            audits,
+            founding,
+            arbiter,
+            health);
+    inbox =
+        new Inbox(
+            context,
+            lifecycle,
+            journal,
+            peers,
+            outbox,
+            secondCluster,
+            checkpoints,
+            audits,
+            epochs,
+            heartbeats,
+            membership,
+            rollCall,
+            source,
+            receiver);
+    applier.quota.onPulse(heartbeats::pulse);
   }
 
   /** Reads the checkpoint and replays the log. */
   void load() throws IOException {
-    parts.journal.open(epochs.load(), epochs);
+    journal.open(startup.loadState(), startup);
     context.platform().volume().delete(Backups.SEED);
     context.report(
         Event.OPENED,
         "read %d keys, having replayed %d commands"
-            .formatted(parts.applier.image().values().size(), parts.applier.itemsRun()));
+            .formatted(applier.image().values().size(), applier.itemsRun()));
     arbiter.start();
   }
 
-  @Nullable Epoch epoch() {
-    EpochRun run = epochs.run();
-    return run == null ? null : run.epoch;
+  /** Begins to take part. */
+  void goLive() {
+    lifecycle.advanceTo(Lifecycle.Stage.LIVE);
+    EpochRun run = lifecycle.run();
+    if (run != null) {
+      run.start();
+    }
   }
 
   void disconnected(String from) {
-    Peer peer = parts.peers.named(from);
+    Peer peer = peers.named(from);
     if (peer != null) {
       peer.disconnected();
       pace.hurry();
@@ -78,64 +195,63 @@ final class Roles<C, V, R> {
     if (now >= pace.nextTickMicros() || heartbeats.hasNews()) {
       tick(now);
     }
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     if (run != null && !run.isStopped()) {
       run.caesar.endTurn();
     }
     // What peers and the disk wait for leaves before the batches run.
     offerAndFlush();
-    hasMoreWork = epochs.execute(now + EXECUTION_MICROS);
-    boolean wasHeldBack = epochs.isHeldBack();
+    hasMoreWork = execution.runUntil(now + EXECUTION_MICROS);
+    boolean wasHeldBack = runner.isHeldBack();
     answerReads();
-    parts.answers.deliverFailures();
-    parts.checkpoints.advance();
-    parts.audits.advance();
+    answers.deliverFailures();
+    checkpoints.advance();
+    audits.advance();
     receiver.endTurn();
     offerAndFlush();
-    hasMoreWork |= answerReads() || (wasHeldBack && !epochs.isHeldBack());
+    hasMoreWork |= answerReads() || (wasHeldBack && !runner.isHeldBack());
   }
 
   boolean isIdle() {
-    return parts.proposals.isEmpty() && parts.queries.isEmpty();
+    return proposals.isEmpty() && queries.isEmpty();
   }
 
   private boolean hasWork() {
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     return !isIdle() || run == null || !run.caesar.isReady() || run.caesar.backlog() > 0;
   }
 
   private void offerAndFlush() {
-    EpochRun run = epochs.run();
-    boolean hasProposals = parts.proposals.hasUnproposed();
-    if (run != null && (hasProposals || parts.queries.hasUnasked()) && health.hasQuorum()) {
+    EpochRun run = lifecycle.run();
+    boolean hasProposals = proposals.hasUnproposed();
+    if (run != null && (hasProposals || queries.hasUnasked()) && health.hasQuorum()) {
       // A batch that waits for a stalled disk here holds up every replica's conflicting ones.
-      if (hasProposals && parts.journal.stallMicros() < Timing.MIN_SUSPICION_MICROS) {
-        parts.proposals.propose(
-            run, membership.isArming(run), () -> membership.versionIsRising(run));
+      if (hasProposals && journal.stallMicros() < Timing.MIN_SUSPICION_MICROS) {
+        proposals.propose(run, membership.isArming(run), () -> membership.versionIsRising(run));
       }
-      parts.queries.ask(run);
+      queries.ask(run);
     }
-    parts.outbox.flush();
-    parts.journal.flush();
+    outbox.flush();
+    journal.flush();
   }
 
   private boolean answerReads() {
-    EpochRun run = epochs.run();
-    return run != null && epochs.isRunning() && parts.queries.answer(run);
+    EpochRun run = lifecycle.run();
+    return run != null && lifecycle.isRunning() && queries.answer(run);
   }
 
   private void tick(long now) {
     long lateMicros = pace.tick(now);
-    for (Peer peer : parts.peers.all()) {
+    for (Peer peer : peers.all()) {
       peer.tick(now, lateMicros, context.platform().network().queuedMicros(peer.name));
     }
     // After a pause of our own the answers are in the sockets, so nothing is overdue just yet.
     wasPaused = !wasPaused && lateMicros > 2 * Pace.BUSY_MICROS;
-    parts.witness.tick();
-    if (!epochs.isLive() && rollCall.tick(epoch(), wasPaused ? lateMicros : 0)) {
-      epochs.start();
+    witness.tick();
+    if (!lifecycle.isLive() && rollCall.tick(lifecycle.epoch(), wasPaused ? lateMicros : 0)) {
+      goLive();
     }
-    if (epochs.isLive()) {
+    if (lifecycle.isLive()) {
       takePart();
     }
     health.tick();
@@ -148,20 +264,20 @@ final class Roles<C, V, R> {
   }
 
   private void takePart() {
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     if (run != null) {
 
-      parts.audits.tick(run);
-      parts.proposals.limitRequests(health.memory().maxCommandBytes());
+      audits.tick(run);
+      proposals.limitRequests(health.memory().maxCommandBytes());
       if (mayLeaveFirstVersion(run.epoch)) {
-        parts.checkpoints.hold();
+        checkpoints.hold();
       }
     }
     if (run != null && !run.isStopped()) {
       if (!wasPaused) {
         run.caesar.tick();
       }
-      parts.checkpoints.tick(run);
+      checkpoints.tick(run);
     }
     founding.tick();
     arbiter.tick();
@@ -175,37 +291,37 @@ final class Roles<C, V, R> {
   private boolean mayLeaveFirstVersion(Epoch epoch) {
     return epoch.version().curia() == 1
         && context.supported().curia() > 1
-        && parts.peers.all().stream().noneMatch(peer -> peer.supports().curia() == 1);
+        && peers.all().stream().noneMatch(peer -> peer.supports().curia() == 1);
   }
 
   private void expire(long cameByMicros, String why) {
-    parts.proposals.expire(cameByMicros, why);
-    parts.queries.expire(epochs.run(), cameByMicros, why);
+    proposals.expire(cameByMicros, why);
+    queries.expire(lifecycle.run(), cameByMicros, why);
   }
 
   long nextWakeMicros() {
-    if (hasMoreWork || parts.checkpoints.canAdvance() || heartbeats.hasNews()) {
+    if (hasMoreWork || checkpoints.canAdvance() || heartbeats.hasNews()) {
       return 0;
     }
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     long vote = run == null || run.isStopped() ? Long.MAX_VALUE : run.caesar.nextWakeMicros();
     return Math.min(
-        Math.min(pace.nextTickMicros(), parts.audits.nextWakeMicros()),
-        Math.min(vote, parts.proposals.nextWakeMicros()));
+        Math.min(pace.nextTickMicros(), audits.nextWakeMicros()),
+        Math.min(vote, proposals.nextWakeMicros()));
   }
 
   /** Fails every request, at the end of the turn. */
   void failAll(String why) {
     health.end(why);
     expire(Long.MAX_VALUE, why);
-    epochs.failPending(new UnknownOutcomeException(why));
-    parts.checkpoints.failBackups(why);
-    parts.audits.fail(why);
+    epochs.failClose(new UnknownOutcomeException(why));
+    checkpoints.failBackups(why);
+    audits.fail(why);
   }
 
   /** Has the file worker close all that is open, apart from the log. */
   void closeFiles() {
-    parts.checkpoints.abandon();
+    checkpoints.abandon();
     receiver.abandon();
     source.close();
   }

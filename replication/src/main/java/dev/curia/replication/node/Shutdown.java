@@ -10,7 +10,7 @@ final class Shutdown {
   private static final long WATCH_MICROS = 100_000;
 
   private final Roles<?, ?, ?> roles;
-  private final Parts<?, ?, ?> parts;
+
   private final Runnable done;
   private final long startMicros;
   private boolean isSynced;
@@ -19,42 +19,40 @@ final class Shutdown {
 
   Shutdown(Roles<?, ?, ?> roles, Runnable done) {
     this.roles = roles;
-    this.parts = roles.parts;
+
     this.done = done;
-    this.startMicros = parts.context.nowMicros();
+    this.startMicros = roles.context.nowMicros();
     roles.receiver.abandon();
-    EpochRun run = roles.epochs.run();
+    EpochRun run = roles.lifecycle.run();
     if (run != null) {
       run.stop();
     }
     // Before the roll call has ended, a longer log would only hide what it has forgotten.
-    isSynced = run == null || !roles.epochs.isLive();
+    isSynced = run == null || !roles.lifecycle.isLive();
     if (!isSynced) {
-      parts.journal.markEnd(() -> isSynced = true);
+      roles.journal.markEnd(() -> isSynced = true);
     }
+    roles.lifecycle.advanceTo(Lifecycle.Stage.SHUTTING_DOWN);
   }
 
   void endTurn(long lastJobMicros) {
     if (isDone) {
       return;
     }
-    parts.journal.flush();
-    parts.checkpoints.advance();
+    roles.journal.flush();
+    roles.checkpoints.advance();
     if (isSynced && !isTaken && isStateAtRest()) {
       isTaken = true;
-      parts.stopImage.take(roles.epochs.applied(), this::finish);
+      roles.stopImage.take(roles.runner.applied(), this::finish);
     }
-    parts.stopImage.advance();
-    if (parts.context.nowMicros() - Math.max(startMicros, lastJobMicros) > STALL_MICROS) {
+    roles.stopImage.advance();
+    if (roles.context.nowMicros() - Math.max(startMicros, lastJobMicros) > STALL_MICROS) {
       finish();
     }
   }
 
   private boolean isStateAtRest() {
-    return !parts.checkpoints.isWriting()
-        && !roles.epochs.isSettling()
-        && !roles.receiver.isInstalling()
-        && !roles.founding.isUnderWay();
+    return !roles.checkpoints.isWriting() && !roles.lifecycle.isInTransition();
   }
 
   private void finish() {
@@ -65,7 +63,7 @@ final class Shutdown {
   }
 
   long nextWakeMicros() {
-    boolean hasWork = parts.checkpoints.canAdvance() || parts.stopImage.canAdvance();
-    return hasWork && !isDone ? 0 : parts.context.nowMicros() + WATCH_MICROS;
+    boolean hasWork = roles.checkpoints.canAdvance() || roles.stopImage.canAdvance();
+    return hasWork && !isDone ? 0 : roles.context.nowMicros() + WATCH_MICROS;
   }
 }

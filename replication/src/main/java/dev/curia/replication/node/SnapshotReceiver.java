@@ -2,7 +2,6 @@ package dev.curia.replication.node;
 
 import dev.curia.replication.caesar.Horizon;
 import dev.curia.replication.caesar.Ids;
-import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.MalformedException;
 import java.io.IOException;
 import java.util.List;
@@ -17,38 +16,53 @@ final class SnapshotReceiver<V> {
   private static final long PATIENCE_MICROS = 250_000;
 
   private final Context context;
-  private final Codec<V> codec;
-  private final Journal journal;
+  private final Lifecycle lifecycle;
+  private final DraftFile draftFile;
+  private final Applier<?, V, ?> applier;
+  private final Audits audits;
+  private final Execution execution;
   private final Outbox outbox;
   private final Peers peers;
   private final Checkpoints checkpoints;
-  private final Parts<?, V, ?> parts;
-  private final Epochs<V, ?> epochs;
-  private final Founding<V> founding;
+  private final Epochs<V> epochs;
+  private final Founding founding;
 
   private @Nullable Download download;
-  private boolean installing;
+
   private long unstuckMicros;
   private int attempts;
 
-  SnapshotReceiver(Parts<?, V, ?> parts, Epochs<V, ?> epochs, Founding<V> founding) {
-    this.context = parts.context;
-    this.parts = parts;
-    this.codec = parts.program.values();
-    this.journal = parts.journal;
-    this.outbox = parts.outbox;
-    this.peers = parts.peers;
-    this.checkpoints = parts.checkpoints;
-    this.epochs = epochs;
+  SnapshotReceiver(
+      Context context,
+      Lifecycle lifecycle,
+      Peers peers,
+      Outbox outbox,
+      DraftFile draftFile,
+      Applier<?, V, ?> applier,
+      Checkpoints checkpoints,
+      Audits audits,
+      Founding founding,
+      Epochs<V> epochs,
+      Execution execution) {
+    this.context = context;
+    this.lifecycle = lifecycle;
+    this.peers = peers;
+    this.outbox = outbox;
+    this.draftFile = draftFile;
+    this.applier = applier;
+    this.checkpoints = checkpoints;
+    this.audits = audits;
     this.founding = founding;
+    this.epochs = epochs;
+    this.execution = execution;
   }
 
   void tick() {
-    if (download != null || installing) {
+    if (download != null || lifecycle.isInstalling()) {
       return;
     }
     long now = context.nowMicros();
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     List<Peer> sources = peers.all().stream().filter(peer -> canHelp(peer, run)).toList();
     if (sources.isEmpty() || !isFree()) {
       unstuckMicros = now;
@@ -56,10 +70,10 @@ final class SnapshotReceiver<V> {
     }
     Peer source = sources.get(attempts % sources.size());
     boolean isFirstHope = (run == null || run.isStopped()) && attempts == 0;
-    long stuckMicros = now - Math.max(unstuckMicros, epochs.lastRunMicros());
+    long stuckMicros = now - Math.max(unstuckMicros, execution.lastRunMicros());
     if (isFirstHope || stuckMicros > PATIENCE_MICROS + 8 * source.roundTripMicros()) {
       attempts++;
-      download = new Download(context, outbox, source, theirs -> adopt(source, theirs));
+      download = new Download(context, outbox, draftFile, source, theirs -> adopt(source, theirs));
     }
   }
 
@@ -73,23 +87,27 @@ final class SnapshotReceiver<V> {
   }
 
   private boolean isFree() {
-    return !checkpoints.isWriting() && !epochs.isSettling() && !founding.isUnderWay();
+    return !checkpoints.isWriting() && !lifecycle.isInTransition();
   }
 
-  /** From a useful header on nothing runs, since the new state must not be behind the old. */
+  /**
+   * Takes the header of a download, and stops running batches if it is of use. Otherwise this
+   * replica could run a batch and answer its client, and then install a state that lacks that
+   * batch.
+   */
   private @Nullable Checkpoint adopt(Peer source, Checkpoint theirs) {
     context.requireSupport(theirs.epoch().version());
     Checkpoint own =
         isFree() ? ownHeader(theirs.epoch(), theirs.horizon(), theirs.baseline()) : null;
     if (own != null) {
-      epochs.pause(true);
+      lifecycle.beginCopy();
       context.report(Event.SNAPSHOT_STARTED, "copying the state of " + source.name);
     }
     return own;
   }
 
   private @Nullable Checkpoint ownHeader(Epoch epoch, Horizon horizon, Baseline baseline) {
-    EpochRun run = epochs.run();
+    EpochRun run = lifecycle.run();
     if (run != null && epoch.cluster() != run.epoch.cluster()) {
       return null;
     }
@@ -97,14 +115,14 @@ final class SnapshotReceiver<V> {
       // In an epoch from before its invitation, this replica would take itself to be removed.
       return epoch.named(context.name()) == null
           ? null
-          : Checkpoint.entering(epoch, horizon, baseline, journal);
+          : checkpoints.headerEntering(epoch, horizon, baseline);
     }
     if (epoch.number() < run.number()
         || horizon.barrier() == Ids.NONE
         || run.caesar.isDone(horizon.barrier())) {
       return null;
     }
-    return Checkpoint.within(run, horizon.with(run.caesar.horizon().ids()), baseline, journal);
+    return checkpoints.headerWithin(run, horizon.with(run.caesar.horizon().ids()), baseline);
   }
 
   void onPiece(Peer from, Signal.SnapshotPiece piece) {
@@ -126,7 +144,7 @@ final class SnapshotReceiver<V> {
     }
     if (current.isComplete()) {
       download = null;
-      installing = true;
+      lifecycle.beginInstall();
       Download.Copy copy = Objects.requireNonNull(current.copy());
       copy.file()
           .commit(
@@ -141,25 +159,20 @@ final class SnapshotReceiver<V> {
 
   /** The old state goes first, since the heap need not have room for two. */
   private void load(Peer source, Download.Copy copy) {
-    parts.audits.reset();
-    parts.applier.discard();
-    Image<V> image = new Image<>(codec);
+    audits.reset();
+    applier.discard();
+    Image<V> image = applier.blankImage();
     ImageLoad.start(context, image, copy.file().size(), () -> install(source, copy, image));
   }
 
   private void install(Peer source, Download.Copy copy, Image<V> image) {
     checkpoints.adopt(copy.header(), copy.file().size());
     epochs.install(copy.header(), image);
-    installing = false;
+
     attempts = 0;
     finish();
     context.report(
         Event.SNAPSHOT_INSTALLED, "copied " + image.values().size() + " keys from " + source.name);
-  }
-
-  /** Whether a whole copy is about to replace the state. */
-  boolean isInstalling() {
-    return installing;
   }
 
   /** Gives up any copy that is not yet whole. */
@@ -182,8 +195,10 @@ final class SnapshotReceiver<V> {
 
   private void finish() {
     unstuckMicros = context.nowMicros();
-    epochs.pause(false);
-    EpochRun run = epochs.run();
+    if (lifecycle.isCopying()) {
+      lifecycle.endCopy();
+    }
+    EpochRun run = lifecycle.run();
     if (run != null) {
       run.offeredBy = null;
     }

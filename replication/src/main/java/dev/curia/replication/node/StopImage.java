@@ -3,7 +3,6 @@ package dev.curia.replication.node;
 import dev.curia.replication.caesar.IdSet;
 import dev.curia.replication.log.DamageException;
 import dev.curia.replication.log.Volume;
-import dev.curia.replication.machine.Codec;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +21,7 @@ final class StopImage<V> {
   private final Context context;
   private final Applier<?, V, ?> applier;
   private final Checkpoints checkpoints;
+  private final DraftFile draftFile;
   private @Nullable Draft draft;
 
   private record Draft(CheckpointFile file, ImageWriter writer, Runnable done) {}
@@ -34,21 +34,23 @@ final class StopImage<V> {
     }
   }
 
-  StopImage(Context context, Applier<?, V, ?> applier, Checkpoints checkpoints) {
+  StopImage(
+      Context context, Applier<?, V, ?> applier, Checkpoints checkpoints, DraftFile draftFile) {
+    this.draftFile = draftFile;
     this.context = context;
     this.applier = applier;
     this.checkpoints = checkpoints;
   }
 
   /** Reads the file if it is there and whole. The checkpoint and the log can do without it. */
-  @Nullable Loaded<V> load(Codec<V> codec) throws IOException {
+  @Nullable Loaded<V> load() throws IOException {
     Volume volume = context.platform().volume();
     if (!volume.list().contains(FILE)) {
       return null;
     }
     try {
-      Image<V> image = new Image<>(codec);
-      return new Loaded<>(image, image.read(context, FILE).header());
+      Image<V> image = applier.blankImage();
+      return new Loaded<>(image, ImageLoad.read(context, image, FILE).header());
     } catch (DamageException e) {
       context.warn(e.getMessage() + "; replaying the log instead");
       return null;
@@ -64,9 +66,12 @@ final class StopImage<V> {
     }
     Checkpoint header =
         new Checkpoint(base.epoch(), base.horizon().with(applied), 0, 0, applier.quota.baseline());
-    CheckpointFile file = new CheckpointFile(context);
+    CheckpointFile file = draftFile.begin();
     draft =
-        new Draft(file, applier.writer(header, file::append, context.limits().chunkBytes()), done);
+        new Draft(
+            file,
+            new ImageWriter(applier, header, file::append, context.limits().chunkBytes()),
+            done);
   }
 
   boolean canAdvance() {

@@ -3,6 +3,7 @@ package dev.curia.verification.simulator;
 import dev.curia.replication.caesar.Branch;
 import dev.curia.replication.caesar.Command;
 import dev.curia.replication.caesar.Entry;
+import dev.curia.replication.caesar.Message;
 import dev.curia.replication.node.Epoch;
 import dev.curia.replication.node.Event;
 import dev.curia.replication.node.Observer;
@@ -62,6 +63,13 @@ final class Observers implements Observer {
   public void reached(Branch branch) {
     for (Observer observer : all) {
       observer.reached(branch);
+    }
+  }
+
+  @Override
+  public void deferred(Message message) {
+    for (Observer observer : all) {
+      observer.deferred(message);
     }
   }
 }

@@ -142,6 +142,11 @@ public final class Recorder {
       }
     }
 
+    @Override
+    public void deferred(Message message) {
+      sent(message);
+    }
+
     private void sent(Message message) {
       if (message instanceof Message.Propose propose && proposed.add(propose.id())) {
         complete(Action.PROPOSE, propose.id(), 0, propose.deps());
