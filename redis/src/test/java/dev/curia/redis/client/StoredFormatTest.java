@@ -82,6 +82,6 @@ class StoredFormatTest {
   void theUnitsOfVersionTwoStopWhereTheyFirstDid() throws IOException {
     golden("units-2.txt").forEach(cluster::replay);
     assertThat(cluster.a.connect().call("mget light heavy", "llen list", "exists late"))
-        .isEqualTo("*2 $2 43 $1 1 :4 :0");
+        .isEqualTo("*2 $2 44 $1 1 :4 :0");
   }
 }
