@@ -44,6 +44,9 @@ public record Limits(
   /** The largest frame. A larger one costs its connection. */
   public static final int MAX_FRAME_BYTES = MAX_COMMAND_BYTES + (8 << 20);
 
+  /** A larger buffer is not kept for reuse, since the collector could not move it. */
+  static final int KEPT_BUFFER_BYTES = (2 << 20) - 64;
+
   /** What a real replica with an ample heap uses. */
   public static final Limits DEFAULT = forHeap(Room.NO_LIMIT);
 

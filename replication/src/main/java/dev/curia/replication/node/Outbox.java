@@ -57,7 +57,7 @@ final class Outbox {
     add(to, signal, frame);
     if (frame.size() >= FULL_FRAME_BYTES) {
       flush(to, frame);
-      if (frame.array().length > 4 * FULL_FRAME_BYTES) {
+      if (frame.array().length > Limits.KEPT_BUFFER_BYTES) {
         frames.remove(to);
       }
     }

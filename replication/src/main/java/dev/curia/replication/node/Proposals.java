@@ -144,7 +144,7 @@ final class Proposals<R> {
     waiting.add(sealed);
     openCompletions = new ArrayList<>();
     open.truncate(Stamp.BYTES);
-    if (open.array().length > 4 * context.limits().batchBytes()) {
+    if (open.array().length > Limits.KEPT_BUFFER_BYTES) {
       open = blank();
     }
   }
