@@ -17,8 +17,11 @@
   </licenses>
 
   <modules>
+    <module>base</module>
     <module>disk-paxos</module>
     <module>replication</module>
+    <module>testkit</module>
+    <module>lua</module>
     <module>redis</module>
     <module>cli</module>
     <module>examples</module>
@@ -28,8 +31,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- A library sets both: its module's name is that of its public package. -->
-    <curia.module>dev.curia</curia.module>
+    <!-- A library sets it to false, and is then published with sources and Javadoc. -->
     <curia.internal>true</curia.internal>
     <aws.version>2.59.7</aws.version>
     <slf4j.version>2.0.20</slf4j.version>
@@ -115,6 +117,10 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.14.1</version>
+          <configuration>
+            <!-- Tests reach into packages that are not exported. -->
+            <useModulePath>false</useModulePath>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
@@ -132,9 +138,6 @@
               <manifest>
                 <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
               </manifest>
-              <manifestEntries>
-                <Automatic-Module-Name>${curia.module}</Automatic-Module-Name>
-              </manifestEntries>
             </archive>
           </configuration>
         </plugin>
@@ -143,6 +146,7 @@
           <version>3.5.4</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <useModulePath>false</useModulePath>
             <systemPropertyVariables>
               <curia.root>${maven.multiModuleProjectDirectory}</curia.root>
             </systemPropertyVariables>
@@ -265,9 +269,7 @@
                 </goals>
                 <configuration>
                   <skip>${curia.internal}</skip>
-                  <excludePackageNames>*.diskpaxos.*:*.redis.*:*.caesar:*.host:*.log:*.node:*.store</excludePackageNames>
                   <doclint>all,-missing</doclint>
-                  <legacyMode>true</legacyMode>
                   <detectOfflineLinks>false</detectOfflineLinks>
                   <quiet>true</quiet>
                 </configuration>

@@ -12,11 +12,15 @@
   <description>Consensus and locks through shared disks or S3</description>
 
   <properties>
-    <curia.module>dev.curia.diskpaxos</curia.module>
     <curia.internal>false</curia.internal>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.curia</groupId>
+      <artifactId>curia-base</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>s3</artifactId>

@@ -14,6 +14,12 @@
   <dependencies>
     <dependency>
       <groupId>dev.curia</groupId>
+      <artifactId>curia-testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.curia</groupId>
       <artifactId>curia-replication</artifactId>
       <version>${project.version}</version>
     </dependency>

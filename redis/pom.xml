@@ -12,7 +12,6 @@
   <description>A Redis-protocol server on the replication library</description>
 
   <properties>
-    <curia.module>dev.curia.redis</curia.module>
     <curia.internal>false</curia.internal>
   </properties>
 
@@ -23,9 +22,9 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>org.luaj</groupId>
-      <artifactId>luaj-jse</artifactId>
-      <version>3.0.1</version>
+      <groupId>dev.curia</groupId>
+      <artifactId>curia-lua</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -12,7 +12,6 @@
   <description>Replicates a keyed state machine with Caesar</description>
 
   <properties>
-    <curia.module>dev.curia.replication</curia.module>
     <curia.internal>false</curia.internal>
   </properties>
 
@@ -36,4 +35,26 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <configuration>
+            <!-- It would also document the packages that are exported to the test kit alone. -->
+            <sourceFileIncludes>
+              <include>module-info.java</include>
+              <include>**/replication/*.java</include>
+              <include>**/change/*.java</include>
+              <include>**/codec/*.java</include>
+              <include>**/config/*.java</include>
+              <include>**/machine/*.java</include>
+              <include>**/server/*.java</include>
+            </sourceFileIncludes>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
 </project>

@@ -14,6 +14,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.curia</groupId>
+      <artifactId>curia-testkit</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.curia</groupId>
       <artifactId>curia-cli</artifactId>
       <version>${project.version}</version>
     </dependency>

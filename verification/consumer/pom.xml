@@ -20,9 +20,33 @@
     </dependency>
   </dependencies>
 
+  <profiles>
+    <!-- Spring Boot's own list of versions, which holds Netty to 4.1. -->
+    <profile>
+      <id>spring-boot</id>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>org.springframework.boot</groupId>
+            <artifactId>spring-boot-dependencies</artifactId>
+            <version>3.5.6</version>
+            <type>pom</type>
+            <scope>import</scope>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+
   <build>
-    <directory>target/${library}</directory>
-    <sourceDirectory>src/${library}</sourceDirectory>
+    <directory>target/${program}</directory>
+    <sourceDirectory>src/${program}</sourceDirectory>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>

@@ -70,8 +70,8 @@ public final class Main {
             new Defaults(environment, () -> main.config, () -> assemble(new Main(), COMMANDS)))
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
-        .setParameterExceptionHandler(new Mistakes())
-        .setExecutionExceptionHandler(new Mistakes());
+        .setParameterExceptionHandler(new ErrorHandler())
+        .setExecutionExceptionHandler(new ErrorHandler());
   }
 
   private static boolean isNamed(Class<?> type, String name) {

@@ -2,8 +2,9 @@ package dev.curia.diskpaxos;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.curia.diskpaxos.io.Host;
-import dev.curia.diskpaxos.layout.Stamp;
+import dev.curia.base.Linux;
+import dev.curia.diskpaxos.io.LocalHost;
+import dev.curia.diskpaxos.layout.ClockReading;
 import dev.curia.diskpaxos.synod.Bytes;
 import dev.curia.diskpaxos.synod.Proposer.Outcome;
 import dev.curia.diskpaxos.synod.Value;
@@ -23,7 +24,7 @@ final class Acquisition {
   private static final long FIRST_POLL_NANOS = 4_000_000;
   private static final long LAST_POLL_NANOS = 200_000_000;
   private static final int MAX_LATE_GRANTS = 5;
-  private static final Bytes THIS_PROCESS = Bytes.utf8(Host.describeProcess());
+  private static final Bytes THIS_PROCESS = Bytes.utf8(LocalHost.describeProcess());
 
   private final Leases leases;
   private final Grant request;
@@ -35,7 +36,8 @@ final class Acquisition {
 
   Acquisition(Leases leases, Bytes name, int ttlMillis, Consumer<Holder> onWait) {
     this.leases = leases;
-    this.request = new Grant(name, THIS_PROCESS, Call.RANDOM.nextLong(), 0, ttlMillis, Host.now());
+    this.request =
+        new Grant(name, THIS_PROCESS, SynodCall.RANDOM.nextLong(), 0, ttlMillis, LocalHost.now());
     this.register = Registers.ofLock(name);
     this.onWait = onWait;
   }
@@ -50,13 +52,13 @@ final class Acquisition {
       LockTable table = LockTable.of(outcome.value());
       if (!outcome.changed()) {
         long left = waitNanos - (System.nanoTime() - start);
-        if (isKeptByTheLiving(table) && left <= 0) {
+        if (holderIsAlive(table) && left <= 0) {
           return Optional.empty();
         }
-        long pause = Call.RANDOM.nextLong(poll / 2, poll);
+        long pause = SynodCall.RANDOM.nextLong(poll / 2, poll);
         NANOSECONDS.sleep(left > 0 ? Math.min(left, pause) : pause);
         poll = Math.min(LAST_POLL_NANOS, 2 * poll);
-      } else if (Host.uptimeMillis() - proposedAtMillis < request.ttlMillis() * 2L / 5) {
+      } else if (Linux.uptimeMillis() - proposedAtMillis < request.ttlMillis() * 2L / 5) {
         Grant grant = Objects.requireNonNull(table.find(request.name()));
         return Optional.of(Lease.start(leases, grant, proposedAtMillis));
       } else if (++lateGrants == MAX_LATE_GRANTS) {
@@ -66,18 +68,18 @@ final class Acquisition {
   }
 
   private @Nullable Value propose(Value current) {
-    proposedAtMillis = Host.uptimeMillis();
+    proposedAtMillis = Linux.uptimeMillis();
     LockTable table = LockTable.of(current);
     ExpiryWatch watch = leases.watch(register);
     synchronized (watch) {
-      Stamp now = Host.now();
+      ClockReading now = LocalHost.now();
       watch.saw(table, now.nanos());
       return table.acquire(request, grant -> watch.hasExpired(grant, now.nanos()), now);
     }
   }
 
   /** Tells the listener who is in the way, and returns whether they have shown signs of life. */
-  private boolean isKeptByTheLiving(LockTable table) {
+  private boolean holderIsAlive(LockTable table) {
     Grant holder = table.find(request.name());
     List<Grant> obstacles = holder == null ? table.grants() : List.of(holder);
     if (obstacles.stream().noneMatch(grant -> grant.id() == announcedGrant)) {

@@ -32,7 +32,7 @@ final class Formatting {
       throw new WrongStoreException("two of the listed disks are the same");
     }
     UUID store = UUID.randomUUID();
-    List<Long> ids = Call.RANDOM.longs(lanes.size()).boxed().toList();
+    List<Long> ids = SynodCall.RANDOM.longs(lanes.size()).boxed().toList();
     // Versions are fencing tokens, and starting at the time keeps a rebuilt store's above the old.
     Block first = Block.after(new Value(System.currentTimeMillis() * 1000, ids, Bytes.EMPTY));
     Job<Header> formatting =
@@ -79,7 +79,7 @@ final class Formatting {
     for (int register = 0; register < Registers.COUNT; register++) {
       without.update(register, Change.READ);
     }
-    Header header = new Header(quorum.store(), kept.size() + 1, Call.RANDOM.nextLong());
+    Header header = new Header(quorum.store(), kept.size() + 1, SynodCall.RANDOM.nextLong());
     Lanes targetOnly = new Lanes(List.of(target));
     onAll(targetOnly, lane -> lane.disk().checkFormattable(quorum.store()));
     onAll(targetOnly, lane -> format(lane, header, Block.NONE));

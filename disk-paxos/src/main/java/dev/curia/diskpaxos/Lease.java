@@ -1,6 +1,7 @@
 package dev.curia.diskpaxos;
 
-import dev.curia.diskpaxos.io.Host;
+import dev.curia.base.Linux;
+import dev.curia.diskpaxos.io.LocalHost;
 import dev.curia.diskpaxos.synod.Change;
 import dev.curia.diskpaxos.table.Grant;
 import dev.curia.diskpaxos.table.LockTable;
@@ -49,7 +50,7 @@ public final class Lease implements AutoCloseable {
 
   /** Returns how long the lock is surely ours, even if no renewal succeeds; zero once it is not. */
   public synchronized Duration remaining() {
-    return Duration.ofMillis(ended ? 0 : Math.max(0, endMillis - Host.uptimeMillis()));
+    return Duration.ofMillis(ended ? 0 : Math.max(0, endMillis - Linux.uptimeMillis()));
   }
 
   /** Returns whether the lock is still ours. Once false, it stays so. */
@@ -88,8 +89,8 @@ public final class Lease implements AutoCloseable {
     AtomicLong beganMillis = new AtomicLong();
     Change renewal =
         current -> {
-          beganMillis.set(Host.uptimeMillis());
-          return isHeld() ? LockTable.of(current).renew(grant, Host.now()) : null;
+          beganMillis.set(Linux.uptimeMillis());
+          return isHeld() ? LockTable.of(current).renew(grant, LocalHost.now()) : null;
         };
     try {
       long deadline = System.nanoTime() + remaining().toNanos();
@@ -114,7 +115,7 @@ public final class Lease implements AutoCloseable {
   private synchronized void extend(long beganMillis) {
     endMillis = beganMillis + grant.ttlMillis() * 4L / 5;
     nextRenewal =
-        leases.schedule(this::renew, beganMillis + grant.ttlMillis() / 5 - Host.uptimeMillis());
+        leases.schedule(this::renew, beganMillis + grant.ttlMillis() / 5 - Linux.uptimeMillis());
   }
 
   private void lose(String reason) {

@@ -87,7 +87,7 @@ record Quorum(Lanes lanes, UUID store, long timeoutNanos) {
 
   Outcome update(int register, Change change, boolean urgent, long deadlineNanos)
       throws NoMajorityException, InterruptedException {
-    return new Call(lanes, store, register, urgent).run(change, deadlineNanos);
+    return new SynodCall(lanes, store, register, urgent).run(change, deadlineNanos);
   }
 
   Outcome update(int register, Change change) throws NoMajorityException, InterruptedException {

@@ -28,7 +28,8 @@ public final class Register {
     }
   }
 
-  private static final ThreadLocal<Long> WRITER = ThreadLocal.withInitial(Call.RANDOM::nextLong);
+  private static final ThreadLocal<Long> WRITER =
+      ThreadLocal.withInitial(SynodCall.RANDOM::nextLong);
 
   private final Quorum quorum;
   private final int register;

@@ -1,7 +1,6 @@
 package dev.curia.examples;
 
 import dev.curia.replication.Replica;
-import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.State;
 import dev.curia.replication.machine.StateMachine;
@@ -11,12 +10,7 @@ import java.nio.file.Path;
 /** Moves money between accounts, exactly once. Arguments: NAME MEMBERS DIRECTORY. */
 public final class Bank implements StateMachine<Bank.Transfer, Long, Long> {
   /** A command on two keys. */
-  public record Transfer(String from, String to, long cents) {
-    static final Codec<Transfer> CODEC =
-        Codec.of(
-            (transfer, out) -> out.string(transfer.from).string(transfer.to).int64(transfer.cents),
-            in -> new Transfer(in.string(), in.string(), in.int64()));
-  }
+  public record Transfer(String from, String to, long cents) {}
 
   @Override
   public Keys keys(Transfer transfer) {
@@ -31,13 +25,20 @@ public final class Bank implements StateMachine<Bank.Transfer, Long, Long> {
   }
 
   public static void main(String[] args) throws IOException {
-    var builder = Replica.builder(new Bank()).codecs(Transfer.CODEC, Codec.LONG, Codec.LONG);
+    var builder = Replica.builder(new Bank()).codecs(Transfer.class, Long.class, Long.class);
     try (var replica = builder.cluster(args[0], args[1]).open(Path.of(args[2]))) {
       var rent = new Transfer("tenant", "landlord", 900);
       replica.submit("payments", 1, rent).join();
       replica.submit("payments", 1, rent).join(); // A retry gets the first result.
+      Keys both = Keys.reading("tenant", "landlord");
+      long total =
+          replica
+              .read(
+                  both,
+                  state -> state.getOrDefault("tenant", 0L) + state.getOrDefault("landlord", 0L))
+              .join();
       long balance = replica.read("landlord", state -> state.getOrDefault("landlord", 0L)).join();
-      System.out.println(balance);
+      System.out.println(balance + " " + total);
     }
   }
 }

@@ -47,8 +47,8 @@ class ReplicationExamplesTest {
   @Test
   void theBankPaysOnceHoweverOftenItRuns() throws Exception {
     for (int run = 0; run < 2; run++) {
-      Process bank = start(Bank.class, "a", members("a"));
-      assertThat(bank.inputReader(UTF_8).readLine()).isEqualTo("900");
+      Process bank = start(Bank.class, "a", "a=127.0.0.1:0");
+      assertThat(bank.inputReader(UTF_8).readLine()).isEqualTo("900 0");
       assertThat(bank.waitFor()).isZero();
     }
   }
@@ -61,11 +61,22 @@ class ReplicationExamplesTest {
   @Test
   void theManualQuotesTheExamples() throws IOException {
     String examples =
-        squeezed(Files.readString(source("Counter")) + Files.readString(source("Bank")));
+        squeezed(
+            Files.readString(source("Counter")) + Files.readString(source("Bank")) + scheduler());
     String manual = Files.readString(Path.of("..", "docs", "embedding.md"));
     assertThat(Pattern.compile("(?s)```java\n(.*?)```").matcher(manual).results())
         .isNotEmpty()
         .allSatisfy(block -> assertThat(examples).contains(squeezed(block.group(1))));
+  }
+
+  @Test
+  void theSchedulerAndItsTestFitIn150Lines() throws IOException {
+    assertThat(scheduler().lines()).hasSizeLessThan(150);
+  }
+
+  private static String scheduler() throws IOException {
+    return Files.readString(source("Scheduler"))
+        + Files.readString(Path.of("src/test/java/dev/curia/examples/SchedulerTest.java"));
   }
 
   private static String squeezed(String code) {

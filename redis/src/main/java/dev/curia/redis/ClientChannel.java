@@ -3,8 +3,8 @@ package dev.curia.redis;
 import static java.util.Objects.requireNonNull;
 
 import dev.curia.redis.client.Clients;
-import dev.curia.redis.client.Connection;
-import dev.curia.redis.client.Transport;
+import dev.curia.redis.client.connection.Connection;
+import dev.curia.redis.client.connection.Transport;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFutureListener;

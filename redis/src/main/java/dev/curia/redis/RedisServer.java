@@ -1,12 +1,13 @@
 package dev.curia.redis;
 
+import dev.curia.redis.admin.Usage;
 import dev.curia.redis.client.Clients;
-import dev.curia.redis.client.Passwords;
-import dev.curia.redis.client.Usage;
+import dev.curia.redis.client.shared.Passwords;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.redis.machine.Unit;
+import dev.curia.replication.NettyLoop;
 import dev.curia.replication.Replica;
 import dev.curia.replication.machine.Status;
 import io.netty.channel.Channel;
@@ -34,6 +35,7 @@ public final class RedisServer implements AutoCloseable {
   private final Replica<Unit, Value, Outcome> replica;
   private final InetSocketAddress address;
   private final Clients clients;
+  private final EventLoop loop;
   private final ChannelGroup sockets;
   private final Channel listener;
   private boolean closed;
@@ -41,8 +43,7 @@ public final class RedisServer implements AutoCloseable {
   /** Names the cluster and the directory, which the server leaves to its caller. */
   public interface Opener {
     /** Completes the description of the replica, and opens it. */
-    Replica<Unit, Value, Outcome> open(Replica.Builder<Unit, Value, Outcome> builder)
-        throws IOException;
+    Replica<?, ?, ?> open(Replica.Builder<?, ?, ?> builder) throws IOException;
   }
 
   private RedisServer(
@@ -50,7 +51,8 @@ public final class RedisServer implements AutoCloseable {
       RedisMachine machine,
       Replica<Unit, Value, Outcome> replica,
       ClientPort port) {
-    EventLoop loop = replica.eventLoop();
+    NettyLoop<Unit, Value, Outcome> onLoop = NettyLoop.of(replica);
+    loop = onLoop.eventLoop();
     var administration = new ReplicaAdministration(replica);
     var options =
         new Clients.Options(
@@ -61,11 +63,7 @@ public final class RedisServer implements AutoCloseable {
         loop.submit(
                 () ->
                     Clients.start(
-                        machine,
-                        replica.loop(),
-                        ClientPort.scheduler(loop),
-                        administration,
-                        options))
+                        machine, onLoop, ClientPort.scheduler(loop), administration, options))
             .syncUninterruptibly()
             .getNow();
     sockets = new DefaultChannelGroup(loop);
@@ -106,9 +104,9 @@ public final class RedisServer implements AutoCloseable {
     return replica;
   }
 
-  /** How much it holds and has served. Call it on the replica's event loop. */
+  /** How much it holds and has served. Call it on the replica's {@link NettyLoop}. */
   public Usage usage() {
-    return Usage.of(clients);
+    return clients.usage();
   }
 
   /** Takes no more requests, answers those that it has, and closes the replica. */
@@ -119,7 +117,7 @@ public final class RedisServer implements AutoCloseable {
     }
     closed = true;
     listener.close().awaitUninterruptibly();
-    replica.eventLoop().submit(clients::finish).awaitUninterruptibly();
+    loop.submit(clients::finish).awaitUninterruptibly();
     sockets.newCloseFuture().awaitUninterruptibly(FAREWELL.toMillis());
     replica.close();
   }
@@ -187,7 +185,9 @@ public final class RedisServer implements AutoCloseable {
         if (maxMemoryBytes > 0) {
           builder.maxMemory(maxMemoryBytes);
         }
-        return new RedisServer(this, machine, opener.open(builder), port);
+        @SuppressWarnings("unchecked") // It was opened from that builder.
+        var replica = (Replica<Unit, Value, Outcome>) opener.open(builder);
+        return new RedisServer(this, machine, replica, port);
       } catch (IOException | RuntimeException failure) {
         port.abandon();
         throw failure;

@@ -1,12 +1,13 @@
 package dev.curia.redis;
 
-import dev.curia.redis.client.Administration;
-import dev.curia.redis.client.Administration.Download;
+import dev.curia.redis.client.shared.Administration;
+import dev.curia.redis.client.shared.Administration.Download;
 import dev.curia.replication.Backup;
+import dev.curia.replication.NettyLoop;
 import dev.curia.replication.Replica;
-import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.Verification;
+import dev.curia.replication.server.Completion;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -58,7 +59,7 @@ final class ReplicaAdministration implements Administration {
                 cause instanceof RuntimeException known ? known : new CompletionException(cause));
           }
         },
-        replica.eventLoop());
+        NettyLoop.of(replica).eventLoop());
   }
 
   private final class BackupDownload implements Download {

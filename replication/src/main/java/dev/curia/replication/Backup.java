@@ -1,7 +1,7 @@
 package dev.curia.replication;
 
+import dev.curia.replication.directory.Backups;
 import dev.curia.replication.log.Volume;
-import dev.curia.replication.node.Backups;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,34 +1,40 @@
 package dev.curia.replication;
 
 import dev.curia.diskpaxos.DiskStore;
-import dev.curia.replication.host.Address;
+import dev.curia.replication.codec.Codecs;
+import dev.curia.replication.config.Address;
+import dev.curia.replication.config.MemberList;
+import dev.curia.replication.directory.Backups;
+import dev.curia.replication.host.Driver;
 import dev.curia.replication.host.FileVolume;
 import dev.curia.replication.host.Host;
-import dev.curia.replication.host.MemberList;
-import dev.curia.replication.host.PeerSecurity;
 import dev.curia.replication.host.Salvage;
 import dev.curia.replication.log.Volume;
 import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.CommandFailedException;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.Keys;
+import dev.curia.replication.machine.PartialFailureException;
 import dev.curia.replication.machine.RemovedException;
-import dev.curia.replication.machine.ReplicaLoop;
+import dev.curia.replication.machine.SequenceException;
 import dev.curia.replication.machine.StateMachine;
 import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.UnavailableException;
 import dev.curia.replication.machine.UnknownOutcomeException;
 import dev.curia.replication.machine.Verification;
-import dev.curia.replication.node.Backups;
-import dev.curia.replication.node.Capacity;
-import dev.curia.replication.node.CommandName;
-import dev.curia.replication.node.Limits;
+import dev.curia.replication.model.Capacity;
+import dev.curia.replication.model.CommandName;
+import dev.curia.replication.model.Limits;
+import dev.curia.replication.model.Program;
+import dev.curia.replication.model.Settings;
+import dev.curia.replication.net.PeerSecurity;
 import dev.curia.replication.node.Node;
-import dev.curia.replication.node.Program;
-import dev.curia.replication.node.Request;
-import dev.curia.replication.node.Settings;
-import io.netty.channel.EventLoop;
+import dev.curia.replication.platform.Notice;
+import dev.curia.replication.requests.Request;
+import dev.curia.replication.server.LiveCodec;
+import dev.curia.replication.server.LiveMachine;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -42,7 +48,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -62,12 +67,12 @@ import org.jspecify.annotations.Nullable;
 public final class Replica<C, V, R> implements AutoCloseable {
   private final Program<C, V, R> program;
   private final PeerSecurity security;
-  private final Host<C, V, R> host;
+  private final Driver<C, V, R> driver;
 
-  private Replica(Program<C, V, R> program, PeerSecurity security, Host<C, V, R> host) {
+  private Replica(Program<C, V, R> program, PeerSecurity security, Driver<C, V, R> driver) {
     this.program = program;
     this.security = security;
-    this.host = host;
+    this.driver = driver;
   }
 
   /** Starts to describe a replica of this machine. */
@@ -100,7 +105,8 @@ public final class Replica<C, V, R> implements AutoCloseable {
 
   /**
    * Runs a command at most once, however often and wherever it is sent. A repeat gets the first
-   * result. A session has one command in flight at a time, with rising sequence numbers.
+   * outcome. A session has one command in flight at a time, with rising sequence numbers. A number
+   * that is below its last, or was used for another command, fails with {@link SequenceException}.
    */
   public CompletableFuture<R> submit(String session, long sequence, C command) {
     return send(Request.inSession(program, session, sequence, command));
@@ -108,8 +114,8 @@ public final class Replica<C, V, R> implements AutoCloseable {
 
   /**
    * Runs the commands in order, with no conflicting command between them, and gives their results.
-   * This is the fastest way to submit many. If one fails the others still run, and the future
-   * fails.
+   * This is the fastest way to submit many. If some fail the others still run, and {@link
+   * PartialFailureException} has the outcome of each.
    *
    * @throws IllegalArgumentException if they encode to more than 64 MiB in all
    */
@@ -120,7 +126,8 @@ public final class Replica<C, V, R> implements AutoCloseable {
     Encoder bytes = new Encoder();
     Request request = Request.ofAll(program, commands).encodedIn(bytes);
     int count = commands.size();
-    return host.ask(bytes.size(), (node, all) -> node.submit(request, new Gathering<>(count, all)));
+    return driver.ask(
+        bytes.size(), (node, all) -> node.submit(request, new Gathering<>(count, all)));
   }
 
   /** Frees what a session has stored. Call it only when none of its commands may still run. */
@@ -131,7 +138,7 @@ public final class Replica<C, V, R> implements AutoCloseable {
   private CompletableFuture<R> send(Request unencoded) {
     Encoder bytes = new Encoder();
     Request request = unencoded.encodedIn(bytes);
-    return host.ask(bytes.size(), (node, completion) -> node.submit(request, completion));
+    return driver.ask(bytes.size(), (node, completion) -> node.submit(request, completion));
   }
 
   /** Like {@link #read(Key, Function)}, for a key in UTF-8. */
@@ -141,16 +148,35 @@ public final class Replica<C, V, R> implements AutoCloseable {
 
   /**
    * Runs the query on the latest value of one key, after one round trip and no write to disk. The
-   * query runs on the replica's thread, so it must be quick. To read several keys, use a command.
+   * query runs on the replica's thread, so it must be quick.
    */
   public <T> CompletableFuture<T> read(Key key, Function<StateView<V>, T> query) {
+    return read(Keys.reading(key), query);
+  }
+
+  /**
+   * Runs the query on the latest values of several keys, or of a range, as they all were at one
+   * moment. It waits as long as a command on those keys would, but runs at this replica alone.
+   */
+  public <T> CompletableFuture<T> read(Keys keys, Function<StateView<V>, T> query) {
+    Objects.requireNonNull(keys, "keys");
     Objects.requireNonNull(query, "query");
-    return host.ask(key.length(), (node, completion) -> node.read(key, query, completion));
+    return driver.ask(0, (node, completion) -> node.read(keys, query, completion));
+  }
+
+  /**
+   * Runs the query on this replica's own copy, with every key allowed. It needs no quorum, and may
+   * lack writes that other replicas have acknowledged. While the replica cannot tell the time, the
+   * query sees time 0.
+   */
+  public <T> CompletableFuture<T> readLocal(Function<StateView<V>, T> query) {
+    Objects.requireNonNull(query, "query");
+    return driver.ask(0, (node, completion) -> node.readLocal(query, completion));
   }
 
   /** Completes when this replica first reaches a quorum. Requests may be made before that. */
   public CompletableFuture<Void> ready() {
-    return host.ready().thenAccept(served -> {});
+    return driver.ready().thenAccept(served -> {});
   }
 
   /**
@@ -158,7 +184,7 @@ public final class Replica<C, V, R> implements AutoCloseable {
    * RemovedException} if its cluster removed it, and with {@link IOException} if it failed.
    */
   public CompletableFuture<Void> stopped() {
-    return host.stopped().thenAccept(closed -> {});
+    return driver.stopped().thenAccept(closed -> {});
   }
 
   /**
@@ -167,14 +193,7 @@ public final class Replica<C, V, R> implements AutoCloseable {
    * @throws UnavailableException if it is closed
    */
   public Status status() {
-    if (eventLoop().inEventLoop()) {
-      return host.node().status();
-    }
-    try {
-      return CompletableFuture.supplyAsync(host.node()::status, eventLoop()).join();
-    } catch (RejectedExecutionException e) {
-      throw new UnavailableException("this replica is closed");
-    }
+    return driver.status();
   }
 
   /**
@@ -183,25 +202,27 @@ public final class Replica<C, V, R> implements AutoCloseable {
    */
   public CompletableFuture<Status> addMember(String name, String address) {
     // The check may look up a host, which the replica's thread must not wait for.
-    return host.<Address>future()
-        .completeAsync(() -> Address.parse(address))
-        .thenComposeAsync(
-            parsed -> {
-              String member = MemberList.name(name);
-              security.require(parsed);
-              return host.ask(0, (node, done) -> node.addMember(member, parsed.toString(), done));
-            });
+    return driver
+        .aside(() -> checked(name, address))
+        .thenCompose(at -> driver.ask(0, (node, done) -> node.addMember(name.strip(), at, done)));
+  }
+
+  private String checked(String name, String address) {
+    Address parsed = Address.parse(address);
+    MemberList.name(name);
+    security.require(parsed);
+    return parsed.toString();
   }
 
   /** Removes a replica, which then stops. It is refused if no live majority would be left. */
   public CompletableFuture<Status> removeMember(String name) {
     String member = name.strip();
-    return host.ask(0, (node, done) -> node.removeMember(member, done));
+    return driver.ask(0, (node, done) -> node.removeMember(member, done));
   }
 
   /** Copies the state, with all that any replica acknowledged before this call. */
   public CompletableFuture<Backup> backup() {
-    return host.<Volume.File>ask(0, Node::backUp).thenApply(Backup::new);
+    return driver.<Volume.File>ask(0, Node::backUp).thenApply(Backup::new);
   }
 
   /**
@@ -209,17 +230,19 @@ public final class Replica<C, V, R> implements AutoCloseable {
    * differs from a majority is rebuilt.
    */
   public CompletableFuture<Verification> verify() {
-    return host.ask(0, Node::verify);
+    return driver.ask(0, Node::verify);
   }
 
-  /** The replica's own thread, for a server that serves its sockets there. */
-  public EventLoop eventLoop() {
-    return host.eventLoop();
+  Driver<C, V, R> driver() {
+    return driver;
   }
 
-  /** This replica as seen from {@link #eventLoop}, with no thread hop for a request. */
-  public ReplicaLoop<C, V, R> loop() {
-    return new LoopView<>(host);
+  private void tell(Listener<C, V, R> listener, Notice notice) {
+    if (notice instanceof Notice.Changed changed) {
+      listener.changed(this, changed.decode(program.values()));
+    } else {
+      listener.missed(this, ((Notice.Missed) notice).gap());
+    }
   }
 
   /**
@@ -228,7 +251,7 @@ public final class Replica<C, V, R> implements AutoCloseable {
    */
   @Override
   public void close() {
-    host.close();
+    driver.close();
   }
 
   /** Describes a replica. It needs {@link #codecs} and {@link #cluster}. */
@@ -240,6 +263,8 @@ public final class Replica<C, V, R> implements AutoCloseable {
     private String name = "";
     private SortedMap<String, String> members = new TreeMap<>();
     private Duration quorumWait = Duration.ofSeconds(30);
+    private Duration sessionTimeout = Duration.ZERO;
+    private @Nullable Listener<C, V, R> listener;
     private String announcement = "";
     private List<String> witness = List.of();
     private PeerSecurity security = PeerSecurity.LOOPBACK;
@@ -257,12 +282,40 @@ public final class Replica<C, V, R> implements AutoCloseable {
       return this;
     }
 
+    /** Likewise, with the codecs that {@link Codecs#of} makes for these types. */
+    public Builder<C, V, R> codecs(Class<C> commands, Class<V> values, Class<R> results) {
+      return codecs(Codecs.of(commands), Codecs.of(values), Codecs.of(results));
+    }
+
+    /** Has the listener hear of each change to this replica's values. */
+    public Builder<C, V, R> listener(Listener<C, V, R> changes) {
+      listener = Objects.requireNonNull(changes, "listener");
+      return this;
+    }
+
+    /**
+     * Ends each session that has had no new command for this long. A retry after that runs again,
+     * so choose a time that is longer than any client goes on retrying. The cluster follows the
+     * shortest of its members'. By default a session is kept until {@link Replica#endSession}.
+     */
+    public Builder<C, V, R> sessionTimeout(Duration idle) {
+      if (idle.compareTo(Duration.ofSeconds(1)) < 0 || idle.toDays() > 3650) {
+        throw new IllegalArgumentException(
+            "a session's timeout must be from a second to ten years");
+      }
+      sessionTimeout = idle;
+      return this;
+    }
+
     /** Names this replica and lists all, as {@code a=HOST:PORT,b=HOST:PORT,c=HOST:PORT}. */
     public Builder<C, V, R> cluster(String self, String all) {
       return cluster(self, MemberList.parse(all));
     }
 
-    /** Names this replica and lists all, up to 7. It listens for peers at its own entry. */
+    /**
+     * Names this replica and lists all, up to 7. It listens for peers at its own entry. One member
+     * may have port 0, for any free port, which {@link Replica#status} then shows.
+     */
     public Builder<C, V, R> cluster(String self, Map<String, String> all) {
       name = MemberList.name(self);
       members = MemberList.of(all);
@@ -283,9 +336,9 @@ public final class Replica<C, V, R> implements AutoCloseable {
     }
 
     /**
-     * Sets the most that the data and the sessions may take: about 40% of the heap by default, and
-     * at most half. The cluster's limit is that of its smallest member. A command that would pass
-     * it fails with {@link UnavailableException}.
+     * Sets the most that the values, sessions and timers may take: about 40% of the heap by
+     * default, and at most half. The cluster's limit is that of its smallest member. A command that
+     * would pass it fails with {@link UnavailableException}.
      */
     public Builder<C, V, R> maxMemory(long bytes) {
       if (bytes < 1) {
@@ -368,26 +421,48 @@ public final class Replica<C, V, R> implements AutoCloseable {
      *     program does not know, or a command that kills it
      */
     public Replica<C, V, R> open(Path directory) throws IOException {
+      return open(
+          (settings, program, hasListener) ->
+              Host.open(settings, program, hasListener, directory, security, witness));
+    }
+
+    /**
+     * Starts the replica on the test kit's simulation.
+     *
+     * @hidden
+     */
+    @SuppressWarnings("InvalidBlockTag") // Javadoc has known it since 9.
+    public Replica<C, V, R> open(Driver.Opener<C, V, R> opener) throws IOException {
       if (machine.version() < 1) {
         throw new IllegalStateException("a state machine's version starts at 1");
       } else if (members.isEmpty()) {
         throw new IllegalStateException("call cluster(name, members) before open");
+      } else if (program().values() instanceof LiveCodec
+          && (listener != null || !(machine instanceof LiveMachine))) {
+        throw new IllegalStateException(
+            "values with a LiveCodec need a LiveMachine, and can have no listener");
       }
       security.requireName(name);
-      members.values().forEach(address -> security.require(Address.parse(address)));
+      members.values().forEach(address -> security.require(Address.parseWithAnyPort(address)));
       long waitMicros = quorumWait.toNanos() / 1_000;
       Settings settings =
           new Settings(
               name,
               members,
               waitMicros,
+              sessionTimeout.toNanos() / 1_000,
               announcement,
               Limits.forHeap(capacity().heapBytes()),
               capacity(),
               Set.copyOf(skipped),
               Settings.NEWEST);
-      return new Replica<>(
-          program(), security, Host.open(settings, program(), directory, security, witness));
+      Listener<C, V, R> told = listener;
+      Replica<C, V, R> replica =
+          new Replica<>(program(), security, opener.open(settings, program(), told != null));
+      if (told != null) {
+        replica.driver.listen(notice -> replica.tell(told, notice));
+      }
+      return replica;
     }
 
     /**

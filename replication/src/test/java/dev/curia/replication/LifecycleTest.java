@@ -30,11 +30,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(120)
 class LifecycleTest {
   @TempDir Path root;
-  TestCluster cluster;
+  LocalCluster cluster;
 
   @BeforeEach
   void describe() {
-    cluster = new TestCluster(root, "a", "b", "c");
+    cluster = new LocalCluster(root, "a", "b", "c");
   }
 
   @AfterEach
@@ -59,7 +59,7 @@ class LifecycleTest {
   @Test
   void membersComeAndGo() throws IOException {
     cluster.startAll().add("a", "hits", 1);
-    cluster.members.put("d", TestCluster.freeAddress());
+    cluster.members.put("d", LocalCluster.freeAddress());
     cluster.at("b").addMember("d", cluster.members.get("d")).join();
     cluster.start("d");
     cluster.awaitVoters("d", "a", "b", "c", "d");
@@ -79,7 +79,7 @@ class LifecycleTest {
   @Test
   void aMemberMoves() throws IOException {
     cluster.startAll().stop("c");
-    cluster.members.put("c", TestCluster.freeAddress());
+    cluster.members.put("c", LocalCluster.freeAddress());
     Status status = cluster.at("a").addMember("c", cluster.members.get("c")).join();
     assertThat(status.members().get(2).address()).isEqualTo(cluster.members.get("c"));
     cluster.start("c");
@@ -160,7 +160,7 @@ class LifecycleTest {
       restore(name.equals("c") ? second : first, name);
       cluster.start(name);
     }
-    TestCluster.until(() -> cluster.at("a").status().trouble().contains("the same backup"));
+    LocalCluster.until(() -> cluster.at("a").status().trouble().contains("the same backup"));
     assertThat(cluster.at("a").status().cluster()).isZero();
   }
 
@@ -171,7 +171,7 @@ class LifecycleTest {
     ByteArrayOutputStream backup = new ByteArrayOutputStream();
     assertThat(Counters.builder().salvage(cluster.directory("a"), backup).keys()).isEqualTo(1);
 
-    cluster = new TestCluster(root, "solo");
+    cluster = new LocalCluster(root, "solo");
     restore(backup.toByteArray(), "solo");
     assertThat(cluster.startAll().get("solo", "hits")).isEqualTo(5);
   }
@@ -232,7 +232,7 @@ class LifecycleTest {
       cluster.options = builder -> builder.quorumWait(Duration.ofSeconds(2));
       cluster.start(name);
     }
-    TestCluster.until(
+    LocalCluster.until(
         () -> cluster.at("a").status().trouble().contains("waits for the others to rebuild it"));
     assertThatThrownBy(() -> cluster.add("a", "hits", 1))
         .hasMessageContaining("log-0000000000 is damaged");

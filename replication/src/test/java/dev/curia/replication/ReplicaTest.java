@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.curia.replication.Counters.Add;
-import dev.curia.replication.host.Address;
+import dev.curia.replication.config.Address;
 import dev.curia.replication.machine.CommandFailedException;
 import dev.curia.replication.machine.UnavailableException;
 import java.io.IOException;
@@ -28,11 +28,11 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(120)
 class ReplicaTest {
   @TempDir Path root;
-  TestCluster cluster;
+  LocalCluster cluster;
 
   @BeforeEach
   void describe() {
-    cluster = new TestCluster(root, "a", "b", "c");
+    cluster = new LocalCluster(root, "a", "b", "c");
   }
 
   @AfterEach
@@ -92,7 +92,7 @@ class ReplicaTest {
     assertThat(cluster.at("b").submit("s", 1, new Add("hits", 7)).join()).isEqualTo(7);
     assertThat(cluster.at("c").submit("s", 2, new Add("hits", 1)).join()).isEqualTo(8);
     assertThatThrownBy(cluster.at("c").submit("s", 1, new Add("hits", 7))::join)
-        .hasMessageContaining("its session is at 2");
+        .hasMessageContaining("has gone on to command 2");
     cluster.at("a").endSession("s").join();
     assertThat(cluster.at("a").submit("s", 1, new Add("hits", 1)).join()).isEqualTo(9);
   }
@@ -130,7 +130,7 @@ class ReplicaTest {
     cluster.startAll();
     cluster.stop("b");
     cluster.stop("c");
-    TestCluster.until(() -> !cluster.at("a").status().serving());
+    LocalCluster.until(() -> !cluster.at("a").status().serving());
     assertThatThrownBy(() -> cluster.add("a", "hits", 1))
         .hasCauseInstanceOf(UnavailableException.class)
         .hasMessageContaining("no quorum: b and c");
@@ -165,7 +165,7 @@ class ReplicaTest {
   @Test
   void mistakesAtOpeningAreNamed() throws IOException {
     cluster.start("a");
-    Map<String, String> elsewhere = Map.of("z", TestCluster.freeAddress());
+    Map<String, String> elsewhere = Map.of("z", LocalCluster.freeAddress());
     assertThatThrownBy(
             () -> Counters.builder().cluster("z", elsewhere).open(cluster.directory("a")))
         .hasMessageContaining("is in use by a running replica");

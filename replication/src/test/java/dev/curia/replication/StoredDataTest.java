@@ -25,7 +25,7 @@ class StoredDataTest {
   @ValueSource(ints = {1, 2})
   void aDirectoryOfEachFormatOpensWhole(int format) throws IOException {
     byte[] golden = Golden.bytes("directory-" + format + ".zip", this::recordDirectory);
-    try (TestCluster cluster = new TestCluster(root, "a");
+    try (LocalCluster cluster = new LocalCluster(root, "a");
         ZipInputStream zip = new ZipInputStream(new ByteArrayInputStream(golden))) {
       Path directory = Files.createDirectory(cluster.directory("a"));
       for (ZipEntry file = zip.getNextEntry(); file != null; file = zip.getNextEntry()) {
@@ -33,7 +33,7 @@ class StoredDataTest {
       }
       holdsTheSample(cluster.startAll());
       assertThat(cluster.get("a", "only in the log")).isEqualTo(9);
-      TestCluster.until(() -> cluster.at("a").status().version().curia() == 2);
+      LocalCluster.until(() -> cluster.at("a").status().version().curia() == 2);
       assertThat(cluster.at("a").status().epoch()).isEqualTo(format == 1 ? 3 : 2);
       cluster.stop("a");
       assertThat(cluster.startAll().get("a", "only in the log")).isEqualTo(9);
@@ -44,34 +44,34 @@ class StoredDataTest {
   @ValueSource(ints = {1, 2})
   void aBackupOfEachFormatRestoresWhole(int format) throws IOException {
     byte[] golden = Golden.bytes("backup-" + format, this::recordBackup);
-    try (TestCluster cluster = new TestCluster(root, "a")) {
+    try (LocalCluster cluster = new LocalCluster(root, "a")) {
       Replica.restore(new ByteArrayInputStream(golden), cluster.directory("a"));
       holdsTheSample(cluster.startAll());
     }
   }
 
-  private static void holdsTheSample(TestCluster cluster) {
+  private static void holdsTheSample(LocalCluster cluster) {
     assertThat(cluster.at("a").submit("session", 3, new Add("hits", 2)).join()).isEqualTo(42);
     assertThat(cluster.get("a", "hits")).isEqualTo(42);
   }
 
-  private TestCluster sample() throws IOException {
-    TestCluster cluster = new TestCluster(root.resolve("recording"), "a").startAll();
+  private LocalCluster sample() throws IOException {
+    LocalCluster cluster = new LocalCluster(root.resolve("recording"), "a").startAll();
     cluster.add("a", "hits", 40);
     cluster.at("a").submit("session", 3, new Add("hits", 2)).join();
     return cluster;
   }
 
   private byte[] recordBackup() throws IOException {
-    try (TestCluster cluster = sample()) {
+    try (LocalCluster cluster = sample()) {
       return cluster.at("a").backup().join().stream().readAllBytes();
     }
   }
 
   private byte[] recordDirectory() throws IOException {
     Path directory;
-    try (TestCluster cluster = sample()) {
-      cluster.at("a").addMember("b", TestCluster.freeAddress()).join();
+    try (LocalCluster cluster = sample()) {
+      cluster.at("a").addMember("b", LocalCluster.freeAddress()).join();
       cluster.at("a").removeMember("b").join();
       cluster.at("a").backup().join().close();
       cluster.add("a", "before a clean stop", 1);

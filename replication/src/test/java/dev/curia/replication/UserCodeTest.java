@@ -135,7 +135,7 @@ class UserCodeTest {
     List<CompletableFuture<Void>> blocked = new ArrayList<>();
     // The loop is held, so that no future is complete before its callback is there.
     CompletableFuture<Void> attached = new CompletableFuture<>();
-    cluster.at("a").eventLoop().execute(attached::join);
+    NettyLoop.of(cluster.at("a")).eventLoop().execute(attached::join);
     IntStream.range(0, 600)
         .forEach(i -> blocked.add(cluster.at("a").submit("x").thenRun(gate::join)));
     attached.complete(null);

@@ -8,13 +8,18 @@ import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nam
 import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.io.File;
 import java.security.SecureRandom;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -27,61 +32,124 @@ class LayeringTest {
   private static final JavaClasses CODE =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
-          .importPackages("dev.curia.replication", "dev.curia.redis", "dev.curia.diskpaxos");
+          .importPackages(
+              "dev.curia.base",
+              "dev.curia.diskpaxos",
+              "dev.curia.replication",
+              "dev.curia.testkit",
+              "dev.curia.lua",
+              "dev.curia.redis",
+              "dev.curia.cli");
 
-  private static final String[] DETERMINISTIC = {
-    "..replication.node..",
-    "..replication.caesar..",
-    "..replication.log..",
-    "..replication.store..",
-    "..replication.machine..",
-    "..redis.machine..",
-    "..redis.budget..",
-    "..redis.command..",
-    "..redis.data..",
-    "..redis.lua..",
-    "..diskpaxos.synod..",
-    "..diskpaxos.layout..",
-    "..diskpaxos.table.."
-  };
+  /** The library's packages from the bottom up, as CONTRIBUTING.md lists them. */
+  private static final List<String> LIBRARY =
+      List.of(
+          "machine",
+          "change",
+          "codec",
+          "server",
+          "store",
+          "log",
+          "caesar.model",
+          "caesar",
+          "model",
+          "wire",
+          "platform",
+          "journal",
+          "peers",
+          "epoch",
+          "apply",
+          "requests",
+          "image",
+          "checkpoint",
+          "directory",
+          "audit",
+          "members",
+          "execution",
+          "node",
+          "config",
+          "time",
+          "net",
+          "host");
 
-  @Test
-  void eachLayerOfTheLibraryUsesOnlyThoseBelowIt() {
-    mayUse("host", "node", "caesar", "log", "machine");
-    mayUse("node", "caesar", "log", "store", "machine");
-    mayUse("caesar", "machine");
-    mayUse("log", "machine");
-    mayUse("store", "machine");
-    mayUse("machine");
+  private static final String[] DETERMINISTIC =
+      Stream.concat(
+              LIBRARY.subList(0, LIBRARY.indexOf("node") + 1).stream().map(LayeringTest::inLibrary),
+              Stream.of(
+                  "..redis.machine..",
+                  "..redis.budget..",
+                  "..redis.command..",
+                  "..redis.data..",
+                  "..redis.events..",
+                  "..curia.lua..",
+                  "..diskpaxos.synod..",
+                  "..diskpaxos.layout..",
+                  "..diskpaxos.table.."))
+          .toArray(String[]::new);
+
+  private static String inLibrary(String name) {
+    return "dev.curia.replication." + name;
   }
 
-  private static void mayUse(String... layerAndLower) {
-    String[] allowed =
-        Stream.of(layerAndLower)
-            .map(name -> "dev.curia.replication." + name)
-            .toArray(String[]::new);
+  private static String[] library(List<String> names) {
+    return names.stream().map(LayeringTest::inLibrary).toArray(String[]::new);
+  }
+
+  @Test
+  void eachPackageOfTheLibraryUsesOnlyThoseBelowIt() {
+    for (int layer = 0; layer < LIBRARY.size(); layer++) {
+      mayUse(
+          inLibrary(LIBRARY.get(layer)),
+          "dev.curia.replication..",
+          library(LIBRARY.subList(0, layer + 1)));
+    }
+  }
+
+  @Test
+  void theOrderingKnowsNothingOfWhatItOrders() {
+    mayUse("..caesar..", "dev.curia.replication..", "..caesar..", inLibrary("machine"));
+  }
+
+  @Test
+  void theServerAndTheCommandUseOnlyExportedPackages() {
+    List<String> exported =
+        new ArrayList<>(
+            List.of(library(List.of("machine", "change", "codec", "config", "server"))));
+    exported.addAll(
+        List.of(
+            "dev.curia.base",
+            "dev.curia.diskpaxos",
+            "dev.curia.replication",
+            "dev.curia.lua",
+            "dev.curia.lua.host",
+            "dev.curia.redis",
+            "dev.curia.redis.admin"));
+    for (String user : List.of("dev.curia.redis..", "dev.curia.cli..")) {
+      mayUse(
+          user,
+          "dev.curia..",
+          Stream.concat(exported.stream(), Stream.of(user)).toArray(String[]::new));
+    }
+  }
+
+  private static void mayUse(String user, String among, String... allowed) {
     noClasses()
         .that()
-        .resideInAPackage(allowed[0])
+        .resideInAPackage(user)
         .should()
-        .dependOnClassesThat(
-            resideInAnyPackage("dev.curia.replication..").and(not(resideInAnyPackage(allowed))))
+        .dependOnClassesThat(resideInAnyPackage(among).and(not(resideInAnyPackage(allowed))))
         .check(CODE);
   }
 
   @Test
-  void theServerUsesOnlyThePublicApiOfTheLibrary() {
-    noClasses()
-        .that()
-        .resideInAPackage("dev.curia.redis..")
-        .should()
-        .dependOnClassesThat(
-            resideInAnyPackage("dev.curia.replication..")
-                .and(
-                    not(
-                        resideInAnyPackage(
-                            "dev.curia.replication", "dev.curia.replication.machine"))))
-        .check(CODE);
+  void noPackageHasMuchOverTwentyFiles() {
+    Map<String, Long> sizes =
+        CODE.stream()
+            .filter(type -> type.isTopLevelClass() && !type.getSimpleName().endsWith("-info"))
+            .collect(groupingBy(JavaClass::getPackageName, counting()));
+    assertThat(sizes)
+        .isNotEmpty()
+        .allSatisfy((name, size) -> assertThat(size).as(name).isLessThanOrEqualTo(22));
   }
 
   /** The few that are left out hold no more than the table and its settings, or a bounded cache. */
@@ -91,7 +159,7 @@ class LayeringTest {
         .that()
         .resideInAPackage("..redis.command..")
         .and()
-        .haveNameNotMatching(".*\\.(CommandTable|Settings|Scripts|ScriptCommands)(\\$.*)?")
+        .haveNameNotMatching(".*\\.(CommandTable|ConfigCommands|Scripts|ScriptCommands)(\\$.*)?")
         .should()
         .callConstructorWhere(
             target(owner(assignableTo(Collection.class).or(assignableTo(Map.class)))))
@@ -104,8 +172,8 @@ class LayeringTest {
   }
 
   @Test
-  void modulesFormNoCycle() {
-    slices().matching("dev.curia.(*)..").should().beFreeOfCycles().check(CODE);
+  void packagesFormNoCycle() {
+    slices().matching("dev.curia.(**)").should().beFreeOfCycles().check(CODE);
   }
 
   @Test

@@ -3,7 +3,7 @@ package dev.curia.cli.admin;
 import dev.curia.cli.client.ClientOptions;
 import dev.curia.cli.client.Session;
 import dev.curia.cli.terminal.Table;
-import dev.curia.replication.host.MemberList;
+import dev.curia.replication.config.MemberList;
 import dev.curia.replication.machine.Status;
 import java.io.IOException;
 import java.time.Duration;

@@ -6,7 +6,6 @@ import dev.curia.cli.client.Session;
 import dev.curia.cli.options.Sizes;
 import dev.curia.cli.terminal.Json;
 import dev.curia.cli.terminal.Table;
-import dev.curia.replication.machine.Room;
 import dev.curia.replication.machine.Status;
 import java.io.IOException;
 import java.time.Duration;
@@ -74,7 +73,7 @@ public final class StatusCommand implements Callable<Integer> {
   /** Release 0.1.0 does not tell its limit. */
   private static Optional<String> memory(Status.Memory memory) {
     return Optional.of(memory)
-        .filter(known -> known.limitBytes() < Room.NO_LIMIT)
+        .filter(known -> known.limitBytes() < Status.Memory.UNLIMITED.limitBytes())
         .map(
             known ->
                 "The data takes %s of its limit of %s%s."

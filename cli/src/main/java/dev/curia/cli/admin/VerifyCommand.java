@@ -3,7 +3,7 @@ package dev.curia.cli.admin;
 import dev.curia.cli.client.ClientOptions;
 import dev.curia.cli.client.Session;
 import dev.curia.cli.terminal.Table;
-import dev.curia.redis.client.VerificationText;
+import dev.curia.redis.admin.VerificationText;
 import dev.curia.replication.machine.Verification;
 import java.io.IOException;
 import java.time.Duration;

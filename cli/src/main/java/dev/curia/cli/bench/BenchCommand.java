@@ -47,7 +47,7 @@ public final class BenchCommand implements Callable<Integer> {
         session.call("PING");
       }
     }
-    Keys keys = new Keys(load);
+    RunKeys keys = new RunKeys(load);
     try (Interruption interruption = new Interruption()) {
       try {
         Report report = measure(load, servers, keys, interruption);
@@ -59,7 +59,7 @@ public final class BenchCommand implements Callable<Integer> {
     }
   }
 
-  private Report measure(Load load, List<Endpoint> servers, Keys keys, Interruption interruption)
+  private Report measure(Load load, List<Endpoint> servers, RunKeys keys, Interruption interruption)
       throws IOException {
     String value = "v".repeat(load.valueBytes());
     try (Run run = new Run(load, servers)) {
@@ -73,7 +73,7 @@ public final class BenchCommand implements Callable<Integer> {
     }
   }
 
-  private static void remove(Keys keys, List<Endpoint> servers) throws IOException {
+  private static void remove(RunKeys keys, List<Endpoint> servers) throws IOException {
     try (Session session = Endpoint.connectToAny(servers, PATIENCE)) {
       keys.remove(session);
     } catch (IOException e) {

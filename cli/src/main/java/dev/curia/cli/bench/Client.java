@@ -28,7 +28,7 @@ final class Client extends SimpleChannelInboundHandler<ByteBuf> {
   private final Load load;
   private final int window;
   private final List<Step> steps;
-  private final Keys keys;
+  private final RunKeys keys;
   private final Tally tally;
   private final Replies replies = new Replies();
   private final ArrayDeque<Operation> inFlight = new ArrayDeque<>();
@@ -47,7 +47,7 @@ final class Client extends SimpleChannelInboundHandler<ByteBuf> {
     private int repliesLeft;
   }
 
-  Client(int index, Load load, List<Step> steps, Keys keys, Tally tally) {
+  Client(int index, Load load, List<Step> steps, RunKeys keys, Tally tally) {
     this.index = index;
     this.load = load;
     this.window = load.window(index);

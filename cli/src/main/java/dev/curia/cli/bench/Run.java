@@ -51,7 +51,7 @@ final class Run implements AutoCloseable {
     this.tallies = Stream.generate(Tally::new).limit(this.servers.size()).toList();
   }
 
-  void connect(List<Step> steps, Keys keys) throws IOException {
+  void connect(List<Step> steps, RunKeys keys) throws IOException {
     for (int index = 0; index < load.connections(); index++) {
       if (index >= CONNECTING_AT_ONCE) {
         awaitGreeting(index - CONNECTING_AT_ONCE);

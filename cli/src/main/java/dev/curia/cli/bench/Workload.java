@@ -20,7 +20,7 @@ enum Workload {
           + " return 0";
 
   /** Loads the scripts that the steps call, if any. */
-  List<Step> steps(Keys keys, String value, Session session) throws IOException {
+  List<Step> steps(RunKeys keys, String value, Session session) throws IOException {
     String key = keys.pattern(Step.KEY);
     String other = keys.pattern(Step.OTHER_KEY);
     return switch (this) {

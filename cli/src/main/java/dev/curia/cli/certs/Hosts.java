@@ -1,6 +1,6 @@
 package dev.curia.cli.certs;
 
-import dev.curia.replication.host.MemberList;
+import dev.curia.replication.config.MemberList;
 import io.netty.util.NetUtil;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

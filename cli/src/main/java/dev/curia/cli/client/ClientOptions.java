@@ -1,7 +1,7 @@
 package dev.curia.cli.client;
 
 import dev.curia.cli.options.PasswordOption;
-import dev.curia.replication.host.Address;
+import dev.curia.replication.config.Address;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;

@@ -1,6 +1,6 @@
 package dev.curia.cli.client;
 
-import dev.curia.replication.host.Address;
+import dev.curia.replication.config.Address;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.JdkSslContext;
 import java.io.IOException;

@@ -2,8 +2,9 @@ package dev.curia.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.curia.redis.client.StatusText;
-import dev.curia.replication.host.Address;
+import dev.curia.base.Text;
+import dev.curia.redis.admin.StatusText;
+import dev.curia.replication.config.Address;
 import dev.curia.replication.machine.Status;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
@@ -106,7 +107,7 @@ public final class Session implements Closeable {
               .formatted(address, e.getMessage()),
           e);
     }
-    return line.toString(UTF_8).strip().replaceAll("\\p{Cc}", "?");
+    return Text.printable(line.toString(UTF_8).strip());
   }
 
   @Override

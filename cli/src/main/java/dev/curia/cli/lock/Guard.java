@@ -1,6 +1,6 @@
 package dev.curia.cli.lock;
 
-import dev.curia.diskpaxos.io.Host;
+import dev.curia.base.Linux;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.net.UnixDomainSocketAddress;
@@ -36,15 +36,15 @@ final class Guard {
   private static final long LEFTOVER_TERM_MILLIS = 200;
   private static final long LEFTOVER_KILL_MILLIS = 700;
 
-  private final Link holder;
+  private final GuardLink holder;
   private final Selector selector;
-  private final Session session;
+  private final UnixSession session;
   private final ProcessBuilder launcher;
   private @Nullable Process command;
   private long termAtMillis;
   private long killAtMillis;
 
-  private Guard(Link holder, Selector selector, Session session, ProcessBuilder launcher) {
+  private Guard(GuardLink holder, Selector selector, UnixSession session, ProcessBuilder launcher) {
     this.holder = holder;
     this.selector = selector;
     this.session = session;
@@ -61,18 +61,19 @@ final class Guard {
     } catch (IOException holderIsGone) {
       return;
     } finally {
-      Link.removeSocket(Path.of(args[0]));
+      GuardLink.removeSocket(Path.of(args[0]));
     }
-    Link holder = new Link(channel);
+    GuardLink holder = new GuardLink(channel);
     Selector selector = Selector.open();
     channel.register(selector, SelectionKey.OP_READ);
     long self = ProcessHandle.current().pid();
     Process lastResort =
-        quiet(Jvm.command(List.of("sh", "-c", LAST_RESORT, "sh"), Session.class, self)).start();
+        quiet(Jvm.command(List.of("sh", "-c", LAST_RESORT, "sh"), UnixSession.class, self)).start();
     ProcessBuilder launcher =
         new ProcessBuilder("bash", "--norc", "-c", EXEC_COMMAND, "curia", args[1], args[2])
             .inheritIO();
-    new Guard(holder, selector, new Session(self, Set.of(self, lastResort.pid())), launcher).run();
+    new Guard(holder, selector, new UnixSession(self, Set.of(self, lastResort.pid())), launcher)
+        .run();
     lastResort.destroyForcibly();
     Runtime.getRuntime().halt(0);
   }
@@ -92,24 +93,24 @@ final class Guard {
     Process started = command;
     var unused = started.onExit().thenRun(selector::wakeup);
     while (started.isAlive() && isLeased(termAtMillis)) {
-      listen(Math.min(MAX_SLEEP_MILLIS, termAtMillis - Host.uptimeMillis()));
+      listen(Math.min(MAX_SLEEP_MILLIS, termAtMillis - Linux.uptimeMillis()));
     }
     if (started.isAlive() || !isLeased(killAtMillis)) {
-      endSession(0, killAtMillis - Host.uptimeMillis());
-      holder.send(Link.EXPIRED);
+      endSession(0, killAtMillis - Linux.uptimeMillis());
+      holder.send(GuardLink.EXPIRED);
     } else {
       endSession(LEFTOVER_TERM_MILLIS, LEFTOVER_KILL_MILLIS);
-      holder.send(Link.EXITED, Integer.toString(started.exitValue()));
+      holder.send(GuardLink.EXITED, Integer.toString(started.exitValue()));
     }
   }
 
   /** Sends TERM and then KILL to whatever is left after these times, or sooner if it must. */
   private void endSession(long termAfterMillis, long killAfterMillis)
       throws IOException, InterruptedException {
-    long start = Host.uptimeMillis();
+    long start = Linux.uptimeMillis();
     boolean warned = false;
     while (!session.members().isEmpty()) {
-      long elapsed = Host.uptimeMillis() - start;
+      long elapsed = Linux.uptimeMillis() - start;
       if (elapsed >= killAfterMillis || !isLeased(killAtMillis)) {
         session.kill();
       } else if (elapsed >= termAfterMillis && !warned) {
@@ -122,7 +123,7 @@ final class Guard {
   }
 
   private boolean isLeased(long untilMillis) {
-    return !holder.isClosed() && Host.uptimeMillis() < untilMillis;
+    return !holder.isClosed() && Linux.uptimeMillis() < untilMillis;
   }
 
   /** Obeys every message that arrives within this time, and returns whether the holder lives. */
@@ -131,12 +132,12 @@ final class Guard {
     selector.selectedKeys().clear();
     for (String[] message = holder.poll(); message != null; message = holder.poll()) {
       switch (message[0]) {
-        case Link.DEADLINES -> {
+        case GuardLink.DEADLINES -> {
           termAtMillis = Long.parseLong(message[1]);
           killAtMillis = Long.parseLong(message[2]);
         }
-        case Link.START -> start(message[1]);
-        case Link.SIGNAL -> forward(message[1]);
+        case GuardLink.START -> start(message[1]);
+        case GuardLink.SIGNAL -> forward(message[1]);
         default -> throw new IllegalStateException(message[0]);
       }
     }
@@ -145,7 +146,7 @@ final class Guard {
 
   private void start(String token) throws IOException {
     if (!isLeased(termAtMillis)) {
-      holder.send(Link.EXPIRED);
+      holder.send(GuardLink.EXPIRED);
       Runtime.getRuntime().halt(0);
     }
     launcher.environment().put("CURIA_LOCK_TOKEN", token);

@@ -2,8 +2,8 @@ package dev.curia.cli.lock;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.curia.base.Linux;
 import dev.curia.diskpaxos.Lease;
-import dev.curia.diskpaxos.io.Host;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -24,7 +24,7 @@ final class Guarded implements AutoCloseable {
   private final ServerSocketChannel listener;
   private final Process guard;
   private final Thread waiter = Thread.currentThread();
-  private @Nullable Link running;
+  private @Nullable GuardLink running;
   private String interruptingSignal = "";
 
   private Guarded(Path socket, ServerSocketChannel listener, Process guard) {
@@ -55,7 +55,7 @@ final class Guarded implements AutoCloseable {
 
   private synchronized void onSignal(String signal) {
     if (running != null) {
-      running.send(Link.SIGNAL, signal);
+      running.send(GuardLink.SIGNAL, signal);
     } else {
       interruptingSignal = signal;
       waiter.interrupt();
@@ -69,7 +69,7 @@ final class Guarded implements AutoCloseable {
 
   /** Returns the exit status once the command and its children are gone. */
   int runUnder(Lease lease, Duration ttl) throws IOException, InterruptedException {
-    Link link = start(lease, ttl);
+    GuardLink link = start(lease, ttl);
     String[] report;
     long sentEnd = 0;
     while ((report = link.poll()) == null && !link.isClosed() && lease.isHeld()) {
@@ -80,11 +80,11 @@ final class Guarded implements AutoCloseable {
       }
       guard.waitFor(TICK_MILLIS, MILLISECONDS);
     }
-    if (report != null && report[0].equals(Link.EXITED)) {
+    if (report != null && report[0].equals(GuardLink.EXITED)) {
       return Integer.parseInt(report[1]);
     }
     boolean guardDied = report == null && link.isClosed();
-    new Session(guard.pid(), Set.of()).kill();
+    new UnixSession(guard.pid(), Set.of()).kill();
     if (guardDied) {
       StoreCommand.say("the guard died, so the command was killed");
       return StoreCommand.SYSTEM_ERROR;
@@ -94,7 +94,7 @@ final class Guarded implements AutoCloseable {
     return StoreCommand.LEASE_LOST;
   }
 
-  private Link start(Lease lease, Duration ttl) throws IOException, InterruptedException {
+  private GuardLink start(Lease lease, Duration ttl) throws IOException, InterruptedException {
     SocketChannel channel;
     while ((channel = listener.accept()) == null) {
       if (guard.waitFor(1, MILLISECONDS)) {
@@ -105,9 +105,9 @@ final class Guarded implements AutoCloseable {
       if (Thread.interrupted()) {
         throw new InterruptedException();
       }
-      Link link = new Link(channel);
+      GuardLink link = new GuardLink(channel);
       sendDeadlines(link, endOf(lease), ttl);
-      link.send(Link.START, Long.toString(lease.token()));
+      link.send(GuardLink.START, Long.toString(lease.token()));
       running = link;
       return link;
     }
@@ -115,18 +115,20 @@ final class Guarded implements AutoCloseable {
 
   /** Reads the clock first, so that a pause between the two readings can only shorten the lease. */
   private static long endOf(Lease lease) {
-    return Host.uptimeMillis() + lease.remaining().toMillis();
+    return Linux.uptimeMillis() + lease.remaining().toMillis();
   }
 
-  private static void sendDeadlines(Link link, long endMillis, Duration ttl) {
+  private static void sendDeadlines(GuardLink link, long endMillis, Duration ttl) {
     link.send(
-        Link.DEADLINES, Long.toString(endMillis - ttl.toMillis() / 5), Long.toString(endMillis));
+        GuardLink.DEADLINES,
+        Long.toString(endMillis - ttl.toMillis() / 5),
+        Long.toString(endMillis));
   }
 
   @Override
   public void close() throws IOException {
     guard.destroyForcibly();
     listener.close();
-    Link.removeSocket(socket);
+    GuardLink.removeSocket(socket);
   }
 }

@@ -1,7 +1,8 @@
 package dev.curia.cli.metrics;
 
 import dev.curia.redis.RedisServer;
-import dev.curia.redis.client.Usage;
+import dev.curia.redis.admin.Usage;
+import dev.curia.replication.NettyLoop;
 import dev.curia.replication.machine.Status;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -19,7 +20,7 @@ record Reading(Status status, Usage usage) {
     try {
       return CompletableFuture.supplyAsync(
               () -> Optional.of(new Reading(server.replica().status(), server.usage())),
-              server.replica().eventLoop())
+              NettyLoop.of(server.replica()).eventLoop())
           .completeOnTimeout(Optional.empty(), PATIENCE_SECONDS, TimeUnit.SECONDS)
           .join();
     } catch (RejectedExecutionException closed) {

@@ -2,7 +2,7 @@ package dev.curia.cli.metrics;
 
 import dev.curia.cli.admin.Verdict;
 import dev.curia.redis.RedisServer;
-import dev.curia.redis.client.Usage;
+import dev.curia.redis.admin.Usage;
 import dev.curia.replication.machine.Status;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;

@@ -2,7 +2,7 @@ package dev.curia.cli.options;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.curia.replication.host.FileVolume;
+import dev.curia.base.Failures;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -29,7 +29,7 @@ public final class TextFile {
     } catch (CharacterCodingException e) {
       throw new IOException("cannot read " + file + ": it is not UTF-8", e);
     } catch (IOException e) {
-      throw new IOException("cannot read " + file + ": " + FileVolume.reason(e), e);
+      throw new IOException("cannot read " + file + ": " + Failures.reason(e), e);
     }
   }
 }

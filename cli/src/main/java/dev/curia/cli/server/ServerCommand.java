@@ -3,8 +3,8 @@ package dev.curia.cli.server;
 import dev.curia.cli.metrics.MetricsServer;
 import dev.curia.cli.options.Sizes;
 import dev.curia.redis.RedisServer;
-import dev.curia.replication.host.Address;
-import dev.curia.replication.host.MemberList;
+import dev.curia.replication.config.Address;
+import dev.curia.replication.config.MemberList;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -94,7 +94,7 @@ public final class ServerCommand implements Callable<Integer> {
     Address clients = Address.parse(listen);
     Map<String, String> members = MemberList.parse(cluster);
     List<Address> addresses = new ArrayList<>(List.of(clients));
-    members.values().forEach(address -> addresses.add(Address.parse(address)));
+    members.values().forEach(address -> addresses.add(Address.parseWithAnyPort(address)));
     Address watchers = metrics == null ? null : Address.parse(metrics);
     if (watchers != null) {
       addresses.add(watchers);

@@ -10,6 +10,7 @@ import dev.curia.cli.Servers;
 import dev.curia.cli.client.ClientOptions;
 import dev.curia.cli.client.Session;
 import dev.curia.redis.RedisServer;
+import dev.curia.replication.NettyLoop;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -84,7 +85,7 @@ class BenchTest {
     patiently().until(() -> session.call("DBSIZE") > 1);
     var pause =
         new CompletableFuture<Boolean>().completeOnTimeout(true, 700, TimeUnit.MILLISECONDS);
-    server.replica().eventLoop().execute(pause::join);
+    NettyLoop.of(server.replica()).eventLoop().execute(pause::join);
 
     Report report = running.join();
 

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.curia.cli.Cli;
 import dev.curia.cli.Servers;
 import dev.curia.redis.RedisServer;
-import dev.curia.replication.host.Address;
+import dev.curia.replication.config.Address;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

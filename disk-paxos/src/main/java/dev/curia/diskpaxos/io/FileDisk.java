@@ -68,7 +68,7 @@ final class FileDisk implements Disk {
     if (known == null) {
       known =
           new SeatedRegister(
-              diskId, Registers.seats(register), firstBlock(register), Host::now, RANDOM);
+              diskId, Registers.seats(register), firstBlock(register), LocalHost::now, RANDOM);
       registers[register] = known;
     }
     return known;

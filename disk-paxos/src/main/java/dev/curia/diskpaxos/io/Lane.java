@@ -2,14 +2,13 @@ package dev.curia.diskpaxos.io;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.curia.base.Failures;
 import dev.curia.diskpaxos.layout.Header;
 import dev.curia.diskpaxos.layout.Step;
 import dev.curia.diskpaxos.layout.StoredRegister;
 import dev.curia.diskpaxos.synod.Block;
 import dev.curia.diskpaxos.table.Registers;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -101,15 +100,8 @@ public final class Lane {
     if (e instanceof NoSuchFileException) {
       return "missing";
     }
-    if (e instanceof AccessDeniedException) {
-      return "permission denied";
-    }
-    if (e instanceof FileSystemException failure && failure.getReason() != null) {
-      String reason = failure.getReason();
-      return reason.equals("Invalid argument") ? "does not support direct I/O" : reason;
-    }
-    String message = e.getMessage();
-    return message == null || message.isBlank() ? e.toString() : message.lines().toList().get(0);
+    String reason = Failures.reason(e);
+    return reason.equals("Invalid argument") ? "does not support direct I/O" : reason;
   }
 
   /** For jobs only, as are {@link #header}, {@link #reopen} and {@link #vote}. */

@@ -10,8 +10,8 @@ import java.util.zip.CRC32C;
  * @param serial orders claims roughly, oldest first
  * @param began when that claim began
  */
-record Mark(boolean taken, long claim, long serial, Stamp began) {
-  static final Mark UNUSED = new Mark(false, 0, 0, new Stamp(0, 0, 0));
+record Mark(boolean taken, long claim, long serial, ClockReading began) {
+  static final Mark UNUSED = new Mark(false, 0, 0, new ClockReading(0, 0, 0));
 
   /** The only thing that is ever written to a gate, so a late write cannot shut one. */
   static final Mark OPEN_GATE = new Mark(true, 0, 0, UNUSED.began);
@@ -24,7 +24,7 @@ record Mark(boolean taken, long claim, long serial, Stamp began) {
       damage.update(blocks.slice(offset, Frames.BLOCK_BYTES));
       return new Mark(true, damage.getValue(), 0, UNUSED.began);
     }
-    return new Mark(in.get() != 0, in.getLong(), in.getLong(), Stamp.decode(in));
+    return new Mark(in.get() != 0, in.getLong(), in.getLong(), ClockReading.decode(in));
   }
 
   ByteBuffer seal(Frames frames, int position) {

@@ -68,7 +68,7 @@ final class SeatChart {
    * Returns to the seat it last used when it can. A race for a seat can leave it taken by nobody,
    * and this way regular users settle on different seats and stop racing.
    */
-  int choose(boolean urgent, Stamp now) {
+  int choose(boolean urgent, ClockReading now) {
     if (ownIsUntouched() && ownMark.taken()) {
       return ownSeat;
     }
@@ -80,7 +80,7 @@ final class SeatChart {
   }
 
   /** Returns a taken seat that nobody can still write to. */
-  int chooseAbandoned(Stamp now) {
+  int chooseAbandoned(ClockReading now) {
     if (ownIsUntouched() && ownMark.taken()) {
       return ownSeat;
     }
@@ -97,7 +97,7 @@ final class SeatChart {
    * Whoever may own a seat began its claim before the present mark landed, and so is done one watch
    * after that. The mark may be a loser's, and land up to one watch after its own stamp.
    */
-  private boolean isAbandoned(int seat, Stamp now) {
+  private boolean isAbandoned(int seat, ClockReading now) {
     return now.nanos() - firstSeenNanos[seat] > rules.watchNanos()
         || marks[seat].began().isOlderThan(2 * rules.watchNanos(), now);
   }

@@ -34,16 +34,20 @@ public final class SeatedRegister implements StoredRegister {
   private final Frames frames;
   private final SeatRules rules;
   private final int firstBlock;
-  private final Supplier<Stamp> clock;
+  private final Supplier<ClockReading> clock;
   private final RandomGenerator random;
   private final SeatChart chart;
   private final BitSet gatesWritten = new BitSet();
   private int openRows = 1;
-  private @Nullable Stamp chartedAt;
+  private @Nullable ClockReading chartedAt;
   private @Nullable Tenure tenure;
 
   public SeatedRegister(
-      long disk, SeatRules rules, int firstBlock, Supplier<Stamp> clock, RandomGenerator random) {
+      long disk,
+      SeatRules rules,
+      int firstBlock,
+      Supplier<ClockReading> clock,
+      RandomGenerator random) {
     this.frames = new Frames(disk);
     this.rules = rules;
     this.firstBlock = firstBlock;
@@ -195,7 +199,7 @@ public final class SeatedRegister implements StoredRegister {
     return tenure;
   }
 
-  private boolean isRecent(@Nullable Stamp stamp) {
+  private boolean isRecent(@Nullable ClockReading stamp) {
     return stamp != null && clock.get().nanos() - stamp.nanos() < rules.tenureNanos();
   }
 
@@ -275,7 +279,7 @@ public final class SeatedRegister implements StoredRegister {
         door(0),
         seats,
         blocks -> {
-          Stamp now = clock.get();
+          ClockReading now = clock.get();
           for (int seat = 0; seat < seats; seat++) {
             chart.saw(seat, Mark.read(frames, door(seat), blocks, seat * BLOCK_BYTES), now.nanos());
           }

@@ -1,6 +1,6 @@
 package dev.curia.diskpaxos.table;
 
-import dev.curia.diskpaxos.layout.Stamp;
+import dev.curia.diskpaxos.layout.ClockReading;
 import dev.curia.diskpaxos.synod.Bytes;
 import java.nio.ByteBuffer;
 
@@ -12,7 +12,8 @@ import java.nio.ByteBuffer;
  * @param token the version of the register that granted the lock
  * @param renewed differs after every renewal, which is how waiters see that the holder lives
  */
-public record Grant(Bytes name, Bytes holder, long id, long token, int ttlMillis, Stamp renewed) {
+public record Grant(
+    Bytes name, Bytes holder, long id, long token, int ttlMillis, ClockReading renewed) {
   static Grant decode(ByteBuffer in) {
     return new Grant(
         Bytes.decode(in),
@@ -20,7 +21,7 @@ public record Grant(Bytes name, Bytes holder, long id, long token, int ttlMillis
         in.getLong(),
         in.getLong(),
         in.getInt(),
-        Stamp.decode(in));
+        ClockReading.decode(in));
   }
 
   void encode(ByteBuffer out) {
@@ -30,7 +31,11 @@ public record Grant(Bytes name, Bytes holder, long id, long token, int ttlMillis
   }
 
   int encodedSize() {
-    return name.encodedSize() + holder.encodedSize() + 2 * Long.BYTES + Integer.BYTES + Stamp.BYTES;
+    return name.encodedSize()
+        + holder.encodedSize()
+        + 2 * Long.BYTES
+        + Integer.BYTES
+        + ClockReading.BYTES;
   }
 
   public long ttlNanos() {
@@ -41,7 +46,7 @@ public record Grant(Bytes name, Bytes holder, long id, long token, int ttlMillis
     return id == earlier.id && renewed.nanos() == earlier.renewed.nanos();
   }
 
-  Grant with(long newToken, Stamp now) {
+  Grant with(long newToken, ClockReading now) {
     return new Grant(name, holder, id, newToken, ttlMillis, now);
   }
 }

@@ -1,6 +1,6 @@
 package dev.curia.diskpaxos.table;
 
-import dev.curia.diskpaxos.layout.Stamp;
+import dev.curia.diskpaxos.layout.ClockReading;
 import dev.curia.diskpaxos.synod.Bytes;
 import dev.curia.diskpaxos.synod.Value;
 import java.nio.ByteBuffer;
@@ -32,7 +32,7 @@ public record LockTable(Value base, List<Grant> grants) {
   }
 
   /** Returns null if the lock is held or there is no room. Drops every expired grant. */
-  public @Nullable Value acquire(Grant request, Predicate<Grant> expired, Stamp now) {
+  public @Nullable Value acquire(Grant request, Predicate<Grant> expired, ClockReading now) {
     List<Grant> next = new ArrayList<>();
     for (Grant grant : grants) {
       if (grant.id() != request.id() && !expired.test(grant)) {
@@ -52,7 +52,7 @@ public record LockTable(Value base, List<Grant> grants) {
   }
 
   /** Returns null if the grant is gone. */
-  public @Nullable Value renew(Grant held, Stamp now) {
+  public @Nullable Value renew(Grant held, ClockReading now) {
     List<Grant> next = without(held);
     if (next.size() == grants.size()) {
       return null;

@@ -111,7 +111,7 @@ class SeatedRegisterTest {
 
   private SeatedRegister process(long host) {
     return new SeatedRegister(
-        7, RULES, 0, () -> new Stamp(host, nowNanos, nowNanos / 1_000_000), random);
+        7, RULES, 0, () -> new ClockReading(host, nowNanos, nowNanos / 1_000_000), random);
   }
 
   private Block nextBlock() {

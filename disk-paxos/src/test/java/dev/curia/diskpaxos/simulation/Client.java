@@ -2,7 +2,7 @@ package dev.curia.diskpaxos.simulation;
 
 import static dev.curia.diskpaxos.simulation.World.MILLIS;
 
-import dev.curia.diskpaxos.layout.Stamp;
+import dev.curia.diskpaxos.layout.ClockReading;
 import dev.curia.diskpaxos.layout.StoredRegister;
 import dev.curia.diskpaxos.simulation.SimulatedLane.Answer;
 import dev.curia.diskpaxos.simulation.SimulatedLane.Job;
@@ -22,12 +22,12 @@ final class Client {
   final List<SimulatedLane> lanes;
   private final World world;
   private final Referee referee;
-  private final Supplier<Stamp> clock;
+  private final Supplier<ClockReading> clock;
   private Proposer proposer;
   private boolean urgent;
   private Consumer<Outcome> whenDone;
 
-  Client(World world, Referee referee, Supplier<Stamp> clock, List<SimulatedDisk> disks) {
+  Client(World world, Referee referee, Supplier<ClockReading> clock, List<SimulatedDisk> disks) {
     this.world = world;
     this.referee = referee;
     this.clock = clock;

@@ -3,9 +3,9 @@ package dev.curia.diskpaxos.simulation;
 import static dev.curia.diskpaxos.layout.Frames.BLOCK_BYTES;
 import static dev.curia.diskpaxos.simulation.World.RULES;
 
+import dev.curia.diskpaxos.layout.ClockReading;
 import dev.curia.diskpaxos.layout.ObjectRegister;
 import dev.curia.diskpaxos.layout.SeatedRegister;
-import dev.curia.diskpaxos.layout.Stamp;
 import dev.curia.diskpaxos.layout.StoredBlocks;
 import dev.curia.diskpaxos.layout.StoredRegister;
 import dev.curia.diskpaxos.synod.Block;
@@ -63,7 +63,7 @@ final class SimulatedDisk {
   }
 
   /** The production code that one client runs against this disk. */
-  StoredRegister open(Supplier<Stamp> clock) {
+  StoredRegister open(Supplier<ClockReading> clock) {
     return isS3 ? new ObjectRegister(id, 0) : new SeatedRegister(id, RULES, 0, clock, world.random);
   }
 

@@ -4,7 +4,7 @@ import static dev.curia.diskpaxos.layout.Frames.BLOCK_BYTES;
 import static dev.curia.diskpaxos.simulation.World.MAX_WRITE_DELAY_NANOS;
 import static dev.curia.diskpaxos.simulation.World.RULES;
 
-import dev.curia.diskpaxos.layout.Stamp;
+import dev.curia.diskpaxos.layout.ClockReading;
 import dev.curia.diskpaxos.layout.Step;
 import dev.curia.diskpaxos.layout.StoredRegister;
 import dev.curia.diskpaxos.synod.Block;
@@ -40,7 +40,7 @@ final class SimulatedLane {
 
   final SimulatedDisk disk;
   private final World world;
-  private final Supplier<Stamp> clock;
+  private final Supplier<ClockReading> clock;
   private final Deque<Job> jobs = new ArrayDeque<>();
   private final ByteBuffer buffer = ByteBuffer.allocate(2 * RULES.seats() * BLOCK_BYTES);
   private StoredRegister register;
@@ -52,7 +52,7 @@ final class SimulatedLane {
   private long cutUntilNanos;
   private boolean dead;
 
-  SimulatedLane(World world, SimulatedDisk disk, Supplier<Stamp> clock) {
+  SimulatedLane(World world, SimulatedDisk disk, Supplier<ClockReading> clock) {
     this.world = world;
     this.disk = disk;
     this.clock = clock;

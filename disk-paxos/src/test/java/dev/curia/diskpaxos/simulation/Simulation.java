@@ -4,7 +4,7 @@ import static dev.curia.diskpaxos.simulation.World.MILLIS;
 import static dev.curia.diskpaxos.simulation.World.RULES;
 import static java.util.stream.Collectors.toSet;
 
-import dev.curia.diskpaxos.layout.Stamp;
+import dev.curia.diskpaxos.layout.ClockReading;
 import dev.curia.diskpaxos.synod.Block;
 import dev.curia.diskpaxos.synod.Bytes;
 import dev.curia.diskpaxos.synod.Change;
@@ -93,10 +93,10 @@ final class Simulation {
   }
 
   /** Hosts differ in their clocks' origin, and by up to 1% in rate. */
-  private Supplier<Stamp> clock(int host) {
+  private Supplier<ClockReading> clock(int host) {
     return () -> {
       long nanos = 777 * MILLIS * host + world.nowNanos() * (99 + host % 3) / 100;
-      return new Stamp(host, nanos, nanos / MILLIS);
+      return new ClockReading(host, nanos, nanos / MILLIS);
     };
   }
 

@@ -2,7 +2,7 @@ package dev.curia.diskpaxos.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curia.diskpaxos.layout.Stamp;
+import dev.curia.diskpaxos.layout.ClockReading;
 import dev.curia.diskpaxos.synod.Bytes;
 import dev.curia.diskpaxos.synod.Value;
 import org.junit.jupiter.api.Test;
@@ -62,7 +62,7 @@ class LockTableTest {
     return new Grant(Bytes.utf8("lock-" + id), Bytes.utf8("host:1"), id, 0, TTL_MILLIS, at(1, 0));
   }
 
-  private static Stamp at(long host, long millis) {
-    return new Stamp(host, millis * 1_000_000, millis);
+  private static ClockReading at(long host, long millis) {
+    return new ClockReading(host, millis * 1_000_000, millis);
   }
 }

@@ -1,5 +1,7 @@
 package dev.curia.redis.budget;
 
+import dev.curia.lua.host.Account;
+
 /**
  * The work and the memory that a unit and its requests may take. Collections, strings, replies,
  * patterns and scripts charge it before they act, so a command is bounded whatever its handler
@@ -8,7 +10,7 @@ package dev.curia.redis.budget;
  * <p>A charge may depend only on the request and the replicated state: never on a cache, on whether
  * a reply is wanted, or on the shape of a table. Then every replica runs out at the same point.
  */
-public final class Budget {
+public final class Budget implements Account {
   /** Takes no charges, and so may be shared by threads. */
   public static final Budget NONE = new Budget(false);
 
@@ -59,7 +61,7 @@ public final class Budget {
     byteLimit += bytes;
   }
 
-  /** The memory that every request gets. */
+  @Override
   public long assuredBytes() {
     return assuredBytes;
   }
@@ -132,13 +134,24 @@ public final class Budget {
     }
   }
 
-  /** Sets what the running script holds, which it must have checked against {@link #freeBytes}. */
+  @Override
+  public void spendSteps(long steps) {
+    spend(steps * Cost.SCRIPT_STEP);
+  }
+
+  @Override
+  public void checkMemory() {
+    borrow(0);
+  }
+
+  @Override
   public void holdForScript(long bytes) {
     if (counts) {
       scriptBytes = bytes;
     }
   }
 
+  @Override
   public long freeBytes() {
     return byteLimit - keptBytes - borrowedBytes - scriptBytes;
   }

@@ -1,4 +1,7 @@
-/** What a replica does for each of its clients. It has no sockets, threads or clocks. */
+/**
+ * The way in to what a replica does for its clients. Nothing below it has sockets, threads or
+ * clocks.
+ */
 @NullMarked
 package dev.curia.redis.client;
 

@@ -27,15 +27,15 @@ public final class Call {
     SCRIPT
   }
 
-  final Execution execution;
-  final Keyspace db;
-  final Budget budget;
-  final Request args;
-  final Reply reply;
-  Origin origin = Origin.CLIENT;
-  private @Nullable Block block;
+  public final UnitContext execution;
+  public final Keyspace db;
+  public final Budget budget;
+  public final Request args;
+  public final Reply reply;
+  public Origin origin = Origin.CLIENT;
+  private @Nullable BlockingWait block;
 
-  public Call(Execution execution, Request args, Reply reply) {
+  public Call(UnitContext execution, Request args, Reply reply) {
     this.execution = execution;
     this.db = execution.keyspace;
     this.budget = execution.budget;
@@ -44,7 +44,7 @@ public final class Call {
   }
 
   /** Runs the command on the present arguments, and returns what it waits for, if it blocks. */
-  public @Nullable Block run(Command command, Origin from) {
+  public @Nullable BlockingWait run(Command command, Origin from) {
     origin = from;
     block = null;
     budget.spend(
@@ -70,46 +70,46 @@ public final class Call {
   }
 
   /** The stored key that an argument names. */
-  Key key(int index) {
+  public Key key(int index) {
     return KeySpec.key(args, index);
   }
 
   /** An argument as the name of a member, valid during this call. */
-  Key name(int index) {
+  public Key name(int index) {
     return Key.wrap(args.array(), args.start(index), args.length(index));
   }
 
   /** Refuses any argument from this place on. */
-  void expectEnd(int index) {
+  public void expectEnd(int index) {
     if (args.count() > index) {
       throw ErrorReply.syntax();
     }
   }
 
   /** Refuses a request that ends before this place. */
-  void expectArguments(int lastIndex) {
+  public void expectArguments(int lastIndex) {
     if (args.count() <= lastIndex) {
       throw ErrorReply.syntax();
     }
   }
 
   /** Counts elements gone through, for {@link FirstVersion} alone. */
-  void tally(long elements) {
+  public void tally(long elements) {
     execution.firstVersion.elements += elements;
   }
 
   /** An empty list for this command's own use. */
-  <T> List<T> list() {
+  public <T> List<T> list() {
     return Scratch.list(budget);
   }
 
   /** An empty map for this command's own use. */
-  <K, V> Map<K, V> map() {
+  public <K, V> Map<K, V> map() {
     return Scratch.map(budget);
   }
 
   /** Reads a timeout in seconds. */
-  long timeoutMillis(int index) {
+  public long timeoutMillis(int index) {
     double millis = args.real(index, "ERR timeout is not a float or out of range") * 1000;
     if (millis < 0) {
       throw new ErrorReply("ERR timeout is negative");
@@ -121,26 +121,27 @@ public final class Call {
   }
 
   /** Waits for the keys at these places, or gives up at once in a transaction or script. */
-  void block(int firstKey, int lastKey, Class<? extends CollectionValue> type, long timeoutMillis) {
+  public void block(
+      int firstKey, int lastKey, Class<? extends CollectionValue> type, long timeoutMillis) {
     if (origin != Origin.CLIENT) {
       reply.nilArray();
       return;
     }
     List<Key> keys = list();
     for (int i = firstKey; i <= lastKey; i++) {
-      budget.keep(Block.bytes(args.length(i)));
+      budget.keep(BlockingWait.bytes(args.length(i)));
       keys.add(key(i).copy());
     }
-    block = new Block(keys, type, timeoutMillis, null);
+    block = new BlockingWait(keys, type, timeoutMillis, null);
   }
 
   /** Waits for a list at the first key, to move an element of it to the second. */
-  void blockMove(long timeoutMillis) {
-    block = new Block(List.of(key(1).copy()), ListValue.class, timeoutMillis, key(2).copy());
+  public void blockMove(long timeoutMillis) {
+    block = new BlockingWait(List.of(key(1).copy()), ListValue.class, timeoutMillis, key(2).copy());
   }
 
   /** Replies with an argument. */
-  void echo(int index) {
+  public void echo(int index) {
     reply.bulk(args.array(), args.start(index), args.length(index));
   }
 }

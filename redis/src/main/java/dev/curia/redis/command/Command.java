@@ -64,23 +64,23 @@ public final class Command {
     this.flags = flags;
   }
 
-  static Command plain(String name, int arity, KeySpec keys, DataAction action) {
+  public static Command plain(String name, int arity, KeySpec keys, DataAction action) {
     return new Command(name, arity, keys, action);
   }
 
-  static Command reads(String name, int arity, KeySpec keys, DataAction action) {
+  public static Command reads(String name, int arity, KeySpec keys, DataAction action) {
     return plain(name, arity, keys, action).with(Flag.READS);
   }
 
-  static Command writes(String name, int arity, KeySpec keys, DataAction action) {
+  public static Command writes(String name, int arity, KeySpec keys, DataAction action) {
     return plain(name, arity, keys, action).with(Flag.WRITES);
   }
 
-  static Command grows(String name, int arity, KeySpec keys, DataAction action) {
+  public static Command grows(String name, int arity, KeySpec keys, DataAction action) {
     return writes(name, arity, keys, action).with(Flag.GROWS);
   }
 
-  static Command blocks(String name, int arity, KeySpec keys, DataAction action) {
+  public static Command blocks(String name, int arity, KeySpec keys, DataAction action) {
     return writes(name, arity, keys, action).with(Flag.BLOCKS);
   }
 
@@ -115,7 +115,7 @@ public final class Command {
     return action;
   }
 
-  void checkArity(Request request) {
+  public void checkArity(Request request) {
     if (arity >= 0 ? request.count() != arity : request.count() < -arity) {
       throw ErrorReply.wrongArity(name);
     }

@@ -2,7 +2,7 @@ package dev.curia.redis.command;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.curia.redis.data.Census;
+import dev.curia.redis.data.KeyspaceStats;
 import dev.curia.redis.resp.ErrorReply;
 import org.jspecify.annotations.Nullable;
 
@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  * command has nothing to do with them.
  */
 public final class FirstVersion {
-  static final long UNIT_ELEMENTS = 1 << 20;
-  static final long SCRIPT_ELEMENTS = 2 << 20;
-  static final int STORED_BYTES_PER_ELEMENT = 64;
+  public static final long UNIT_ELEMENTS = 1 << 20;
+  public static final long SCRIPT_ELEMENTS = 2 << 20;
+  public static final int STORED_BYTES_PER_ELEMENT = 64;
 
   /** The most bytes in one request. */
   public static final int REQUEST_BYTES = 32 << 20;
@@ -23,15 +23,15 @@ public final class FirstVersion {
   private static final int TRANSACTION_GROWTH_BYTES = 128 << 20;
 
   /** Whether the proposer's memory was full, which every replica then acts on alike. */
-  boolean memoryFull;
+  public boolean memoryFull;
 
   /** A count of the elements that commands went through. */
-  long elements;
+  public long elements;
 
-  private @Nullable Census census;
+  private @Nullable KeyspaceStats census;
   private long bytesAtStart;
 
-  void start(boolean full, Census counts) {
+  void start(boolean full, KeyspaceStats counts) {
     memoryFull = full;
     elements = 0;
     census = counts;

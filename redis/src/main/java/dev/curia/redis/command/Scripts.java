@@ -1,18 +1,18 @@
 package dev.curia.redis.command;
 
+import dev.curia.lua.Lua;
+import dev.curia.lua.Script;
+import dev.curia.lua.ScriptException;
 import dev.curia.redis.budget.Budget;
-import dev.curia.redis.lua.Lua;
-import dev.curia.redis.lua.Script;
-import dev.curia.redis.lua.ScriptException;
 import dev.curia.redis.resp.ErrorReply;
-import dev.curia.replication.machine.Room;
+import dev.curia.replication.server.Room;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Supplier;
 
 /** One replica's engine and its latest compiled scripts. No result depends on what it holds. */
-final class Scripts {
+public final class Scripts {
   private static final int MAX_SCRIPTS = 1000;
   private static final int MAX_TEXT_BYTES = 4 << 20;
 
@@ -22,7 +22,7 @@ final class Scripts {
   private static final int COMPILING_BYTES = 16;
   private static final int COMPILING_COST = 20;
 
-  final Lua lua = new Lua();
+  public final Lua lua = new Lua();
   private final Map<String, Script> leastRecentFirst = new LinkedHashMap<>(16, 0.75f, true);
   private long textBytes;
   private long maxTextBytes = MAX_TEXT_BYTES;
@@ -37,7 +37,7 @@ final class Scripts {
    * Replicas differ in what they hold, so all are charged as if it had to be compiled, unless it
    * just was.
    */
-  Script compiled(String sha, int length, Supplier<byte[]> text, Budget budget) {
+  public Script compiled(String sha, int length, Supplier<byte[]> text, Budget budget) {
     if (!sha.equals(lastSha)) {
       long borrowed = budget.borrowedBytes();
       budget.spend((long) COMPILING_COST * Math.min(length, Script.MAX_BYTES));

@@ -1,4 +1,4 @@
-/** The command table, and the commands that run on the replicated data. */
+/** What a command is, and what it is given when it runs. */
 @NullMarked
 package dev.curia.redis.command;
 

@@ -1,7 +1,7 @@
 package dev.curia.redis.data;
 
 import dev.curia.redis.budget.Cost;
-import dev.curia.replication.machine.Room;
+import dev.curia.replication.server.Room;
 
 /**
  * A value with elements. One that is stored is never empty. Its public methods charge for their

@@ -44,13 +44,13 @@ final class ExpiryIndex {
   private void add(Key key, Value value) {
     value.expiryEntry = new Entry(value.deadlineMillis, sequence++, key, value);
     entries.add(value.expiryEntry);
-    keyBytes += Census.arrayBytes(key);
+    keyBytes += KeyspaceStats.arrayBytes(key);
   }
 
   void remove(Value value) {
     if (value.expiryEntry != null) {
       entries.remove(value.expiryEntry);
-      keyBytes -= Census.arrayBytes(value.expiryEntry.key);
+      keyBytes -= KeyspaceStats.arrayBytes(value.expiryEntry.key);
       value.expiryEntry = null;
     }
   }

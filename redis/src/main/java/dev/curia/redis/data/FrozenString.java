@@ -1,6 +1,6 @@
 package dev.curia.redis.data;
 
-import dev.curia.replication.machine.LiveCodec;
+import dev.curia.replication.server.LiveCodec;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.NavigableMap;

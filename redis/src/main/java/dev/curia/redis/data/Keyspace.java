@@ -6,10 +6,13 @@ import static java.util.Objects.requireNonNull;
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.budget.Cost;
 import dev.curia.redis.budget.Scratch;
+import dev.curia.redis.events.EventClass;
+import dev.curia.redis.events.KeyspaceListener;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.State;
 import dev.curia.replication.machine.StateView;
+import dev.curia.replication.server.Controls;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -50,9 +53,9 @@ public final class Keyspace {
 
   private final Budget budget;
   private final Changes changes;
-  private final Census census = new Census();
+  private final KeyspaceStats census = new KeyspaceStats();
   private boolean hasPublished;
-  private Listener listener = Listener.NONE;
+  private KeyspaceListener listener = KeyspaceListener.NONE;
   private String notifications = "";
   private @Nullable StateView<Value> view;
   private @Nullable State<Value> state;
@@ -82,7 +85,7 @@ public final class Keyspace {
   /** Takes back all that the request has changed or published. */
   public void rollBack() {
     if (state != null) {
-      state.controls().undoChanges();
+      Controls.of(state).undoChanges();
     }
     changes.undo();
     settle(false);
@@ -90,7 +93,7 @@ public final class Keyspace {
 
   private void settle(boolean kept) {
     if (state != null) {
-      state.controls().keepChanges();
+      Controls.of(state).keepChanges();
     }
     if (hasPublished) {
       hasPublished = false;
@@ -123,15 +126,15 @@ public final class Keyspace {
     return value.copy(changes);
   }
 
-  public Census census() {
+  public KeyspaceStats census() {
     return census;
   }
 
-  public Listener listener() {
+  public KeyspaceListener listener() {
     return listener;
   }
 
-  public void listen(Listener newListener) {
+  public void listen(KeyspaceListener newListener) {
     listener = newListener;
   }
 
@@ -159,7 +162,7 @@ public final class Keyspace {
       cursor = restored.scan(cursor, 4096, this::recount);
     } while (cursor != 0);
     budget.start(() -> {});
-    notifications = setting(Event.SETTING, "");
+    notifications = setting(EventClass.SETTING, "");
     listener.restored();
   }
 
@@ -281,15 +284,15 @@ public final class Keyspace {
       return value;
     }
     remove(key);
-    if (!Census.isHidden(key, value)) {
+    if (!KeyspaceStats.isHidden(key, value)) {
       census.expiredKeys++;
-      announce(Event.EXPIRED, "expired", key);
+      announce(EventClass.EXPIRED, "expired", key);
     }
     return null;
   }
 
   private static @Nullable Value visible(@Nullable Value value) {
-    return value instanceof Absence ? null : value;
+    return value instanceof WatchTombstone ? null : value;
   }
 
   private static <T extends Value> @Nullable T checked(@Nullable Value value, Class<T> type) {
@@ -300,20 +303,20 @@ public final class Keyspace {
   }
 
   /** Records a change to a collection, and deletes it if it is now empty. */
-  public void changed(Key key, CollectionValue collection, Event event, String name) {
+  public void changed(Key key, CollectionValue collection, EventClass event, String name) {
     collection.watchMark = 0;
     census.resized(collection);
     announce(event, name, key);
     if (collection.size() == 0) {
       remove(key);
-      announce(Event.GENERIC, "del", key);
+      announce(EventClass.GENERIC, "del", key);
     }
   }
 
   /** Stores a value that no key holds, with the deadline that it has. */
   public void put(Key key, Value value) {
     budget.spend(Cost.LOOKUP + Cost.CHANGE);
-    budget.keep(Census.keyBytes(key, value) + RECORD_BYTES);
+    budget.keep(KeyspaceStats.keyBytes(key, value) + RECORD_BYTES);
     value.watchMark = 0;
     Value old = state().put(key, value);
     recounted(key, old, value);
@@ -321,8 +324,8 @@ public final class Keyspace {
     if (value instanceof CollectionValue) {
       listener.collectionStored(key);
     }
-    if (visible(old) == null && !(value instanceof Absence)) {
-      announce(Event.NEW_KEY, "new", key);
+    if (visible(old) == null && !(value instanceof WatchTombstone)) {
+      announce(EventClass.NEW_KEY, "new", key);
     }
   }
 
@@ -357,13 +360,13 @@ public final class Keyspace {
     boolean present = find(key) != null;
     if (present) {
       remove(key);
-      announce(Event.GENERIC, "del", key);
+      announce(EventClass.GENERIC, "del", key);
     }
     return present;
   }
 
   /** Stores the result of a command such as SUNIONSTORE, or deletes the key if that is empty. */
-  public void store(Key key, CollectionValue result, Event event, String name) {
+  public void store(Key key, CollectionValue result, EventClass event, String name) {
     checkRoom(result);
     if (result.size() == 0) {
       delete(key);
@@ -421,7 +424,7 @@ public final class Keyspace {
     value.watchMark = 0;
     if (value.deadlineMillis != deadlineMillis) {
       budget.spend(2 * Cost.CHANGE);
-      budget.keep(Census.deadlineBytes(key));
+      budget.keep(KeyspaceStats.deadlineBytes(key));
       value.deadlineMillis = deadlineMillis;
       census.deadlines.update(key, value);
     }
@@ -431,11 +434,11 @@ public final class Keyspace {
   public long watch(Key key, long newMark) {
     Value value = unexpired(key, toChange(key));
     if (value == null) {
-      value = new Absence();
+      value = new WatchTombstone();
       put(key, value);
     }
     long mark = value.watchMark == 0 ? newMark : value.watchMark;
-    if (value instanceof Absence) {
+    if (value instanceof WatchTombstone) {
       setDeadline(key, value, latestMillis() + ABSENT_WATCH_MILLIS);
     }
     value.watchMark = mark;
@@ -460,9 +463,9 @@ public final class Keyspace {
                 (key, value) -> {
                   budget.spend(2 * Cost.MEMBER + key.length() / Cost.BYTES_PER_UNIT);
                   if (value.deadlineMillis < nowMillis) {
-                    budget.borrow(Census.KEY_OVERHEAD_BYTES / 4);
+                    budget.borrow(KeyspaceStats.KEY_OVERHEAD_BYTES / 4);
                     expired.add(key);
-                  } else if (!Census.isHidden(key, value)) {
+                  } else if (!KeyspaceStats.isHidden(key, value)) {
                     visitor.accept(key, requireNonNull(inHand(value)));
                   }
                 });
@@ -479,7 +482,7 @@ public final class Keyspace {
       Value value = requireNonNull(toChange(key));
       ExpiryIndex.Entry entry = value.expiryEntry;
       changes.onUndo(() -> value.expiryEntry = entry);
-      budget.keep(Census.keyBytes(key, value) + RECORD_BYTES);
+      budget.keep(KeyspaceStats.keyBytes(key, value) + RECORD_BYTES);
       kept.put(key, value);
     }
     budget.spend(Cost.MICROSECOND + 4L * Cost.CHANGE * kept.size());
@@ -518,11 +521,11 @@ public final class Keyspace {
     changes.onUndo(() -> notifications = before);
     settings.put(Key.of(name), value.getBytes(ISO_8859_1));
     census.resized(settings);
-    notifications = setting(Event.SETTING, "");
+    notifications = setting(EventClass.SETTING, "");
   }
 
   /** Publishes a keyspace notification, if its class is chosen. */
-  public void announce(Event event, String name, Key key) {
+  public void announce(EventClass event, String name, Key key) {
     if (notifications.isEmpty() || !event.isChosenBy(notifications) || StoredKeys.isInternal(key)) {
       return;
     }

@@ -4,7 +4,7 @@ import dev.curia.redis.budget.Budget;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
-import dev.curia.replication.machine.Room;
+import dev.curia.replication.server.Room;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

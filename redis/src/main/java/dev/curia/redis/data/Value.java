@@ -3,7 +3,7 @@ package dev.curia.redis.data;
 import org.jspecify.annotations.Nullable;
 
 /** What is stored under one key. */
-public abstract sealed class Value permits StringValue, CollectionValue, Absence {
+public abstract sealed class Value permits StringValue, CollectionValue, WatchTombstone {
   /** The deadline of a value that never expires. */
   public static final long FOREVER = Long.MAX_VALUE;
 

@@ -2,8 +2,8 @@ package dev.curia.redis.data;
 
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
-import dev.curia.replication.machine.LiveCodec;
 import dev.curia.replication.machine.MalformedException;
+import dev.curia.replication.server.LiveCodec;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -117,7 +117,7 @@ public final class ValueCodec implements LiveCodec<Value> {
     int kind = header & ~(HAS_DEADLINE | HAS_WATCH_MARK);
     Value value =
         switch (kind) {
-          case ABSENCE -> new Absence();
+          case ABSENCE -> new WatchTombstone();
           case STRING -> new StringValue(array.apply(in));
           case LIST -> new ListValue(Changes.NONE);
           case SET -> new SetValue(Changes.NONE);

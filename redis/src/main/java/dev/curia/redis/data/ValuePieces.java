@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
-import dev.curia.replication.machine.LiveCodec;
+import dev.curia.replication.server.LiveCodec;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package dev.curia.redis.machine;
 
-import dev.curia.redis.command.Block;
+import dev.curia.redis.command.BlockingWait;
 import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Encoder;
 import java.util.List;
@@ -21,7 +21,7 @@ public final class Outcome {
 
   private final List<byte[]> pieces;
   private final int consumedBytes;
-  private final @Nullable Block block;
+  private final @Nullable BlockingWait block;
   private final List<Long> watchMarks;
   private final Stop stop;
   private final long work;
@@ -44,7 +44,7 @@ public final class Outcome {
   Outcome(
       List<byte[]> pieces,
       int consumedBytes,
-      @Nullable Block block,
+      @Nullable BlockingWait block,
       List<Long> watchMarks,
       Stop stop,
       long work) {
@@ -74,7 +74,7 @@ public final class Outcome {
   }
 
   /** What the next step waits for, if that is why the unit stopped. */
-  public @Nullable Block block() {
+  public @Nullable BlockingWait block() {
     return block;
   }
 

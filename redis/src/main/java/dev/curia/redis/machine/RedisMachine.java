@@ -6,36 +6,36 @@ import static dev.curia.redis.command.Command.Flag.READS;
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.budget.Cost;
 import dev.curia.redis.budget.OverBudget;
-import dev.curia.redis.command.Block;
+import dev.curia.redis.command.BlockingWait;
 import dev.curia.redis.command.Call;
 import dev.curia.redis.command.Call.Origin;
 import dev.curia.redis.command.Command;
-import dev.curia.redis.command.CommandTable;
-import dev.curia.redis.command.Execution;
 import dev.curia.redis.command.FirstVersion;
-import dev.curia.redis.data.Census;
+import dev.curia.redis.command.UnitContext;
+import dev.curia.redis.command.table.CommandTable;
 import dev.curia.redis.data.Keyspace;
-import dev.curia.redis.data.Listener;
+import dev.curia.redis.data.KeyspaceStats;
 import dev.curia.redis.data.StoredKeys;
 import dev.curia.redis.data.StringValue;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.data.ValueCodec;
+import dev.curia.redis.events.KeyspaceListener;
 import dev.curia.redis.machine.Outcome.Stop;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
-import dev.curia.replication.machine.Controls;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
-import dev.curia.replication.machine.LiveCodec;
-import dev.curia.replication.machine.Room;
 import dev.curia.replication.machine.State;
-import dev.curia.replication.machine.StateMachine;
 import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.UnknownCommandException;
+import dev.curia.replication.server.Controls;
+import dev.curia.replication.server.LiveCodec;
+import dev.curia.replication.server.LiveMachine;
+import dev.curia.replication.server.Room;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +43,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs units of Redis requests. It keeps indexes of its state, so each replica needs its own. */
-public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
+public final class RedisMachine implements LiveMachine<Unit, Value, Outcome> {
   /** The stored form of values. Those of commands and results are in their own classes. */
   public static final LiveCodec<Value> VALUE_CODEC = new ValueCodec();
 
@@ -66,12 +66,12 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
   private final Keyspace keyspace = new Keyspace(budget);
   private final Request request = new Request(budget);
   private final Reply reply = new Reply(error -> keyspace.listener().failed(error), budget);
-  private final Lookahead lookahead = new Lookahead();
-  private final Execution execution = new Execution(keyspace);
+  private final Prefetcher lookahead = new Prefetcher();
+  private final UnitContext execution = new UnitContext(keyspace);
   private final Call call = new Call(execution, request, reply);
   private Status.Memory memory = Status.Memory.UNLIMITED;
   private List<Long> watchMarks = List.of();
-  private @Nullable Block block;
+  private @Nullable BlockingWait block;
   private @Nullable FirstVersion firstVersion;
   private long unorderedReads;
 
@@ -107,11 +107,11 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
     return census().usedBytes();
   }
 
-  public Census census() {
+  public KeyspaceStats census() {
     return keyspace.census();
   }
 
-  public void listen(Listener listener) {
+  public void listen(KeyspaceListener listener) {
     keyspace.listen(listener);
   }
 
@@ -128,17 +128,19 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
   @Override
   public Outcome apply(Unit unit, State<Value> state) {
     if (unit.terms.has(Terms.READS_ONLY)) {
-      return state.resultWanted() ? read(unit, state, state.nonce()) : Outcome.UNWANTED;
+      return Controls.of(state).resultWanted()
+          ? read(unit, state, state.nonce())
+          : Outcome.UNWANTED;
     }
     keyspace.open(state);
-    budget.start(state.controls()::pulse);
+    budget.start(Controls.of(state)::pulse);
     if (unit.terms.takesTurn() && !takeTurn(unit, state)) {
       return new Outcome(List.of(), 0, null, List.of(), Stop.TURN, 0);
     }
     // Version 1 has no limit in the log, and only CONFIG GET shows this one.
-    Room room = unit.terms.version() == 1 ? localRoom(Room.NO_LIMIT) : state.controls().room();
+    Room room = unit.terms.version() == 1 ? localRoom(Room.NO_LIMIT) : Controls.of(state).room();
     execution.start(unit.keys(), state.nonce(), room);
-    return run(unit, state, room, state.resultWanted());
+    return run(unit, state, room, Controls.of(state).resultWanted());
   }
 
   /** Runs a unit of reads outside the order. It stops at one that has to be ordered after all. */
@@ -149,7 +151,7 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
   private Outcome read(Unit unit, StateView<Value> state, long nonce) {
     Room room = localRoom(0);
     keyspace.openForReading(state);
-    budget.start(state.controls()::pulse);
+    budget.start(Controls.of(state)::pulse);
     execution.start(Keys.none(), nonce, room);
     return run(unit, state, room, true);
   }
@@ -191,7 +193,7 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
       if (consumed > 0 && consumed >= prefetched) {
         prefetched = lookahead.prefetch(unit, consumed, state);
       }
-      stop = attempt(steps, terms, room, state.controls(), consumed == 0);
+      stop = attempt(steps, terms, room, Controls.of(state), consumed == 0);
       consumed = stop == Stop.NONE && block == null ? steps.consumed() : consumed;
     }
     if (terms.has(Terms.HEAVY)) {
@@ -214,7 +216,7 @@ public final class RedisMachine implements StateMachine<Unit, Value, Outcome> {
    * stop.
    */
   private Stop attempt(
-      StepReader steps, Terms terms, Room room, Controls controls, boolean isFirst) {
+      StepReader steps, Terms terms, Room room, Controls<Value> controls, boolean isFirst) {
     int kind = steps.next();
     Command command = kind == Steps.REQUEST ? resolve() : null;
     long workLimit = terms.work();

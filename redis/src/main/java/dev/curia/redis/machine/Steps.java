@@ -1,7 +1,7 @@
 package dev.curia.redis.machine;
 
 import dev.curia.redis.command.Command;
-import dev.curia.redis.command.CommandTable;
+import dev.curia.redis.command.table.CommandTable;
 import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Decoder;

@@ -30,7 +30,7 @@ public final class Unit {
   final int length;
 
   /** The unit of the steps between these positions. */
-  public static Unit of(Footprint footprint, Steps steps, int from, int to, Terms terms) {
+  public static Unit of(UnitKeys footprint, Steps steps, int from, int to, Terms terms) {
     if (footprint.isAll() || terms.has(Terms.ALL_KEYS)) {
       return new Unit(terms.with(Terms.ALL_KEYS), NO_KEYS, NO_KEYS, steps.array(), from, to - from);
     }

@@ -2,13 +2,12 @@ package dev.curia.redis.resp;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.curia.base.Decimals;
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.budget.Cost;
 import java.math.BigDecimal;
-import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Numbers as Redis reads and prints them, with the same result on every JDK. */
@@ -26,9 +25,6 @@ public final class Numbers {
   private static final int MAX_SUM_EXPONENT = 4932;
 
   private static final int SUM_DECIMALS = 17;
-
-  /** Whole numbers below this are exact as doubles. */
-  private static final double EXACT = 1e15;
 
   private Numbers() {}
 
@@ -107,7 +103,7 @@ public final class Numbers {
     if (term.signum() == 0) {
       return BigDecimal.ZERO;
     }
-    if (Math.abs(exponent(term)) > MAX_SUM_EXPONENT) {
+    if (Math.abs(Decimals.exponent(term)) > MAX_SUM_EXPONENT) {
       throw new ErrorReply(error);
     }
     return term;
@@ -119,7 +115,7 @@ public final class Numbers {
         first.precision() + Math.abs(first.scale()) + second.precision() + Math.abs(second.scale());
     budget.spend(Cost.MICROSECOND + 4 * parseCost(digits));
     BigDecimal sum = first.add(second).setScale(SUM_DECIMALS, RoundingMode.HALF_EVEN);
-    if (exponent(sum) > MAX_SUM_EXPONENT) {
+    if (Decimals.exponent(sum) > MAX_SUM_EXPONENT) {
       throw infiniteSum();
     }
     String text = sum.toPlainString();
@@ -143,10 +139,6 @@ public final class Numbers {
     return new ErrorReply("ERR increment would produce NaN or Infinity");
   }
 
-  private static int exponent(BigDecimal value) {
-    return value.precision() - value.scale() - 1;
-  }
-
   public static byte[] toBytes(long value) {
     byte[] digits = new byte[20];
     return Arrays.copyOfRange(digits, formatBackward(value, digits, digits.length), digits.length);
@@ -164,82 +156,5 @@ public final class Numbers {
       target[--start] = '-';
     }
     return start;
-  }
-
-  /** Prints few enough digits to read back the same double. Double.toString varies by JDK. */
-  public static String format(double value) {
-    if (Double.isInfinite(value)) {
-      return value > 0 ? "inf" : "-inf";
-    }
-    if (value == Math.rint(value) && Math.abs(value) < 0x1p62) {
-      return Double.compare(value, -0.0) == 0 ? "-0" : Long.toString((long) value);
-    }
-    BigDecimal decimal = shortest(value).stripTrailingZeros();
-    int exponent = exponent(decimal);
-    if (decimal.scale() <= 0
-        ? decimal.scale() > -8
-        : decimal.scale() < 7 || Math.abs(exponent) < 4) {
-      return decimal.toPlainString();
-    }
-    String mantissa = decimal.scaleByPowerOfTen(-exponent).toPlainString();
-    return String.format(Locale.ROOT, "%se%+d", mantissa, exponent);
-  }
-
-  private static BigDecimal shortest(double value) {
-    double power = 10;
-    for (int scale = 1; scale <= 15 && Math.abs(value * power) < EXACT; scale++, power *= 10) {
-      double scaled = Math.rint(value * power);
-      if (scaled / power == value) {
-        return BigDecimal.valueOf((long) scaled, scale);
-      }
-    }
-    return isModest(value) ? roundedInLongs(value) : roundedExactly(value);
-  }
-
-  /** What it costs to {@link #format} a number. */
-  public static long formatCost(double value) {
-    if (value == Math.rint(value) && Math.abs(value) < 0x1p62) {
-      return 0;
-    }
-    return isModest(value) ? 250 : 3000 + 12L * Math.abs(Math.getExponent(value));
-  }
-
-  private static boolean isModest(double value) {
-    return Math.abs(value) > 0.01 && Math.abs(value) < 1e14;
-  }
-
-  /**
-   * The same as {@link #roundedExactly}, several times faster, since scores are often times with
-   * fractions. The value is a whole mantissa over a power of two, so 128 bits hold it when scaled.
-   */
-  static BigDecimal roundedInLongs(double value) {
-    int shift = 52 - Math.getExponent(value);
-    long mantissa = (long) Math.scalb(Math.abs(value), shift);
-    long power = 1;
-    for (int scale = 1; ; scale++) {
-      power *= 10;
-      long low = mantissa * power;
-      long digits = Math.multiplyHigh(mantissa, power) << -shift | low >>> shift;
-      long rest = low & ((1L << shift) - 1);
-      long half = 1L << (shift - 1);
-      boolean up = rest > half || (rest == half && digits % 2 == 1);
-      // Within half a unit of the mantissa, it is read back as the same double.
-      boolean isNear = 2 * (up ? 2 * half - rest : rest) < power;
-      if ((digits >= 100_000_000_000_000L && isNear) || digits >= 10_000_000_000_000_000L) {
-        return BigDecimal.valueOf((long) Math.signum(value) * (up ? digits + 1 : digits), scale);
-      }
-    }
-  }
-
-  /** The fewest digits, from 15 to 17, that are read back as the same double. */
-  static BigDecimal roundedExactly(double value) {
-    BigDecimal exact = new BigDecimal(value);
-    for (int digits = 15; digits < 17; digits++) {
-      BigDecimal rounded = exact.round(new MathContext(digits, RoundingMode.HALF_EVEN));
-      if (rounded.doubleValue() == value) {
-        return rounded;
-      }
-    }
-    return exact.round(new MathContext(17, RoundingMode.HALF_EVEN));
   }
 }

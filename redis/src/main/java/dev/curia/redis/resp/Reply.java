@@ -2,6 +2,7 @@ package dev.curia.redis.resp;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.curia.base.Decimals;
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.budget.Cost;
 import dev.curia.replication.machine.Encoder;
@@ -280,21 +281,21 @@ public final class Reply {
   }
 
   public void real(double value) {
-    budget.spend(Numbers.formatCost(value));
+    budget.spend(Decimals.formatCost(value));
     if (!writes(0, NUMBER_BYTES)) {
       return;
     }
     if (resp3) {
-      writeLine(',', Numbers.format(value));
+      writeLine(',', Decimals.format(value));
     } else {
-      writeBulk('$', Numbers.format(value));
+      writeBulk('$', Decimals.format(value));
     }
   }
 
   /** Writes a float as a string, in either protocol. */
   public void realAsString(double value) {
-    budget.spend(Numbers.formatCost(value));
-    bulk(Numbers.format(value));
+    budget.spend(Decimals.formatCost(value));
+    bulk(Decimals.format(value));
   }
 
   public void nil() {

@@ -88,7 +88,7 @@ class BlockingTest {
     client.send("blpop queue 0.05");
     cluster.hold();
     other.send("rpush queue job");
-    cluster.a.clients.waiters.wakeAll();
+    cluster.a.clients.shared.waiters.wakeAll();
     cluster.advance(60);
     assertThat(client.read()).isEmpty();
     cluster.release();

@@ -2,7 +2,9 @@ package dev.curia.redis.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curia.replication.machine.Room;
+import dev.curia.redis.client.shared.Admission;
+import dev.curia.redis.client.shared.Passwords;
+import dev.curia.replication.server.Room;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -102,7 +104,9 @@ class BudgetTest {
     List<FakeClient> subscribers = Stream.generate(cluster.b::connect).limit(100).toList();
     subscribers.forEach(one -> one.call("subscribe news"));
     client.callWords("publish", "news", "m".repeat(MIB));
-    assertThat(cluster.b.clients.subscriptions.heldBytes + cluster.b.clients.bufferedBytes)
+    assertThat(
+            cluster.b.clients.shared.subscriptions.heldBytes
+                + cluster.b.clients.connections.bufferedBytes)
         .isBetween((long) MIB, 5L * MIB);
     for (FakeClient subscriber : subscribers) {
       long length = 0;
@@ -111,7 +115,7 @@ class BudgetTest {
       }
       assertThat(length).isEqualTo(MIB + 1);
     }
-    assertThat(cluster.b.clients.subscriptions.heldBytes).isZero();
+    assertThat(cluster.b.clients.shared.subscriptions.heldBytes).isZero();
   }
 
   @Test

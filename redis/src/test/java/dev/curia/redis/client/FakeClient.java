@@ -2,6 +2,8 @@ package dev.curia.redis.client;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.curia.redis.client.connection.Connection;
+import dev.curia.redis.client.connection.Transport;
 import java.nio.ByteBuffer;
 
 /** A client in memory. It shows replies with a space for each line end. */

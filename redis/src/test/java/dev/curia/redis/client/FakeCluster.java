@@ -1,19 +1,21 @@
 package dev.curia.redis.client;
 
+import dev.curia.redis.client.shared.Passwords;
+import dev.curia.redis.client.shared.Scheduler;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.redis.machine.Unit;
-import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
-import dev.curia.replication.machine.ReplicaLoop;
-import dev.curia.replication.machine.Room;
 import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.Version;
+import dev.curia.replication.server.Completion;
+import dev.curia.replication.server.ReplicaLoop;
+import dev.curia.replication.server.Room;
 import dev.curia.replication.store.Access;
 import dev.curia.replication.store.Meter;
 import dev.curia.replication.store.Moment;
@@ -283,7 +285,10 @@ final class FakeCluster implements Scheduler {
           new Version(version, version),
           "",
           false,
-          new Status.Memory(machine.dataBytes(), limitBytes, heapBytes, false));
+          new Status.Memory(machine.dataBytes(), limitBytes, heapBytes, false),
+          0,
+          0,
+          false);
     }
   }
 

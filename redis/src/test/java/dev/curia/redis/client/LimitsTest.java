@@ -2,8 +2,9 @@ package dev.curia.redis.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curia.redis.client.shared.Passwords;
 import dev.curia.replication.machine.Key;
-import dev.curia.replication.machine.Room;
+import dev.curia.replication.server.Room;
 import java.util.Collections;
 import java.util.Map;
 import java.util.stream.IntStream;

@@ -3,7 +3,8 @@ package dev.curia.redis.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.curia.replication.machine.Room;
+import dev.curia.redis.client.shared.Passwords;
+import dev.curia.replication.server.Room;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -3,7 +3,7 @@ package dev.curia.redis.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curia.redis.lua.Script;
+import dev.curia.lua.Script;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 

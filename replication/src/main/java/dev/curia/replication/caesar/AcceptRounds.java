@@ -1,5 +1,10 @@
 package dev.curia.replication.caesar;
 
+import dev.curia.replication.caesar.model.Body;
+import dev.curia.replication.caesar.model.Decision;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.caesar.model.Times;
+
 /** Runs the accept round of this replica's ballots: phases 2 and 3, and the end of a recovery. */
 final class AcceptRounds {
   private final Quorums quorums;

@@ -1,5 +1,14 @@
 package dev.curia.replication.caesar;
 
+import dev.curia.replication.caesar.model.Body;
+import dev.curia.replication.caesar.model.Branch;
+import dev.curia.replication.caesar.model.BrokenInvariantException;
+import dev.curia.replication.caesar.model.Decision;
+import dev.curia.replication.caesar.model.Deps;
+import dev.curia.replication.caesar.model.Entry;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.caesar.model.Times;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the ballots of any replica, this one included, and learns their decisions. */

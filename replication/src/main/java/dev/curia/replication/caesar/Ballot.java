@@ -1,5 +1,9 @@
 package dev.curia.replication.caesar;
 
+import dev.curia.replication.caesar.model.Body;
+import dev.curia.replication.caesar.model.Deps;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.caesar.model.Times;
 import org.jspecify.annotations.Nullable;
 
 /** The tallies of a ballot that this replica runs. A crash ends the ballot for good. */

@@ -1,5 +1,16 @@
 package dev.curia.replication.caesar;
 
+import dev.curia.replication.caesar.model.Body;
+import dev.curia.replication.caesar.model.Branch;
+import dev.curia.replication.caesar.model.Decision;
+import dev.curia.replication.caesar.model.Deps;
+import dev.curia.replication.caesar.model.Entry;
+import dev.curia.replication.caesar.model.Footprint;
+import dev.curia.replication.caesar.model.Horizon;
+import dev.curia.replication.caesar.model.IdSet;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.caesar.model.Times;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -75,7 +86,7 @@ public final class Caesar {
     return quorums.voting() && progress.known().end(quorums.self()) > ledger.reserved();
   }
 
-  /** Applies an entry of an earlier life. All come before {@link #start}. */
+  /** Applies an entry of an earlier incarnation. All come before {@link #start}. */
   public void replay(Entry entry, long position) {
     ledger.apply(entry, position);
     if (entry instanceof Entry.Learned) {

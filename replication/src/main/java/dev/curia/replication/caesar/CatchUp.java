@@ -1,5 +1,13 @@
 package dev.curia.replication.caesar;
 
+import dev.curia.replication.caesar.model.Body;
+import dev.curia.replication.caesar.model.Branch;
+import dev.curia.replication.caesar.model.Decision;
+import dev.curia.replication.caesar.model.Deps;
+import dev.curia.replication.caesar.model.Horizon;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.caesar.model.Times;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,5 +1,8 @@
 package dev.curia.replication.caesar;
 
+import dev.curia.replication.caesar.model.Deps;
+import dev.curia.replication.caesar.model.Horizon;
+import dev.curia.replication.caesar.model.Ids;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

@@ -1,5 +1,10 @@
 package dev.curia.replication.caesar;
 
+import dev.curia.replication.caesar.model.Branch;
+import dev.curia.replication.caesar.model.Decision;
+import dev.curia.replication.caesar.model.Entry;
+import dev.curia.replication.caesar.model.Message;
+
 /** What the protocol asks of its surroundings. No call may re-enter the protocol. */
 public interface Effects {
   /** Adds to the log, and returns the position. The entries of one step survive all or none. */

@@ -1,5 +1,9 @@
 package dev.curia.replication.caesar;
 
+import dev.curia.replication.caesar.model.Deps;
+import dev.curia.replication.caesar.model.Footprint;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.caesar.model.Times;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

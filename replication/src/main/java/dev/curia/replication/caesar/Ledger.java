@@ -1,5 +1,12 @@
 package dev.curia.replication.caesar;
 
+import dev.curia.replication.caesar.model.Body;
+import dev.curia.replication.caesar.model.Decision;
+import dev.curia.replication.caesar.model.Deps;
+import dev.curia.replication.caesar.model.Entry;
+import dev.curia.replication.caesar.model.Horizon;
+import dev.curia.replication.caesar.model.IdSet;
+import dev.curia.replication.caesar.model.Ids;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 

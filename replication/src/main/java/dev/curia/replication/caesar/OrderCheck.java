@@ -1,5 +1,10 @@
 package dev.curia.replication.caesar;
 
+import dev.curia.replication.caesar.model.BrokenInvariantException;
+import dev.curia.replication.caesar.model.Footprint;
+import dev.curia.replication.caesar.model.Horizon;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.caesar.model.Times;
 import org.jspecify.annotations.Nullable;
 
 /**

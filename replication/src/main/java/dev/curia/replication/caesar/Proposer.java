@@ -1,5 +1,12 @@
 package dev.curia.replication.caesar;
 
+import dev.curia.replication.caesar.model.Body;
+import dev.curia.replication.caesar.model.Branch;
+import dev.curia.replication.caesar.model.Decision;
+import dev.curia.replication.caesar.model.Entry;
+import dev.curia.replication.caesar.model.Footprint;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.caesar.model.Message;
 import java.util.ArrayDeque;
 import java.util.Queue;
 
@@ -10,7 +17,7 @@ import java.util.Queue;
  * on disk beforehand, and never used again.
  */
 final class Proposer {
-  private static final long DISAPPOINTMENT_MICROS = 20_000;
+  private static final long UNANIMITY_BACKOFF_MICROS = 20_000;
 
   private final Quorums quorums;
   private final Ledger ledger;
@@ -24,11 +31,11 @@ final class Proposer {
   private long nextSeq;
   private long syncedReservation;
 
-  private final Queue<Hope> hopes = new ArrayDeque<>();
-  private long hopeAgainMicros;
+  private final Queue<UnanimityWait> waits = new ArrayDeque<>();
+  private long waitAgainMicros;
 
   /** A held decision that waits for the last vote before it spends a sync. */
-  private record Hope(Command command, long untilMicros) {}
+  private record UnanimityWait(Command command, long untilMicros) {}
 
   Proposer(
       Quorums quorums,
@@ -80,9 +87,7 @@ final class Proposer {
       reserve();
     }
     long lead =
-        timing.isWide()
-            ? timing.leadMicros(ledger.index.isContended(footprint, quorums.self()))
-            : 0;
+        timing.isWan() ? timing.leadMicros(ledger.index.isContended(footprint, quorums.self())) : 0;
     long t0 = ledger.index.timeAbove(footprint, conditions.clusterMicros() + lead);
     Body body = new Body(t0, footprint, payload);
     ledger.see(command, body);
@@ -143,10 +148,10 @@ final class Proposer {
    */
   private void awaitLastVote(Command command, Ballot ballot) {
     long now = conditions.nowMicros();
-    if (now >= hopeAgainMicros
-        && timing.hopeMicros() > 0
+    if (now >= waitAgainMicros
+        && timing.lastVoteWaitMicros() > 0
         && ballot.voters == ballot.pendingVoters) {
-      hopes.add(new Hope(command, now + timing.hopeMicros()));
+      waits.add(new UnanimityWait(command, now + timing.lastVoteWaitMicros()));
     } else {
       releaseBySync(command);
     }
@@ -155,22 +160,22 @@ final class Proposer {
   /** Starts the sync for each held decision whose last vote is a reject, or is late. */
   void tick() {
     long now = conditions.nowMicros();
-    for (Hope hope = hopes.peek(); hope != null; hope = hopes.peek()) {
-      Ballot ballot = hope.command().ballot;
-      if (now >= hope.untilMicros()) {
-        hopeAgainMicros = now + DISAPPOINTMENT_MICROS;
+    for (UnanimityWait wait = waits.peek(); wait != null; wait = waits.peek()) {
+      Ballot ballot = wait.command().ballot;
+      if (now >= wait.untilMicros()) {
+        waitAgainMicros = now + UNANIMITY_BACKOFF_MICROS;
       } else if (ballot != null && ballot.voters == ballot.pendingVoters) {
         return;
       }
-      hopes.remove();
-      if (hope.command().held) {
-        releaseBySync(hope.command());
+      waits.remove();
+      if (wait.command().held) {
+        releaseBySync(wait.command());
       }
     }
   }
 
   long nextWakeMicros() {
-    return hopes.isEmpty() ? Long.MAX_VALUE : hopes.element().untilMicros();
+    return waits.isEmpty() ? Long.MAX_VALUE : waits.element().untilMicros();
   }
 
   private void releaseBySync(Command command) {

@@ -1,5 +1,7 @@
 package dev.curia.replication.caesar;
 
+import dev.curia.replication.caesar.model.Message;
+
 /**
  * The replicas of an epoch, numbered from 0. A set of replicas is a bit mask.
  *

@@ -1,5 +1,9 @@
 package dev.curia.replication.caesar;
 
+import dev.curia.replication.caesar.model.Branch;
+import dev.curia.replication.caesar.model.Deps;
+import dev.curia.replication.caesar.model.Footprint;
+import dev.curia.replication.caesar.model.Message;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -30,7 +34,7 @@ final class Reads {
     }
   }
 
-  /** The first number is random, so that an answer to an earlier life never counts. */
+  /** The first number is random, so that an answer to an earlier incarnation never counts. */
   Reads(
       Quorums quorums,
       Ledger ledger,

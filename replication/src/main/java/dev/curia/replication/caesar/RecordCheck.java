@@ -1,5 +1,11 @@
 package dev.curia.replication.caesar;
 
+import dev.curia.replication.caesar.model.Body;
+import dev.curia.replication.caesar.model.BrokenInvariantException;
+import dev.curia.replication.caesar.model.Decision;
+import dev.curia.replication.caesar.model.Entry;
+import dev.curia.replication.caesar.model.Times;
+
 /** Checks each change to a command's record against the rules, before it is logged. */
 final class RecordCheck {
   private RecordCheck() {}

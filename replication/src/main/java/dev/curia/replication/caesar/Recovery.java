@@ -1,5 +1,9 @@
 package dev.curia.replication.caesar;
 
+import dev.curia.replication.caesar.model.Branch;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.caesar.model.Times;
 import java.util.random.RandomGenerator;
 
 /**

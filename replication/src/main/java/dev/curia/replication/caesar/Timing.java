@@ -11,7 +11,7 @@ public final class Timing {
 
   private static final long LONG_LINK_MICROS = 10_000;
   private static final long MIN_RECOVERY_MICROS = 20_000;
-  private static final long MIN_HOPE_MICROS = 500;
+  private static final long MIN_LAST_VOTE_WAIT_MICROS = 500;
   private static final long MIN_FOLD_MICROS = 2_000;
 
   private final Quorums quorums;
@@ -57,7 +57,7 @@ public final class Timing {
   }
 
   /** Whether links are long enough that waiting, holding and a lead pay for themselves. */
-  public boolean isWide() {
+  public boolean isWan() {
     return longestLink >= LONG_LINK_MICROS;
   }
 
@@ -73,17 +73,19 @@ public final class Timing {
 
   /** The longest that a voter holds its vote until t0. */
   long maxHoldMicros() {
-    return isWide() ? Math.min(MAX_HOLD_MICROS, conditions.voteDelayMicros()) : 0;
+    return isWan() ? Math.min(MAX_HOLD_MICROS, conditions.voteDelayMicros()) : 0;
   }
 
-  /** How long a voter hopes for a permit before it rejects. */
+  /** How long a voter waits for a permit before it rejects. */
   long waitMicros() {
-    return isWide() ? Math.min(2 * longestLink, conditions.voteDelayMicros()) : 0;
+    return isWan() ? Math.min(2 * longestLink, conditions.voteDelayMicros()) : 0;
   }
 
   /** How long a held decision waits for the last vote before it is synced. */
-  long hopeMicros() {
-    return isWide() || live < quorums.size() ? 0 : MIN_HOPE_MICROS + conditions.syncMicros();
+  long lastVoteWaitMicros() {
+    return isWan() || live < quorums.size()
+        ? 0
+        : MIN_LAST_VOTE_WAIT_MICROS + conditions.syncMicros();
   }
 
   /** How long a decided command keeps its own footprint in the index. */

@@ -1,5 +1,10 @@
 package dev.curia.replication.caesar;
 
+import dev.curia.replication.caesar.model.Branch;
+import dev.curia.replication.caesar.model.Entry;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.caesar.model.Times;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -41,7 +46,7 @@ final class Voter {
   void onPropose(Command command, Message.Propose propose) {
     ledger.see(command, propose.body());
     command.permit = command.permit.union(propose.deps());
-    long early = timing.isWide() ? propose.body().t0() - conditions.clusterMicros() : 0;
+    long early = timing.isWan() ? propose.body().t0() - conditions.clusterMicros() : 0;
     // After clocks were set back, timestamps stay far ahead of them, and no hold could reach one.
     long holdMicros =
         early > 2 * timing.maxHoldMicros() ? 0 : Math.min(early, timing.maxHoldMicros());
@@ -86,18 +91,18 @@ final class Voter {
     List<Command> higher = ledger.index.higherThan(command);
     long top = ledger.index.floorTime();
     boolean blocked = top >= t0;
-    boolean hopeless = blocked;
+    boolean cannotBePermitted = blocked;
     for (Command other : higher) {
       top = Math.max(top, other.height());
       if (!permits(other, command) && !canAbsorb(other)) {
         blocked = true;
-        hopeless |= !mayYetPermit(other);
+        cannotBePermitted |= !mayYetPermit(other);
       }
     }
     if (!blocked) {
       higher.forEach(other -> slipUnder(other, command));
       cast(command, t0);
-    } else if (hopeless || !mayWait) {
+    } else if (cannotBePermitted || !mayWait) {
       effects.reached(Branch.REJECTED);
       cast(command, top + 1);
     } else {

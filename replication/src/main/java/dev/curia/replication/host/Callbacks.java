@@ -1,5 +1,6 @@
 package dev.curia.replication.host;
 
+import dev.curia.replication.time.SystemClock;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.Objects;
 import java.util.Queue;

@@ -5,7 +5,7 @@ import dev.curia.diskpaxos.DiskStore;
 import dev.curia.diskpaxos.StoreSite;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
-import dev.curia.replication.node.Platform;
+import dev.curia.replication.platform.Platform;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -76,7 +76,9 @@ final class DiskWitness implements Platform.Witness {
     answers.forEach(answer -> answer.accept(id));
   }
 
-  /** An epoch that an earlier life or a namesake took is only read, which proves too little. */
+  /**
+   * An epoch that an earlier incarnation or a namesake took is only read, which proves too little.
+   */
   private long write(DiskStore store) throws IOException, InterruptedException {
     byte[] token = new Encoder().int64(ThreadLocalRandom.current().nextLong()).toBytes();
     for (int attempt = 0; attempt < PROBE_ATTEMPTS; attempt++) {

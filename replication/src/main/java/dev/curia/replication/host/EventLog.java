@@ -1,16 +1,15 @@
 package dev.curia.replication.host;
 
-import dev.curia.replication.node.Event;
-import dev.curia.replication.node.Observer;
+import dev.curia.base.Text;
+import dev.curia.replication.platform.Event;
+import dev.curia.replication.platform.Observer;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Writes a replica's events to the log, one line each. */
 final class EventLog implements Observer {
   private static final Logger LOG = LoggerFactory.getLogger("curia");
-  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]");
 
   private final String name;
   private final Consumer<String> onDismissal;
@@ -22,7 +21,7 @@ final class EventLog implements Observer {
 
   @Override
   public void report(Event event, String text) {
-    String line = CONTROL.matcher(text).replaceAll("?");
+    String line = Text.printable(text);
     switch (event) {
       case CHECKPOINTED, CLOSE_WITNESSED, CLOSE_AGREED, VERIFIED -> LOG.debug("{}: {}", name, line);
       case DIVERGED, REBUILDING -> LOG.error("{}: {}", name, line);

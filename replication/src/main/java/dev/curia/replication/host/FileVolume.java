@@ -1,18 +1,16 @@
 package dev.curia.replication.host;
 
+import dev.curia.base.Failures;
 import dev.curia.replication.log.DamageException;
 import dev.curia.replication.log.Volume;
-import dev.curia.replication.node.Platform;
+import dev.curia.replication.platform.Platform;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -224,22 +222,8 @@ public final class FileVolume implements Volume, Closeable {
     try {
       return call.run();
     } catch (IOException e) {
-      throw new IOException("cannot use " + path + ": " + reason(e), e);
+      throw new IOException("cannot use " + path + ": " + Failures.reason(e), e);
     }
-  }
-
-  /** The cause in words. The JDK gives the common ones as a type and a path alone. */
-  public static String reason(IOException failure) {
-    if (failure instanceof NoSuchFileException) {
-      return "no such file or directory";
-    } else if (failure instanceof AccessDeniedException) {
-      return "permission denied";
-    } else if (failure instanceof NotDirectoryException) {
-      return failure.getMessage() + " is not a directory";
-    }
-    String reason =
-        failure instanceof FileSystemException named ? named.getReason() : failure.getMessage();
-    return Objects.requireNonNullElse(reason, failure.getClass().getSimpleName());
   }
 
   private final class OpenFile implements File {

@@ -1,17 +1,23 @@
 package dev.curia.replication.host;
 
+import dev.curia.replication.config.Address;
 import dev.curia.replication.log.DamageException;
-import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.RemovedException;
+import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.UnavailableException;
-import dev.curia.replication.node.Frame;
+import dev.curia.replication.model.Program;
+import dev.curia.replication.model.Settings;
+import dev.curia.replication.net.Links;
+import dev.curia.replication.net.PeerSecurity;
 import dev.curia.replication.node.Node;
-import dev.curia.replication.node.Platform;
-import dev.curia.replication.node.Program;
-import dev.curia.replication.node.Settings;
+import dev.curia.replication.platform.Notice;
+import dev.curia.replication.platform.Platform;
+import dev.curia.replication.server.Completion;
+import dev.curia.replication.time.SystemClock;
+import dev.curia.replication.wire.Frame;
 import io.netty.channel.EventLoop;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
@@ -23,17 +29,20 @@ import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Gives a {@link Node} its threads, sockets, files and clocks, and stops them again. */
 @SuppressWarnings("FutureReturnValueIgnored")
-public final class Host<C, V, R> {
+public final class Host<C, V, R> implements Driver<C, V, R> {
   /** How long a close waits for the requests in flight. */
   private static final long DRAIN_MICROS = 3_000_000;
 
@@ -53,6 +62,7 @@ public final class Host<C, V, R> {
   private final @Nullable DiskWitness witness;
   private final Callbacks callbacks = new Callbacks();
   private final Intake intake;
+  private final ListenerThread listenerThread;
   private final BooleanSupplier isOnLoop;
 
   private final CompletableFuture<Boolean> ready;
@@ -70,7 +80,8 @@ public final class Host<C, V, R> {
     this.name = settings.name();
     this.volume = volume;
     ThreadFactory threads = task -> new LoopThread(task, name);
-    loop = new MultiThreadIoEventLoopGroup(1, threads, NioIoHandler.newFactory()).next();
+    loop = newLoop(threads);
+    listenerThread = new ListenerThread(name, settings.limits());
     turns = new Turns(loop, this::endTurn, this::fail);
     intake = new Intake(turns, Math.min(Intake.MAX_BYTES, settings.limits().queuedBytes()));
     isOnLoop = loop::inEventLoop;
@@ -84,17 +95,25 @@ public final class Host<C, V, R> {
         witnessDisks.isEmpty() ? null : new DiskWitness(name, witnessDisks, witnessWorker, LOG);
   }
 
+  /** Spring Boot 3 pins Netty 4.1, which has only this way to make a loop. */
+  @SuppressWarnings("deprecation")
+  private static EventLoop newLoop(ThreadFactory threads) {
+    EventLoopGroup group = new NioEventLoopGroup(1, threads);
+    return group.next();
+  }
+
   /** Opens the directory, replays it, and starts to talk to the peers. */
   public static <C, V, R> Host<C, V, R> open(
       Settings settings,
       Program<C, V, R> program,
+      boolean hasListener,
       Path directory,
       PeerSecurity security,
       List<String> witnessDisks)
       throws IOException {
     Host<C, V, R> host = new Host<>(settings, FileVolume.lock(directory), security, witnessDisks);
     Future<?> started =
-        host.loop.submit(() -> host.start(settings, program)).awaitUninterruptibly();
+        host.loop.submit(() -> host.start(settings, program, hasListener)).awaitUninterruptibly();
     if (!started.isSuccess()) {
       host.turns.post(() -> host.halt("this replica did not start", null));
       host.close();
@@ -103,9 +122,11 @@ public final class Host<C, V, R> {
     return host;
   }
 
-  private Node<C, V, R> start(Settings settings, Program<C, V, R> program)
+  private Node<C, V, R> start(Settings settings, Program<C, V, R> program, boolean hasListener)
       throws IOException, InterruptedException {
-    links.listen(Address.parse(Objects.requireNonNull(settings.addresses().get(name))));
+    Address bound =
+        links.listen(
+            Address.parseWithAnyPort(Objects.requireNonNull(settings.addresses().get(name))));
     if (witness != null && !Node.hasStarted(volume)) {
       // At the first start a silent witness is a mistake. Later it must not keep the pair down.
       witness.connect();
@@ -120,8 +141,9 @@ public final class Host<C, V, R> {
             fileWorker,
             witness,
             volume.trail(),
-            new EventLog(name, this::dismiss));
-    node = new Node<>(settings, program, platform);
+            new EventLog(name, this::dismiss),
+            hasListener ? listenerThread::add : null);
+    node = new Node<>(settings.at(bound.toString()), program, platform);
     turns.wake();
     return node;
   }
@@ -141,11 +163,12 @@ public final class Host<C, V, R> {
     turns.wake();
   }
 
-  /** Makes a request of the node from any thread. The future completes off the loop. */
+  @Override
   public <T> CompletableFuture<T> ask(
       long bytes, BiConsumer<Node<C, V, R>, Completion<T>> request) {
-    Call<T> call =
-        new Call<>(bytes, completion -> request.accept(node(), completion), callbacks, isOnLoop);
+    PendingCall<T> call =
+        new PendingCall<>(
+            bytes, completion -> request.accept(node(), completion), callbacks, isOnLoop);
     if (callbacks.isOverloaded()) {
       call.refuse("over " + Callbacks.MAX_BLOCKED + " callbacks of earlier requests are blocked");
     } else {
@@ -154,17 +177,39 @@ public final class Host<C, V, R> {
     return call.future;
   }
 
-  /** A future that the replica's own thread is not let wait for, nor for any derived from it. */
-  public <T> CompletableFuture<T> future() {
+  @Override
+  public <T> CompletableFuture<T> aside(Supplier<T> step) {
+    return this.<T>future().completeAsync(step);
+  }
+
+  @Override
+  public void listen(Consumer<Notice> listener) {
+    listenerThread.start(listener);
+  }
+
+  @Override
+  public Status status() {
+    if (loop.inEventLoop()) {
+      return node().status();
+    }
+    try {
+      return CompletableFuture.supplyAsync(node()::status, loop).join();
+    } catch (RejectedExecutionException e) {
+      throw new UnavailableException("this replica is closed");
+    }
+  }
+
+  /** A future that the replica's own thread may not wait for, nor for any derived from it. */
+  private <T> CompletableFuture<T> future() {
     return new ReplicaFuture<>(isOnLoop, callbacks);
   }
 
-  /** Completes when the replica first serves. */
+  @Override
   public CompletableFuture<Boolean> ready() {
     return ready;
   }
 
-  /** Completes when the replica has stopped and freed its directory. */
+  @Override
   public CompletableFuture<Boolean> stopped() {
     return stopped;
   }
@@ -271,12 +316,18 @@ public final class Host<C, V, R> {
    * Finishes what is in flight, within 3 s, writes the state down, and stops. It must not be called
    * on the loop.
    */
+  @Override
   public void close() {
     if (loop.inEventLoop()) {
       throw new IllegalStateException("a replica cannot be closed from its own loop");
     }
     callbacks.beforeWaiting();
     closeOnce();
+    try {
+      listenerThread.close();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private synchronized void closeOnce() {
@@ -306,15 +357,11 @@ public final class Host<C, V, R> {
   /**
    * Its stack is deep, since a command that overflows it stops every replica. Few pages are used.
    */
-  private static final class LoopThread extends Thread {
+  private static final class LoopThread extends FastThreadLocalThread {
     private static final long STACK_BYTES = 64 << 20;
 
     LoopThread(Runnable task, String name) {
-      super(
-          null,
-          () -> FastThreadLocalThread.runWithFastThreadLocal(task),
-          "curia-loop-" + name,
-          STACK_BYTES);
+      super(null, task, "curia-loop-" + name, STACK_BYTES);
       setDaemon(false);
     }
   }

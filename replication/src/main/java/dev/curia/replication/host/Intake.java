@@ -12,7 +12,7 @@ final class Intake {
 
   private final Turns turns;
   private final long maxBytes;
-  private final Queue<Call<?>> calls = new ConcurrentLinkedQueue<>();
+  private final Queue<PendingCall<?>> calls = new ConcurrentLinkedQueue<>();
   private final AtomicLong bytes = new AtomicLong();
   private final AtomicBoolean signalled = new AtomicBoolean();
   private volatile boolean closed;
@@ -22,7 +22,7 @@ final class Intake {
     this.turns = turns;
   }
 
-  void add(Call<?> call) {
+  void add(PendingCall<?> call) {
     if (bytes.getAndAdd(call.bytes) > maxBytes) {
       bytes.addAndGet(-call.bytes);
       call.refuse("too many requests are waiting");
@@ -41,7 +41,7 @@ final class Intake {
     signalled.set(false);
     long drained = 0;
     for (int count = 0; count < CALLS_PER_TURN; count++) {
-      Call<?> call = calls.poll();
+      PendingCall<?> call = calls.poll();
       if (call == null) {
         break;
       }
@@ -55,7 +55,7 @@ final class Intake {
   /** Refuses every call from now on. The loop must have ended. */
   void close() {
     closed = true;
-    for (Call<?> call = calls.poll(); call != null; call = calls.poll()) {
+    for (PendingCall<?> call = calls.poll(); call != null; call = calls.poll()) {
       bytes.addAndGet(-call.bytes);
       call.refuse("this replica is closed");
     }

@@ -1,11 +1,12 @@
 package dev.curia.replication.host;
 
 import dev.curia.replication.machine.Status;
-import dev.curia.replication.node.Capacity;
-import dev.curia.replication.node.CommandName;
+import dev.curia.replication.model.Capacity;
+import dev.curia.replication.model.CommandName;
+import dev.curia.replication.model.Program;
 import dev.curia.replication.node.OfflineBackup;
-import dev.curia.replication.node.Platform;
-import dev.curia.replication.node.Program;
+import dev.curia.replication.platform.Platform;
+import dev.curia.replication.time.SystemClock;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -64,7 +65,8 @@ public final class Salvage {
               idle,
               null,
               volume.trail(),
-              new EventLog(directory.toString(), why -> {}));
+              new EventLog(directory.toString(), why -> {}),
+              null);
       return OfflineBackup.write(program, capacity, skipped, platform, out);
     } catch (UncheckedIOException e) {
       throw e.getCause();

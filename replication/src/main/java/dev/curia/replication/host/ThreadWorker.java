@@ -1,6 +1,6 @@
 package dev.curia.replication.host;
 
-import dev.curia.replication.node.Platform;
+import dev.curia.replication.platform.Platform;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.util.concurrent.CompletionException;

@@ -1,5 +1,6 @@
 package dev.curia.replication.host;
 
+import dev.curia.replication.time.SystemClock;
 import io.netty.channel.EventLoop;
 import io.netty.channel.SingleThreadEventLoop;
 import io.netty.util.concurrent.Future;

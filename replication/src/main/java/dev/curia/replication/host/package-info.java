@@ -1,4 +1,4 @@
-/** Runs a node on real sockets, files and threads. */
+/** Runs a node on real files and threads. */
 @NullMarked
 package dev.curia.replication.host;
 

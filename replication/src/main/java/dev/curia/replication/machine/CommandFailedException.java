@@ -1,7 +1,9 @@
 package dev.curia.replication.machine;
 
+import org.jspecify.annotations.Nullable;
+
 /** A command was ordered, and failed in the same way on every replica. */
-public final class CommandFailedException extends RuntimeException {
+public class CommandFailedException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   /** The failure of a command whose state machine threw. */
@@ -12,5 +14,10 @@ public final class CommandFailedException extends RuntimeException {
   /** A failure of which only the description is known. */
   public CommandFailedException(String message) {
     super(message);
+  }
+
+  /** A failure with a description of its own. */
+  protected CommandFailedException(String message, @Nullable Throwable cause) {
+    super(message, cause);
   }
 }

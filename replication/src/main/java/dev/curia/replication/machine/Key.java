@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The name of a stored value: any bytes.
  *
- * <p>Keys are ordered by their <em>slot</em>. As in Redis Cluster, keys that hold the same <code>
+ * <p>Commands conflict when their keys share a <em>slot</em>. As in Redis Cluster, keys that hold
+ * the same <code>
  * {tag}</code> share a slot, and so count as one key: declaring one declares them all.
  */
 public final class Key implements Comparable<Key> {
@@ -64,10 +65,18 @@ public final class Key implements Comparable<Key> {
 
   /** The hash of the first tag that is not empty, or else of the whole key. */
   public int slot() {
-    int end = offset + length;
-    int open = indexOf('{', offset, end);
-    int close = indexOf('}', open + 1, end);
-    return close < end && close > open + 1 ? hash(array, open + 1, close - open - 1) : hash;
+    int open = indexOf('{', offset, offset + length);
+    int tagLength = tagLength(open);
+    return tagLength > 0 ? hash(array, open + 1, tagLength) : hash;
+  }
+
+  boolean hasTag() {
+    return tagLength(indexOf('{', offset, offset + length)) > 0;
+  }
+
+  private int tagLength(int open) {
+    int close = indexOf('}', open + 1, offset + length);
+    return close < offset + length ? close - open - 1 : 0;
   }
 
   private int indexOf(char wanted, int from, int end) {

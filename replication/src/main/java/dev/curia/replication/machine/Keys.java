@@ -46,6 +46,19 @@ public final class Keys {
     return new Keys(slots(keys), NO_SLOTS);
   }
 
+  /**
+   * A range that the command may scan and change. Unless all its keys begin with one <code>{tag}
+   * </code>, that is the same as {@link #all}.
+   */
+  public static Keys writing(Range range) {
+    return range.hasOneSlot() ? writing(range.start()) : ALL;
+  }
+
+  /** A range that the command only scans, and likewise. */
+  public static Keys reading(Range range) {
+    return range.hasOneSlot() ? reading(range.start()) : ALL;
+  }
+
   /** These keys and the others. */
   public Keys and(Keys other) {
     return isAll() || other.isAll()
@@ -63,18 +76,29 @@ public final class Keys {
     return mayWrite(key) || Arrays.binarySearch(read, key.slot()) >= 0;
   }
 
+  /** Whether a command with these keys may scan the range. */
+  public boolean mayRead(Range range) {
+    return isAll() || (range.hasOneSlot() && mayRead(range.start()));
+  }
+
   /** Whether a command with these keys may change the key. */
   public boolean mayWrite(Key key) {
     return isAll() || Arrays.binarySearch(written, key.slot()) >= 0;
   }
 
-  /** The slots of the keys that are only read, in order. Empty for {@link #all}. */
-  public int[] readSlots() {
+  boolean hasOneSlot() {
+    if (read.length == 0 || written.length == 0) {
+      int[] slots = read.length == 0 ? written : read;
+      return slots.length > 0 && slots[0] == slots[slots.length - 1];
+    }
+    return read[0] == written[written.length - 1] && written[0] == read[read.length - 1];
+  }
+
+  int[] readSlots() {
     return read.length == 0 ? read : read.clone();
   }
 
-  /** The slots of the written keys, in order. Empty for {@link #all}. */
-  public int[] writtenSlots() {
+  int[] writtenSlots() {
     return written.clone();
   }
 

@@ -31,15 +31,33 @@ public interface State<V> extends StateView<V> {
    */
   @Nullable V edit(Key key);
 
-  /** Removes every key, and stays if the command then fails. Needs {@link Keys#all}. */
+  /**
+   * Removes every value, but no timer, and stays if the command then fails. Needs {@link Keys#all}.
+   */
   void clear();
 
   /** A random number that is the same for this command on every replica, and new for each one. */
   long nonce();
 
   /**
-   * Whether someone at this replica waits for the result. If not, the command may skip building it,
-   * but must change the state exactly as it would otherwise.
+   * Sets the key's timer, in place of any that it has. The command then runs once in the cluster,
+   * when {@link #nowMicros} has reached the time. The key must be declared as written, and need not
+   * have a value. A timer is undone with the puts if this command fails.
+   *
+   * @param command one of this machine's, of up to 64 KiB with the key
    */
-  boolean resultWanted();
+  void schedule(Key key, long atMicros, Object command);
+
+  /** Like {@link #schedule(Key, long, Object)}, for a key in UTF-8. */
+  default void schedule(String key, long atMicros, Object command) {
+    schedule(Key.of(key), atMicros, command);
+  }
+
+  /** Ends the key's timer, and tells whether it had one. */
+  boolean cancel(Key key);
+
+  /** Ends the key's timer, and tells whether it had one. */
+  default boolean cancel(String key) {
+    return cancel(Key.of(key));
+  }
 }

@@ -44,9 +44,4 @@ public interface StateMachine<C, V, R> {
    * A machine that keeps a local index of the state rebuilds it here.
    */
   default void restored(StateView<V> state) {}
-
-  /** The size of the data, if the machine keeps count, as one with a {@link LiveCodec} must. */
-  default long dataBytes() {
-    return 0;
-  }
 }

@@ -1,7 +1,6 @@
 package dev.curia.replication.machine;
 
 import java.util.function.BiConsumer;
-import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,18 +45,16 @@ public interface StateView<V> {
   }
 
   /**
-   * Hints that the keys with the first {@code count} of these {@link Key#hashCode}s are about to be
-   * used. It has no effect but speed: a few dozen are fetched from memory in the time of a few.
+   * The first entries of a range, in the order of their keys. The range must have been declared.
+   * The first such call builds an index, which is kept from then on.
    *
-   * @param probe reads the part of a value that will be needed, and does nothing else
+   * @param limit the most entries to return, from 1
    */
-  default void prefetch(int[] hashCodes, int count, ToIntFunction<V> probe) {}
-
-  /** The number of keys. Needs {@link Keys#all}. */
-  long size();
+  Page<V> scan(Range range, int limit);
 
   /**
-   * Visits about {@code count} entries, and fewer only at the end. Needs {@link Keys#all}.
+   * Visits about {@code count} entries in the order of their hashes, which needs no index. Needs
+   * {@link Keys#all}.
    *
    * <p>The order depends on the keys alone, so it is the same on every replica. A key that is
    * present from the first call to the last is visited exactly once. The visitor must not change
@@ -68,8 +65,15 @@ public interface StateView<V> {
    */
   long scan(long cursor, int count, BiConsumer<Key, V> visitor);
 
-  /** For a machine with a {@link LiveCodec}. Others have no use for it. */
-  default Controls controls() {
-    throw new UnsupportedOperationException("only a machine with a LiveCodec has controls");
+  /** Visits the entries of a declared range in order. The visitor may change the state. */
+  default void forEach(Range range, BiConsumer<Key, V> visitor) {
+    for (Range rest = range; rest != null; ) {
+      Page<V> page = scan(rest, 256);
+      page.entries().forEach(entry -> visitor.accept(entry.getKey(), entry.getValue()));
+      rest = page.rest();
+    }
   }
+
+  /** The number of keys. Needs {@link Keys#all}. */
+  long size();
 }

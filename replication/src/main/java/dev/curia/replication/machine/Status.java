@@ -20,6 +20,10 @@ import java.util.List;
  * @param diverged whether replicas were found to differ, and no majority agrees or a rebuild did
  *     not help
  * @param memory how near the data is to its limit
+ * @param sessions the number of sessions stored here
+ * @param timers the number of timers that are set here
+ * @param longLinks whether members are so far apart that a conflict costs more than naming many
+ *     keys
  */
 public record Status(
     String name,
@@ -35,7 +39,10 @@ public record Status(
     Version version,
     String witnessTrouble,
     boolean diverged,
-    Memory memory) {
+    Memory memory,
+    long sessions,
+    long timers,
+    boolean longLinks) {
 
   /** A clock that is further than this from the cluster's needs a person. */
   public static final long MAX_CLOCK_ERROR_MICROS = 1_000_000;
@@ -92,14 +99,14 @@ public record Status(
   /**
    * The cluster's memory, which follows its smallest member.
    *
-   * @param usedBytes what this replica's data and sessions take
+   * @param usedBytes what this replica's values, sessions and timers take
    * @param limitBytes what they may take
    * @param heapBytes the heap that the smallest member counts on
    * @param full whether requests have lately been refused for lack of room
    */
   public record Memory(long usedBytes, long limitBytes, long heapBytes, boolean full) {
     /** The memory of a cluster that has no limit. */
-    public static final Memory UNLIMITED = new Memory(0, Room.NO_LIMIT, Room.NO_LIMIT, false);
+    public static final Memory UNLIMITED = new Memory(0, 1L << 60, 1L << 60, false);
 
     /**
      * The largest command that the smallest member can hold, in the several copies that it takes.

@@ -1,8 +1,25 @@
 package dev.curia.replication.node;
 
-import dev.curia.replication.caesar.Ids;
+import dev.curia.replication.apply.Applier;
+import dev.curia.replication.audit.Audits;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.epoch.EpochRun;
+import dev.curia.replication.epoch.Lifecycle;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.Version;
+import dev.curia.replication.members.Founding;
+import dev.curia.replication.members.Membership;
+import dev.curia.replication.model.Capacity;
+import dev.curia.replication.model.Epoch;
+import dev.curia.replication.model.Member;
+import dev.curia.replication.peers.Peer;
+import dev.curia.replication.peers.Peers;
+import dev.curia.replication.peers.SecondCluster;
+import dev.curia.replication.peers.WitnessWatch;
+import dev.curia.replication.platform.Context;
+import dev.curia.replication.platform.Event;
+import dev.curia.replication.requests.Proposals;
+import dev.curia.replication.requests.Share;
 import dev.curia.replication.store.Moment;
 import java.util.HashSet;
 import java.util.List;
@@ -87,7 +104,7 @@ final class Health {
   void tick() {
     long now = context.nowMicros();
     EpochRun run = lifecycle.run();
-    if (run != null && hasQuorum() && !membership.isArming(run)) {
+    if (run != null && hasQuorum() && !membership.awaitsWitness(run)) {
       servingUntilMicros = now + SERVING_GRACE_MICROS;
     }
     watchMemory(now);
@@ -175,7 +192,9 @@ final class Health {
     if (epoch.witness() != 0 && (store > 0 ? store != epoch.witness() : !witness.isConfigured())) {
       context.warn(
           "this replica lacks the cluster's witness, so it cannot go on alone until both have the same");
-    } else if (epoch.members().size() == 2 && !membership.isArming(run) && epoch.witness() == 0) {
+    } else if (epoch.members().size() == 2
+        && !membership.awaitsWitness(run)
+        && epoch.witness() == 0) {
       context.warn(NO_WITNESS);
     }
   }
@@ -238,7 +257,10 @@ final class Health {
         run == null ? Version.UNKNOWN : run.epoch.version(),
         witnessTrouble,
         audits.hasDiverged(),
-        memory());
+        memory(),
+        applier.image().sessions().size(),
+        applier.image().timers().size(),
+        run != null && run.caesar.timing().isWan());
   }
 
   private Status.Member describe(Member member, List<String> names, @Nullable EpochRun run) {
@@ -270,9 +292,9 @@ final class Health {
         peer.isReachable(),
         peer.distanceMicros(),
         current,
-        peer.greeting == null ? "" : peer.greeting.announcement(),
+        peer.info == null ? "" : peer.info.announcement(),
         peer.hasReading() ? clockError(run, peer.wallMicros(context.nowMicros())) : 0,
-        peer.greeting == null ? Status.Figures.NONE : peer.greeting.figures(),
+        peer.info == null ? Status.Figures.NONE : peer.info.figures(),
         peer.supports());
   }
 }

@@ -1,7 +1,24 @@
 package dev.curia.replication.node;
 
-import dev.curia.replication.caesar.Ids;
+import dev.curia.replication.audit.Audits;
 import dev.curia.replication.caesar.Quorums;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.checkpoint.Checkpoints;
+import dev.curia.replication.epoch.EpochRun;
+import dev.curia.replication.epoch.Lifecycle;
+import dev.curia.replication.journal.Journal;
+import dev.curia.replication.members.Arbiter;
+import dev.curia.replication.members.Founding;
+import dev.curia.replication.model.Epoch;
+import dev.curia.replication.model.LogMark;
+import dev.curia.replication.model.Member;
+import dev.curia.replication.peers.Outbox;
+import dev.curia.replication.peers.Pace;
+import dev.curia.replication.peers.Peer;
+import dev.curia.replication.peers.Peers;
+import dev.curia.replication.peers.WitnessWatch;
+import dev.curia.replication.platform.Context;
+import dev.curia.replication.wire.PeerMessage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -9,7 +26,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Tells every peer, many times a second, that this replica lives and where it stands. */
+/** Tells every peer, many times a second, that this replica is alive and where it stands. */
 final class Heartbeats {
   private static final long GREETING_MICROS = 250_000;
 
@@ -27,9 +44,9 @@ final class Heartbeats {
 
   private Set<String> contacts = Set.of();
   private long contactsEpoch = Long.MIN_VALUE;
-  private long nextGreetingMicros;
+  private long nextInfoMicros;
   private long greetedWitness;
-  private Signal.Digest greetedDigest = Signal.Digest.NONE;
+  private PeerMessage.Digest greetedDigest = PeerMessage.Digest.NONE;
   private long toldClose = Ids.NONE;
   private boolean resting;
   private long beatMicros;
@@ -77,12 +94,9 @@ final class Heartbeats {
     EpochRun run = lifecycle.run();
     long now = context.nowMicros();
     boolean greet =
-        run == null
-            || hasNews()
-            || now >= nextGreetingMicros
-            || greetedWitness != witness.storeId();
+        run == null || hasNews() || now >= nextInfoMicros || greetedWitness != witness.storeId();
     if (greet) {
-      nextGreetingMicros = now + GREETING_MICROS;
+      nextInfoMicros = now + GREETING_MICROS;
       greetedWitness = witness.storeId();
       greetedDigest = audits.latest();
       toldClose = lifecycle.boundClose();
@@ -123,14 +137,14 @@ final class Heartbeats {
 
   private void sendHeartbeat(Peer peer, @Nullable EpochRun run) {
     LogMark heard = journal.peerMarks().of(peer.identity);
-    outbox.sendUrgently(peer.name, peer.heartbeat(context, standing(run), heard));
+    outbox.sendUrgently(peer.name, peer.heartbeat(context, epochStatus(run), heard));
   }
 
   private void beat(Peer peer, @Nullable EpochRun run, boolean greet) {
 
     if (greet) {
       peer.greeted = true;
-      outbox.sendUrgently(peer.name, greeting(peer, run));
+      outbox.sendUrgently(peer.name, info(peer, run));
     }
     sendHeartbeat(peer, run);
     if (run == null || !lifecycle.isLive()) {
@@ -138,26 +152,26 @@ final class Heartbeats {
     }
     // It keeps its place in the queue, or peers would recover the batches that it passed.
     if (run.quorums.voting() && !run.isStopped()) {
-      outbox.send(peer.name, new Signal.Ordering(run.number(), run.caesar.progress()));
+      outbox.send(peer.name, new PeerMessage.Ordering(run.number(), run.caesar.progress()));
     }
     // Until a majority holds the epoch's start, a removed replica may have the only other copy.
     if (greet && isLeftBehind(peer, run.epoch) && run.isEstablished()) {
       boolean replaced = run.epoch.named(peer.name) != null;
-      outbox.send(peer.name, new Signal.Dismissal(peer.identity, replaced));
+      outbox.send(peer.name, new PeerMessage.Dismissal(peer.identity, replaced));
     }
   }
 
   /** One that was removed while it was only invited, and out of reach, has no retired identity. */
   private static boolean isLeftBehind(Peer peer, Epoch epoch) {
-    long itsEpoch = peer.standing.epoch();
+    long itsEpoch = peer.epochStatus.epoch();
     return epoch.retired().contains(peer.identity)
         || (itsEpoch >= 0 && itsEpoch < epoch.number() && epoch.named(peer.name) == null);
   }
 
-  private Signal.Greeting greeting(Peer peer, @Nullable EpochRun run) {
-    return new Signal.Greeting(
+  private PeerMessage.PeerInfo info(Peer peer, @Nullable EpochRun run) {
+    return new PeerMessage.PeerInfo(
         context.listed(),
-        founding.roster(),
+        founding.founders(),
         founding.origin(),
         witness.storeId(),
         run != null && run.epoch.welcomes(peer.name, peer.identity),
@@ -170,10 +184,10 @@ final class Heartbeats {
         context.settings().capacity());
   }
 
-  private Signal.Standing standing(@Nullable EpochRun run) {
+  private PeerMessage.EpochStatus epochStatus(@Nullable EpochRun run) {
     return run == null
-        ? Signal.Standing.BLANK
-        : new Signal.Standing(
+        ? PeerMessage.EpochStatus.BLANK
+        : new PeerMessage.EpochStatus(
             run.number(),
             run.epoch.openedBy(),
             checkpoints.durableEpoch(),
@@ -184,19 +198,19 @@ final class Heartbeats {
             arbiter.hasConceded(run));
   }
 
-  void onHeartbeat(Peer peer, Signal.Heartbeat beat) {
-    peer.onHeartbeat(beat, context.life(), context.nowMicros());
+  void onHeartbeat(Peer peer, PeerMessage.Heartbeat beat) {
+    peer.onHeartbeat(beat, context.incarnation(), context.nowMicros());
     EpochRun run = lifecycle.run();
     int index = run == null ? Quorums.FOLLOWER : run.epoch.indexOf(peer.identity);
     if (run == null || index == Quorums.FOLLOWER || run.isStopped()) {
       return;
     }
 
-    if (peer.standing.closing() != Ids.NONE && lifecycle.isLive()) {
+    if (peer.epochStatus.closing() != Ids.NONE && lifecycle.isLive()) {
       arbiter.tick();
     }
-    if (peer.standing.follows(run.number()) && !run.isStopped() && lifecycle.isLive()) {
-      run.caesar.onClosedAt(index, peer.standing.openedBy());
+    if (peer.epochStatus.follows(run.number()) && !run.isStopped() && lifecycle.isLive()) {
+      run.caesar.onClosedAt(index, peer.epochStatus.openedBy());
     }
   }
 

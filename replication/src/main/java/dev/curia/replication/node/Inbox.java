@@ -1,9 +1,27 @@
 package dev.curia.replication.node;
 
-import dev.curia.replication.caesar.Message;
+import dev.curia.replication.audit.Audits;
 import dev.curia.replication.caesar.Quorums;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.checkpoint.Checkpoints;
+import dev.curia.replication.checkpoint.SnapshotSource;
+import dev.curia.replication.epoch.EpochRun;
+import dev.curia.replication.epoch.Lifecycle;
+import dev.curia.replication.execution.EpochChanges;
+import dev.curia.replication.execution.SnapshotReceiver;
+import dev.curia.replication.journal.Journal;
+import dev.curia.replication.members.Membership;
+import dev.curia.replication.model.Epoch;
+import dev.curia.replication.peers.Outbox;
+import dev.curia.replication.peers.Peer;
+import dev.curia.replication.peers.Peers;
+import dev.curia.replication.peers.RollCall;
+import dev.curia.replication.peers.SecondCluster;
+import dev.curia.replication.platform.Context;
+import dev.curia.replication.wire.Frame;
+import dev.curia.replication.wire.PeerMessage;
 
-/** Checks who sent each frame, and hands its signals to the parts that they are for. */
+/** Checks who sent each frame, and hands its messages to the parts that they are for. */
 final class Inbox {
   private final Context context;
   private final Lifecycle lifecycle;
@@ -13,7 +31,7 @@ final class Inbox {
   private final SecondCluster secondCluster;
   private final Checkpoints checkpoints;
   private final Audits audits;
-  private final Epochs<?> epochs;
+  private final EpochChanges<?> epochs;
   private final Heartbeats heartbeats;
   private final Membership membership;
   private final RollCall rollCall;
@@ -29,7 +47,7 @@ final class Inbox {
       SecondCluster secondCluster,
       Checkpoints checkpoints,
       Audits audits,
-      Epochs<?> epochs,
+      EpochChanges<?> epochs,
       Heartbeats heartbeats,
       Membership membership,
       RollCall rollCall,
@@ -61,34 +79,35 @@ final class Inbox {
     }
     Peer peer = peers.heardFrom(from, frame);
     boolean remembers = frame.version() == 1 || journal.peerMarks().admit(frame.sender());
-    for (Signal signal : frame.signals()) {
-      if (signal instanceof Signal.Heartbeat beat) {
+    for (PeerMessage message : frame.messages()) {
+      if (message instanceof PeerMessage.Heartbeat beat) {
         rollCall.check(peer, beat.heard());
         heartbeats.onHeartbeat(peer, beat);
-      } else if (signal instanceof Signal.Greeting greeting) {
-        peer.greeting = greeting;
-        audits.heard(peer, greeting.digest());
-      } else if (signal instanceof Signal.Dismissal gone && gone.identity() == context.identity()) {
+      } else if (message instanceof PeerMessage.PeerInfo info) {
+        peer.info = info;
+        audits.heard(peer, info.digest());
+      } else if (message instanceof PeerMessage.Dismissal gone
+          && gone.identity() == context.identity()) {
         membership.dismiss(gone.replaced());
-      } else if (signal instanceof Signal.Ordering ordering && showsAmnesia(ordering)) {
+      } else if (message instanceof PeerMessage.Ordering ordering && showsAmnesia(ordering)) {
         rollCall.accuse(peer);
       } else if (remembers && lifecycle.isLive() && rollCall.accuser() == null) {
-        onSignal(peer, signal);
+        onMessage(peer, message);
       }
     }
   }
 
   private void onStranger(Epoch own, String from, Frame frame) {
     context.warn(from + " belongs to another cluster, and is ignored; check the addresses");
-    for (Signal signal : frame.signals()) {
-      if (signal instanceof Signal.Greeting greeting) {
-        secondCluster.onStranger(own, from, greeting);
+    for (PeerMessage message : frame.messages()) {
+      if (message instanceof PeerMessage.PeerInfo info) {
+        secondCluster.onStranger(own, from, info);
       }
     }
   }
 
   /** Ids spread from peer to peer, so even one that never heard this replica may know of them. */
-  private boolean showsAmnesia(Signal.Ordering ordering) {
+  private boolean showsAmnesia(PeerMessage.Ordering ordering) {
     EpochRun run = lifecycle.run();
     return ordering.message() instanceof Message.Progress progress
         && run != null
@@ -96,16 +115,16 @@ final class Inbox {
         && run.caesar.showsAmnesia(progress);
   }
 
-  private void onSignal(Peer peer, Signal signal) {
+  private void onMessage(Peer peer, PeerMessage message) {
     EpochRun run = lifecycle.run();
     peer.received();
-    if (signal instanceof Signal.Ordering ordering) {
+    if (message instanceof PeerMessage.Ordering ordering) {
       onOrdering(peer, ordering.epoch(), ordering.message());
-    } else if (signal instanceof Signal.Join join) {
+    } else if (message instanceof PeerMessage.Join join) {
       membership.onJoin(peer, join);
-    } else if (signal instanceof Signal.SnapshotPiece piece) {
+    } else if (message instanceof PeerMessage.SnapshotPiece piece) {
       receiver.onPiece(peer, piece);
-    } else if (signal instanceof Signal.SnapshotRequest request
+    } else if (message instanceof PeerMessage.SnapshotRequest request
         && run != null
         && run.epoch.welcomes(peer.name, peer.identity)) {
       checkpoints.hold();

@@ -1,23 +1,41 @@
 package dev.curia.replication.node;
 
+import dev.curia.replication.checkpoint.CheckpointFile;
+import dev.curia.replication.directory.Meta;
+import dev.curia.replication.directory.Rebuild;
+import dev.curia.replication.epoch.EpochRun;
+import dev.curia.replication.epoch.Lifecycle;
+import dev.curia.replication.journal.Journal;
 import dev.curia.replication.log.DamageException;
 import dev.curia.replication.log.LogFiles;
 import dev.curia.replication.log.Volume;
-import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.MalformedException;
-import dev.curia.replication.machine.ReplicaLoop;
 import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.UnavailableException;
 import dev.curia.replication.machine.Verification;
+import dev.curia.replication.model.Epoch;
+import dev.curia.replication.model.Program;
+import dev.curia.replication.model.Settings;
+import dev.curia.replication.peers.Peer;
+import dev.curia.replication.platform.Answers;
+import dev.curia.replication.platform.Context;
+import dev.curia.replication.platform.Event;
+import dev.curia.replication.platform.Platform;
+import dev.curia.replication.platform.Tenure;
+import dev.curia.replication.requests.Request;
+import dev.curia.replication.server.Completion;
+import dev.curia.replication.server.ReplicaLoop;
 import dev.curia.replication.store.Moment;
+import dev.curia.replication.wire.Frame;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -138,7 +156,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
       Epoch epoch = roles.lifecycle.epoch();
       // The members that an old copy knows may be long out of date.
       if (epoch != null
-          && accuser.standing.epoch() <= epoch.number()
+          && accuser.epochStatus.epoch() <= epoch.number()
           && !Rebuild.isPossible(roles.context, epoch)) {
         throw Context.stop(cause + ", and the others have no quorum to rebuild it");
       }
@@ -202,7 +220,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
     roles.context.warn(text);
   }
 
-  /** A part of a long frame has come, which shows that its sender lives. */
+  /** A part of a long frame has come, which shows that its sender is alive. */
   public void hearing(String from) {
     Peer peer = roles.peers.named(from);
     if (peer != null && peer.isConnected()) {
@@ -247,31 +265,57 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
     submit(Request.of(program, command), completion);
   }
 
-  /** Orders and runs a request. The completion hears of each of its items. */
+  /** Orders and runs a request of one item. */
   public void submit(Request request, Completion<R> completion) {
+    submit(request, item -> completion);
+  }
+
+  /** Orders and runs a request. Each item has its own completion, by its index. */
+  public void submit(Request request, IntFunction<Completion<R>> completions) {
     String refusal = refusal();
     if (refusal == null) {
-      roles.proposals.submit(request, completion);
+      roles.proposals.submit(request, completions);
     } else {
-      roles.proposals.refuse(request, completion, refusal);
+      roles.proposals.refuse(request, completions, new UnavailableException(refusal));
     }
   }
 
   @Override
   public <T> void read(Key key, Function<StateView<V>, T> query, Completion<T> completion) {
+    read(Keys.reading(key), query, completion);
+  }
+
+  /** Runs the query on the latest values of the keys. */
+  public <T> void read(Keys keys, Function<StateView<V>, T> query, Completion<T> completion) {
     if (admits(completion)) {
-      roles.queries.add(key, query, completion);
+      roles.queries.add(keys, query, completion);
     }
+  }
+
+  /** Runs the query at once on this replica's own state, unless it has none. */
+  public <T> void readLocal(Function<StateView<V>, T> query, Completion<T> completion) {
+    if (roles.lifecycle.run() == null || roles.lifecycle.isInstalling()) {
+      refuse(completion, roles.health.whyUnavailable());
+    } else if (admits(completion)) {
+      roles.queries.answerLocally(query, completion, localTime());
+    }
+  }
+
+  /** When the first timer is due by the cluster's clocks, or the greatest number if none is set. */
+  public long nextTimerMicros() {
+    return roles.applier.image().timers().earliestMicros();
   }
 
   @Override
   public <T> T peek(Function<StateView<V>, T> query) {
+    return query.apply(roles.applier.view(Keys.all(), localTime()));
+  }
+
+  /** While the time cannot be told, none has surely passed. */
+  private Moment localTime() {
     EpochRun run = roles.lifecycle.run();
     Moment time = run == null ? null : run.time();
-    if (time == null) {
-      time = new Moment(0, 0, run == null ? 1 : run.epoch.version().machine());
-    }
-    return query.apply(roles.applier.view(Keys.all(), time));
+    return time != null ? time : new Moment(0, 0, run == null ? 1 : run.epoch.version().machine());
   }
 
   @Override

@@ -1,11 +1,24 @@
 package dev.curia.replication.node;
 
-import dev.curia.replication.caesar.Horizon;
+import dev.curia.replication.caesar.model.Horizon;
+import dev.curia.replication.directory.Meta;
+import dev.curia.replication.epoch.EpochRun;
+import dev.curia.replication.image.ImageWriter;
 import dev.curia.replication.log.DamageException;
 import dev.curia.replication.log.Volume;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.Version;
+import dev.curia.replication.model.Baseline;
+import dev.curia.replication.model.Capacity;
+import dev.curia.replication.model.Checkpoint;
+import dev.curia.replication.model.CommandName;
+import dev.curia.replication.model.Epoch;
+import dev.curia.replication.model.Limits;
+import dev.curia.replication.model.Program;
+import dev.curia.replication.model.Settings;
+import dev.curia.replication.platform.Context;
+import dev.curia.replication.platform.Platform;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayDeque;
@@ -40,6 +53,7 @@ public final class OfflineBackup {
         new Settings(
             meta.name(),
             new TreeMap<>(),
+            0,
             0,
             "",
             Limits.forHeap(capacity.heapBytes()),

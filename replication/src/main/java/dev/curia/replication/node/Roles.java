@@ -1,8 +1,47 @@
 package dev.curia.replication.node;
 
+import dev.curia.replication.apply.Applier;
+import dev.curia.replication.apply.ChangeFeed;
+import dev.curia.replication.audit.Audits;
 import dev.curia.replication.caesar.Timing;
+import dev.curia.replication.change.Gap;
+import dev.curia.replication.checkpoint.Checkpoints;
+import dev.curia.replication.checkpoint.DraftFile;
+import dev.curia.replication.checkpoint.SnapshotSource;
+import dev.curia.replication.checkpoint.StopImage;
+import dev.curia.replication.directory.Backups;
+import dev.curia.replication.directory.Meta;
+import dev.curia.replication.epoch.EpochRun;
+import dev.curia.replication.epoch.Lifecycle;
+import dev.curia.replication.execution.BatchRunner;
+import dev.curia.replication.execution.EpochChanges;
+import dev.curia.replication.execution.Execution;
+import dev.curia.replication.execution.SnapshotReceiver;
+import dev.curia.replication.execution.Startup;
+import dev.curia.replication.journal.Journal;
 import dev.curia.replication.machine.UnknownOutcomeException;
+import dev.curia.replication.members.Arbiter;
+import dev.curia.replication.members.Founding;
+import dev.curia.replication.members.Membership;
+import dev.curia.replication.model.Checkpoint;
+import dev.curia.replication.model.Epoch;
+import dev.curia.replication.model.Program;
+import dev.curia.replication.peers.Outbox;
+import dev.curia.replication.peers.Pace;
+import dev.curia.replication.peers.Peer;
+import dev.curia.replication.peers.Peers;
+import dev.curia.replication.peers.RollCall;
+import dev.curia.replication.peers.SecondCluster;
+import dev.curia.replication.peers.WitnessWatch;
+import dev.curia.replication.platform.Answers;
+import dev.curia.replication.platform.Context;
+import dev.curia.replication.platform.Event;
+import dev.curia.replication.requests.Deadlines;
+import dev.curia.replication.requests.Proposals;
+import dev.curia.replication.requests.Queries;
+import dev.curia.replication.requests.Share;
 import java.io.IOException;
+import java.util.Objects;
 
 /** The parts of a node under one identity, and the order in which they act in a turn. */
 final class Roles<C, V, R> {
@@ -17,6 +56,7 @@ final class Roles<C, V, R> {
   final Answers answers;
   final Journal journal;
   final Peers peers;
+  final ChangeFeed feed;
   final Applier<C, V, R> applier;
   final Proposals<R> proposals;
   final Queries<V> queries;
@@ -34,11 +74,12 @@ final class Roles<C, V, R> {
   final Inbox inbox;
   private final Outbox outbox;
   private final WitnessWatch witness;
-  private final Epochs<V> epochs;
+  private final EpochChanges<V> epochs;
   private final Arbiter arbiter;
   private final Heartbeats heartbeats;
   private final SnapshotSource source;
   private final Pace pace;
+  private final Deadlines<R> deadlines;
   private boolean wasPaused;
   private boolean hasMoreWork;
 
@@ -53,10 +94,12 @@ final class Roles<C, V, R> {
     rollCall = new RollCall(context, peers, journal);
     pace = new Pace(context.nowMicros());
 
-    applier = new Applier<>(context, program, answers);
+    feed = new ChangeFeed(context, lifecycle, journal);
+    applier = new Applier<>(context, program, answers, feed);
     Share share = new Share(context, peers, applier.quota);
     proposals = new Proposals<>(context, answers, share);
-    queries = new Queries<>(context, applier, answers);
+    queries = new Queries<>(context, applier, proposals, answers);
+    deadlines = new Deadlines<>(context, program, applier, proposals);
 
     DraftFile draftFile = new DraftFile(context);
     checkpoints = new Checkpoints(context, journal, applier, proposals, answers, draftFile);
@@ -68,7 +111,7 @@ final class Roles<C, V, R> {
         new BatchRunner<>(
             context, lifecycle, applier, proposals, share, checkpoints, audits, answers);
     epochs =
-        new Epochs<>(
+        new EpochChanges<>(
             context,
             lifecycle,
             journal,
@@ -96,7 +139,7 @@ final class Roles<C, V, R> {
             applier,
             checkpoints,
             meta,
-            first -> epochs.install(first, applier.image()));
+            this::enterFirstEpoch);
     arbiter = new Arbiter(context, lifecycle, journal, proposals, witness, epochs::obey);
     membership =
         new Membership(context, lifecycle, peers, outbox, witness, proposals, arbiter, answers);
@@ -113,7 +156,8 @@ final class Roles<C, V, R> {
             audits,
             founding,
             epochs,
-            execution);
+            execution,
+            feed);
     health =
         new Health(
             context,
@@ -159,8 +203,16 @@ final class Roles<C, V, R> {
     applier.quota.onPulse(heartbeats::pulse);
   }
 
+  private void enterFirstEpoch(Checkpoint first) {
+    if (first.epoch().origin() != 0) {
+      feed.missed(Gap.START);
+    }
+    epochs.install(first, applier.image());
+  }
+
   /** Reads the checkpoint and replays the log. */
   void load() throws IOException {
+    feed.missed(Gap.START);
     journal.open(startup.loadState(), startup);
     context.platform().volume().delete(Backups.SEED);
     context.report(
@@ -208,6 +260,10 @@ final class Roles<C, V, R> {
     checkpoints.advance();
     audits.advance();
     receiver.endTurn();
+    if (lifecycle.isLive() && lifecycle.isRunning()) {
+      deadlines.endTurn(Objects.requireNonNull(lifecycle.run()));
+    }
+    feed.flush();
     offerAndFlush();
     hasMoreWork |= answerReads() || (wasHeldBack && !runner.isHeldBack());
   }
@@ -223,13 +279,13 @@ final class Roles<C, V, R> {
 
   private void offerAndFlush() {
     EpochRun run = lifecycle.run();
-    boolean hasProposals = proposals.hasUnproposed();
-    if (run != null && (hasProposals || queries.hasUnasked()) && health.hasQuorum()) {
-      // A batch that waits for a stalled disk here holds up every replica's conflicting ones.
-      if (hasProposals && journal.stallMicros() < Timing.MIN_SUSPICION_MICROS) {
-        proposals.propose(run, membership.isArming(run), () -> membership.versionIsRising(run));
-      }
+    if (run != null && (proposals.hasUnproposed() || queries.hasUnasked()) && health.hasQuorum()) {
       queries.ask(run);
+      // A batch that waits for a stalled disk here holds up every replica's conflicting ones.
+      if (proposals.hasUnproposed() && journal.stallMicros() < Timing.MIN_SUSPICION_MICROS) {
+        proposals.propose(
+            run, membership.awaitsWitness(run), () -> membership.versionIsRising(run));
+      }
     }
     outbox.flush();
     journal.flush();
@@ -255,6 +311,9 @@ final class Roles<C, V, R> {
       takePart();
     }
     health.tick();
+    if (!health.isServing()) {
+      deadlines.noteOutage();
+    }
     heartbeats.beat(pace.isResting());
     if (!wasPaused && !isIdle()) {
       long wait = context.settings().quorumWaitMicros();

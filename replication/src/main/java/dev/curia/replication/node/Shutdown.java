@@ -1,7 +1,10 @@
 package dev.curia.replication.node;
 
+import dev.curia.replication.epoch.EpochRun;
+import dev.curia.replication.epoch.Lifecycle;
+
 /**
- * A clean stop: the log is synced and marked so, and the state is written as a {@link StopImage}.
+ * A clean stop: the log is synced and marked so, and the state is written as a {@code StopImage}.
  */
 final class Shutdown {
   /** A disk that finishes nothing in this time is left as a crash would leave it. */
@@ -30,6 +33,7 @@ final class Shutdown {
     // Before the roll call has ended, a longer log would only hide what it has forgotten.
     isSynced = run == null || !roles.lifecycle.isLive();
     if (!isSynced) {
+      roles.feed.flush();
       roles.journal.markEnd(() -> isSynced = true);
     }
     roles.lifecycle.advanceTo(Lifecycle.Stage.SHUTTING_DOWN);

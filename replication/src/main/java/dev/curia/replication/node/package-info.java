@@ -1,4 +1,7 @@
-/** One whole replica as a deterministic program, which the host and the simulator both drive. */
+/**
+ * Joins a replica's parts into one deterministic program, which the host and the simulator both
+ * drive.
+ */
 @NullMarked
 package dev.curia.replication.node;
 

@@ -1,10 +1,12 @@
 package dev.curia.replication.store;
 
-import dev.curia.replication.machine.Controls;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
-import dev.curia.replication.machine.Room;
+import dev.curia.replication.machine.Page;
+import dev.curia.replication.machine.Range;
 import dev.curia.replication.machine.State;
+import dev.curia.replication.server.Controls;
+import dev.curia.replication.server.Room;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * One command's or query's use of the store: held to the keys that it declared, and able to take
  * back its puts and removes.
  */
-public final class Access<V> implements State<V>, Controls {
+public final class Access<V> implements State<V>, Controls<V> {
   private static final int USES_PER_PULSE = 1024;
 
   private final Store<V> store;
@@ -25,6 +27,7 @@ public final class Access<V> implements State<V>, Controls {
   private final long nonce;
   private final boolean resultWanted;
   private final Meter meter;
+  private final TimerEdits scheduler;
   private int uses;
 
   /** What takes back each change, oldest first. */
@@ -33,9 +36,21 @@ public final class Access<V> implements State<V>, Controls {
   /** How many of those came before the last clear ended. */
   private int cleared;
 
-  /** Access for a command. */
+  /** Access for a command that sets no timer. */
   public Access(
       Store<V> store, Keys keys, Moment moment, long nonce, boolean resultWanted, Meter meter) {
+    this(store, keys, moment, nonce, resultWanted, meter, TimerEdits.NONE);
+  }
+
+  Access(
+      Store<V> store,
+      Keys keys,
+      Moment moment,
+      long nonce,
+      boolean resultWanted,
+      Meter meter,
+      TimerEdits scheduler) {
+    this.scheduler = scheduler;
     this.meter = meter;
     this.store = store;
     this.keys = keys;
@@ -68,11 +83,6 @@ public final class Access<V> implements State<V>, Controls {
       undoes.clear();
       cleared = 0;
     }
-  }
-
-  @Override
-  public Controls controls() {
-    return this;
   }
 
   @Override
@@ -136,6 +146,27 @@ public final class Access<V> implements State<V>, Controls {
   public long size() {
     requireAll("size");
     return store.size();
+  }
+
+  @Override
+  public void schedule(Key key, long atMicros, Object command) {
+    scheduler.schedule(writable(key), atMicros, Objects.requireNonNull(command, "command"));
+  }
+
+  @Override
+  public boolean cancel(Key key) {
+    return scheduler.cancel(writable(key));
+  }
+
+  @Override
+  public Page<V> scan(Range range, int limit) {
+    if (limit < 1) {
+      throw new IllegalArgumentException("a page needs a limit of at least 1, not " + limit);
+    } else if (!keys.mayRead(range)) {
+      throw new IllegalStateException("the range " + range + " was not declared");
+    }
+    meter.pulse();
+    return store.scan(range, limit, meter::pulse);
   }
 
   @Override

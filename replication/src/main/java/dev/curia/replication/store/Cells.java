@@ -3,12 +3,13 @@ package dev.curia.replication.store;
 import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
-import dev.curia.replication.machine.LiveCodec;
-import dev.curia.replication.machine.Room;
+import dev.curia.replication.server.LiveCodec;
+import dev.curia.replication.server.Room;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Cells<V> implements LiveCodec<Object> {
   private final Codec<V> codec;
   private final boolean normalizes;
+  private final UnaryOperator<byte[]> mask;
 
   /**
    * A value as an object.
@@ -27,10 +29,19 @@ final class Cells<V> implements LiveCodec<Object> {
    */
   record Live(Object value, int length, Supplier<String> author) {}
 
-  /** With normalizing, an object is encoded as it would be after a restart. */
-  Cells(Codec<V> codec, boolean normalizes) {
+  Cells(Codec<V> codec) {
+    this(codec, false, UnaryOperator.identity());
+  }
+
+  private Cells(Codec<V> codec, boolean normalizes, UnaryOperator<byte[]> mask) {
     this.codec = codec;
     this.normalizes = normalizes && !codec.isLossless();
+    this.mask = mask;
+  }
+
+  /** For a digest: an object is encoded as it would be after a restart, and bytes are masked. */
+  Cells<V> compared(UnaryOperator<byte[]> mask) {
+    return new Cells<>(codec, true, mask);
   }
 
   static int length(Object cell) {
@@ -60,7 +71,7 @@ final class Cells<V> implements LiveCodec<Object> {
 
   byte[] bytes(Object cell) {
     if (!(cell instanceof Live live)) {
-      return (byte[]) cell;
+      return mask.apply((byte[]) cell);
     }
     try {
       byte[] bytes = encoded(value(live));

@@ -1,8 +1,8 @@
 package dev.curia.replication.store;
 
 import dev.curia.replication.machine.Encoder;
-import dev.curia.replication.machine.LiveCodec;
-import dev.curia.replication.machine.Room;
+import dev.curia.replication.server.LiveCodec;
+import dev.curia.replication.server.Room;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;

@@ -2,12 +2,15 @@ package dev.curia.replication.store;
 
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.Page;
+import dev.curia.replication.machine.Range;
 import dev.curia.replication.machine.State;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
-import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Those that it puts or edits are encoded when the command ends, since it may go on changing them
  * until then.
  */
-final class EncodedState<V> implements State<V>, Transaction<V> {
+final class EncodedState<V> implements State<V>, TableEdits<V> {
   /** An edited value up to this length is encoded again after each command. */
   private static final int SMALL_BYTES = 1024;
 
@@ -32,6 +35,11 @@ final class EncodedState<V> implements State<V>, Transaction<V> {
   private final long bytesBefore;
   private final List<Touch> touches = new ArrayList<>(2);
   private boolean hasEditedInPlace;
+
+  /** If someone watches: each key that is changed so far, and whether it had a value. */
+  private final @Nullable Map<Key, Boolean> changed;
+
+  private boolean isCleared;
 
   /** A value that the command has in hand. */
   private static final class Touch {
@@ -61,6 +69,7 @@ final class EncodedState<V> implements State<V>, Transaction<V> {
     this.access = access;
     this.terms = terms;
     this.bytesBefore = store.bytes();
+    this.changed = terms.isWatched() ? new LinkedHashMap<>() : null;
   }
 
   @Override
@@ -82,12 +91,46 @@ final class EncodedState<V> implements State<V>, Transaction<V> {
     Cells.Live cell = new Cells.Live(Objects.requireNonNull(value, "value"), 0, terms.name());
     Object old = access.put(key, cell);
     touches.add(new Touch(key, cell, old, false));
+    noteChange(key, old);
     return valueOf(old);
   }
 
   @Override
   public @Nullable V remove(Key key) {
-    return valueOf(access.remove(key));
+    Object old = access.remove(key);
+    noteChange(key, old);
+    return valueOf(old);
+  }
+
+  private void noteChange(Key key, @Nullable Object old) {
+    if (changed != null) {
+      changed.putIfAbsent(key.copy(), old != null);
+    }
+  }
+
+  @Override
+  public void reportChanges(Watcher watcher) {
+    if (isCleared) {
+      watcher.cleared();
+    }
+    Objects.requireNonNull(changed)
+        .forEach(
+            (key, existed) -> {
+              Object cell = store.get(key);
+              if (cell != null) {
+                // A short array is overwritten by the next command.
+                byte[] bytes = cells.bytes(cell);
+                watcher.changed(key, bytes.length <= Copy.EARLY_BYTES ? bytes.clone() : bytes);
+              } else if (existed) {
+                watcher.changed(key, null);
+              }
+            });
+  }
+
+  private void forgetChanges() {
+    if (changed != null) {
+      changed.clear();
+    }
   }
 
   @Override
@@ -104,6 +147,7 @@ final class EncodedState<V> implements State<V>, Transaction<V> {
     // Not through the access, since an edit outlasts a failure.
     store.put(key, cell);
     touches.add(new Touch(key, cell, old, true));
+    noteChange(key, old);
     return value;
   }
 
@@ -185,11 +229,20 @@ final class EncodedState<V> implements State<V>, Transaction<V> {
       }
     }
     touches.clear();
+    forgetChanges();
+    isCleared = false;
   }
 
   @Override
+  @SuppressWarnings("ReferenceEquality")
   public void fail() {
     access.undo();
+    forgetChanges();
+    for (Touch touch : touches) {
+      if (touch.isEdit && store.get(touch.key) == touch.cell) {
+        noteChange(touch.key, touch.before);
+      }
+    }
     try {
       commit(0);
     } catch (Exception unencodable) {
@@ -200,6 +253,8 @@ final class EncodedState<V> implements State<V>, Transaction<V> {
   @Override
   public void clear() {
     access.clear();
+    forgetChanges();
+    isCleared = true;
   }
 
   @Override
@@ -208,13 +263,28 @@ final class EncodedState<V> implements State<V>, Transaction<V> {
   }
 
   @Override
-  public long scan(long cursor, int count, BiConsumer<Key, V> visitor) {
-    return access.scan(cursor, count, (key, cell) -> visitor.accept(key, cells.value(cell)));
+  public void schedule(Key key, long atMicros, Object command) {
+    access.schedule(key, atMicros, command);
   }
 
   @Override
-  public void prefetch(int[] hashCodes, int count, ToIntFunction<V> probe) {
-    access.prefetch(hashCodes, count, Cells::length);
+  public boolean cancel(Key key) {
+    return access.cancel(key);
+  }
+
+  @Override
+  public Page<V> scan(Range range, int limit) {
+    Page<Object> page = access.scan(range, limit);
+    return new Page<>(
+        page.entries().stream()
+            .map(entry -> Map.entry(entry.getKey(), cells.value(entry.getValue())))
+            .toList(),
+        page.rest());
+  }
+
+  @Override
+  public long scan(long cursor, int count, BiConsumer<Key, V> visitor) {
+    return access.scan(cursor, count, (key, cell) -> visitor.accept(key, cells.value(cell)));
   }
 
   @Override
@@ -235,10 +305,5 @@ final class EncodedState<V> implements State<V>, Transaction<V> {
   @Override
   public long nonce() {
     return access.nonce();
-  }
-
-  @Override
-  public boolean resultWanted() {
-    return access.resultWanted();
   }
 }

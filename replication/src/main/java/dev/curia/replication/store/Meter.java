@@ -1,6 +1,6 @@
 package dev.curia.replication.store;
 
-import dev.curia.replication.machine.Room;
+import dev.curia.replication.server.Room;
 
 /** The part of {@link Controls} that is the replica's to answer. */
 public interface Meter {

@@ -2,7 +2,7 @@ package dev.curia.replication.store;
 
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Key;
-import dev.curia.replication.machine.LiveCodec;
+import dev.curia.replication.server.LiveCodec;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

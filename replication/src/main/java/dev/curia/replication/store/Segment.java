@@ -17,21 +17,21 @@ final class Segment<V> {
   private static final byte[] FIRST_KEY = {};
 
   private final int sharedBits;
-  private @Nullable Entry<V>[] chains = noChains(MIN_CHAINS);
+  private @Nullable TableEntry<V>[] chains = noChains(MIN_CHAINS);
   private int shift;
 
   /** The length of the chains, less one, without the cache miss of reading it. */
   private int mask = MIN_CHAINS - 1;
 
   private int size;
-  private @Nullable TreeSet<Entry<V>> tree;
+  private @Nullable TreeSet<TableEntry<V>> tree;
 
   Segment(int sharedBits) {
     this.sharedBits = sharedBits;
     this.shift = shiftFor(MIN_CHAINS);
   }
 
-  @Nullable Entry<V> chain(int hash) {
+  @Nullable TableEntry<V> chain(int hash) {
     return chains[indexOf(hash)];
   }
 
@@ -40,12 +40,12 @@ final class Segment<V> {
     return ((hash >>> shift) + 1) << shift;
   }
 
-  @Nullable Entry<V> find(Key key) {
+  @Nullable TableEntry<V> find(Key key) {
     if (tree != null) {
-      Entry<V> entry = tree.ceiling(probe(key.hashCode(), key.toBytes()));
+      TableEntry<V> entry = tree.ceiling(probe(key.hashCode(), key.toBytes()));
       return entry != null && entry.has(key) ? entry : null;
     }
-    Entry<V> entry = chain(key.hashCode());
+    TableEntry<V> entry = chain(key.hashCode());
     for (int steps = 0; entry != null && !entry.has(key); entry = entry.next) {
       if (++steps == LONG_CHAIN) {
         plantTree();
@@ -56,9 +56,9 @@ final class Segment<V> {
   }
 
   private void plantTree() {
-    TreeSet<Entry<V>> all = new TreeSet<>();
-    for (Entry<V> first : chains) {
-      for (Entry<V> entry = first; entry != null; entry = entry.next) {
+    TreeSet<TableEntry<V>> all = new TreeSet<>();
+    for (TableEntry<V> first : chains) {
+      for (TableEntry<V> entry = first; entry != null; entry = entry.next) {
         all.add(entry);
       }
     }
@@ -66,8 +66,8 @@ final class Segment<V> {
   }
 
   @SuppressWarnings("NullAway") // Only its place in the order is used.
-  private static <V> Entry<V> probe(int hash, byte[] key) {
-    return new Entry<>(hash, key, null, (char) 0, (char) 0);
+  private static <V> TableEntry<V> probe(int hash, byte[] key) {
+    return new TableEntry<>(hash, key, null, (char) 0, (char) 0);
   }
 
   boolean isCrowded() {
@@ -75,26 +75,26 @@ final class Segment<V> {
   }
 
   /** Where to start in the chain of this hash, so as to miss no entry with it or a later one. */
-  @Nullable Entry<V> chainFrom(int hash) {
+  @Nullable TableEntry<V> chainFrom(int hash) {
     return tree == null ? chain(hash) : inChainOf(hash, tree.ceiling(probe(hash, FIRST_KEY)));
   }
 
   /**
    * In a crowded segment, the first entry from this hash on that is after the given one, if any.
    */
-  @Nullable Entry<V> next(int hash, @Nullable Entry<V> last) {
-    TreeSet<Entry<V>> all = Objects.requireNonNull(tree);
+  @Nullable TableEntry<V> next(int hash, @Nullable TableEntry<V> last) {
+    TreeSet<TableEntry<V>> all = Objects.requireNonNull(tree);
     return last != null && last.hash == hash
         ? all.higher(last)
         : all.ceiling(probe(hash, FIRST_KEY));
   }
 
-  private @Nullable Entry<V> inChainOf(int hash, @Nullable Entry<V> entry) {
+  private @Nullable TableEntry<V> inChainOf(int hash, @Nullable TableEntry<V> entry) {
     return entry != null && indexOf(entry.hash) == indexOf(hash) ? entry : null;
   }
 
-  void insert(Key key, Entry<V> entry) {
-    Entry<V> before = lastBefore(key);
+  void insert(Key key, TableEntry<V> entry) {
+    TableEntry<V> before = lastBefore(key);
     entry.next = before == null ? chain(entry.hash) : before.next;
     link(before, entry.hash, entry);
     if (tree != null) {
@@ -105,8 +105,8 @@ final class Segment<V> {
     }
   }
 
-  @Nullable Entry<V> remove(Key key) {
-    Entry<V> entry = find(key);
+  @Nullable TableEntry<V> remove(Key key) {
+    TableEntry<V> entry = find(key);
     if (entry == null) {
       return null;
     }
@@ -121,18 +121,18 @@ final class Segment<V> {
     return entry;
   }
 
-  private @Nullable Entry<V> lastBefore(Key key) {
+  private @Nullable TableEntry<V> lastBefore(Key key) {
     if (tree != null) {
       return inChainOf(key.hashCode(), tree.lower(probe(key.hashCode(), key.toBytes())));
     }
-    Entry<V> before = null;
-    for (Entry<V> at = chain(key.hashCode()); at != null && at.isBefore(key); at = at.next) {
+    TableEntry<V> before = null;
+    for (TableEntry<V> at = chain(key.hashCode()); at != null && at.isBefore(key); at = at.next) {
       before = at;
     }
     return before;
   }
 
-  private void link(@Nullable Entry<V> before, int hash, @Nullable Entry<V> entry) {
+  private void link(@Nullable TableEntry<V> before, int hash, @Nullable TableEntry<V> entry) {
     if (before == null) {
       chains[indexOf(hash)] = entry;
     } else {
@@ -142,14 +142,14 @@ final class Segment<V> {
 
   /** The old chains, end to end, are in order, so each new chain is one stretch of them. */
   private void resize(int length) {
-    @Nullable Entry<V>[] old = chains;
+    @Nullable TableEntry<V>[] old = chains;
     chains = noChains(length);
     shift = shiftFor(length);
     mask = length - 1;
-    Entry<V> last = null;
-    for (Entry<V> first : old) {
-      for (Entry<V> entry = first; entry != null; ) {
-        Entry<V> next = entry.next;
+    TableEntry<V> last = null;
+    for (TableEntry<V> first : old) {
+      for (TableEntry<V> entry = first; entry != null; ) {
+        TableEntry<V> next = entry.next;
         entry.next = null;
         link(chain(entry.hash) == null ? null : last, entry.hash, entry);
         last = entry;
@@ -167,7 +167,7 @@ final class Segment<V> {
   }
 
   @SuppressWarnings("unchecked")
-  static <V> @Nullable Entry<V>[] noChains(int length) {
-    return (Entry<V>[]) new Entry<?>[length];
+  static <V> @Nullable TableEntry<V>[] noChains(int length) {
+    return (TableEntry<V>[]) new TableEntry<?>[length];
   }
 }

@@ -1,7 +1,12 @@
 package dev.curia.replication.store;
 
 import dev.curia.replication.machine.Key;
-import dev.curia.replication.machine.Room;
+import dev.curia.replication.machine.Page;
+import dev.curia.replication.machine.Range;
+import dev.curia.replication.server.Room;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
@@ -35,6 +40,9 @@ public final class Store<V> {
   /** Keeps the compiler from dropping the loads of a prefetch. */
   @SuppressWarnings("UnusedVariable")
   private int prefetchSink;
+
+  /** Null until a range is first scanned. */
+  private @Nullable KeyOrder<V> order;
 
   private @Nullable Snapshot copying;
   private @Nullable Snapshot digesting;
@@ -78,13 +86,13 @@ public final class Store<V> {
 
   /** The value of the key, or null. */
   public @Nullable V get(Key key) {
-    Entry<V> entry = find(key);
+    TableEntry<V> entry = find(key);
     return entry == null ? null : entry.value;
   }
 
   /** The value of the key, for changing in place. */
   public @Nullable V edit(Key key) {
-    Entry<V> entry = find(key);
+    TableEntry<V> entry = find(key);
     if (entry == null) {
       return null;
     }
@@ -97,7 +105,7 @@ public final class Store<V> {
    * not depend on each other, so their misses overlap, where one lookup after another's would not.
    */
   public void prefetch(int[] hashes, int count, ToIntFunction<V> probe) {
-    @Nullable Entry<V>[] prefetched = Segment.noChains(Math.min(count, PREFETCH_WINDOW));
+    @Nullable TableEntry<V>[] prefetched = Segment.noChains(Math.min(count, PREFETCH_WINDOW));
     for (int from = 0; from < count; from += prefetched.length) {
       int length = Math.min(prefetched.length, count - from);
       for (int i = 0; i < length; i++) {
@@ -106,19 +114,19 @@ public final class Store<V> {
       }
       int touched = 0;
       for (int i = 0; i < length; i++) {
-        Entry<V> entry = prefetched[i];
+        TableEntry<V> entry = prefetched[i];
         touched += entry == null ? 0 : entry.hash;
       }
       for (int i = 0; i < length; i++) {
-        Entry<V> entry = prefetched[i];
+        TableEntry<V> entry = prefetched[i];
         prefetched[i] = entry == null || entry.hash == hashes[from + i] ? entry : entry.next;
       }
       for (int i = 0; i < length; i++) {
-        Entry<V> entry = prefetched[i];
+        TableEntry<V> entry = prefetched[i];
         touched += entry == null ? 0 : lastByte(entry.key) + (entry.value instanceof Key ? 1 : 0);
       }
       for (int i = 0; i < length; i++) {
-        Entry<V> entry = prefetched[i];
+        TableEntry<V> entry = prefetched[i];
         touched += entry == null ? 0 : probe.applyAsInt(entry.value);
       }
       prefetchSink = touched;
@@ -131,7 +139,7 @@ public final class Store<V> {
 
   /** Stores the value and returns the one that it replaces. */
   public @Nullable V put(Key key, V value) {
-    Entry<V> entry = find(key);
+    TableEntry<V> entry = find(key);
     if (entry != null) {
       saveBeforeChange(entry);
       V old = entry.value;
@@ -147,7 +155,11 @@ public final class Store<V> {
       segment = new Segment<>(SEGMENT_BITS);
       segments[index] = segment;
     }
-    segment.insert(key, new Entry<>(key.hashCode(), key.toBytes(), value, copies, digests));
+    TableEntry<V> added = new TableEntry<>(key.hashCode(), key.toBytes(), value, copies, digests);
+    segment.insert(key, added);
+    if (order != null) {
+      order.add(added);
+    }
     size++;
     if (weigher != null) {
       bytes += keyBytes(key) + weigher.applyAsLong(value);
@@ -158,12 +170,15 @@ public final class Store<V> {
   /** Removes the key and returns its value. */
   public @Nullable V remove(Key key) {
     Segment<V> segment = segments[segmentOf(key.hashCode())];
-    Entry<V> entry = segment == null ? null : segment.remove(key);
+    TableEntry<V> entry = segment == null ? null : segment.remove(key);
     if (entry == null) {
       return null;
     }
     saveBeforeChange(entry);
     size--;
+    if (order != null) {
+      order.remove(entry);
+    }
     if (weigher != null) {
       bytes -= keyBytes(key) + weigher.applyAsLong(entry.value);
     }
@@ -178,20 +193,57 @@ public final class Store<V> {
     @Nullable Segment<V>[] oldSegments = segments;
     long oldSize = size;
     long oldBytes = bytes;
+    KeyOrder<V> oldOrder = order;
+    order = null;
     segments = noSegments();
     size = 0;
     bytes = 0;
     return () -> {
       segments = oldSegments;
+      order = oldOrder;
       size = oldSize;
       bytes = oldBytes;
     };
   }
 
+  /** The first entries of the range. The pulse is run now and then while the index is built. */
+  Page<V> scan(Range range, int limit, Runnable pulse) {
+    List<Map.Entry<Key, V>> entries = new ArrayList<>();
+    @Nullable Range[] rest = {null};
+    long[] pageBytes = {0};
+    order(pulse)
+        .visitFrom(
+            range.start().toBytes(),
+            entry -> {
+              Key key = Key.wrap(entry.key);
+              if (!range.contains(key)) {
+                return false;
+              } else if (entries.size() == limit || pageBytes[0] >= Page.MAX_BYTES) {
+                rest[0] = range.from(key);
+                return false;
+              }
+              pageBytes[0] +=
+                  key.length() + (weigher == null ? 0 : weigher.applyAsLong(entry.value));
+              return entries.add(Map.entry(key, entry.value));
+            });
+    return new Page<>(entries, rest[0]);
+  }
+
+  private KeyOrder<V> order(Runnable pulse) {
+    if (order == null) {
+      List<TableEntry<V>> all = new ArrayList<>((int) size);
+      for (long from = 0; from < END; pulse.run()) {
+        from = walkSegment(segments[segmentOf((int) from)], from, Integer.MAX_VALUE, all::add);
+      }
+      order = new KeyOrder<>(all, pulse);
+    }
+    return order;
+  }
+
   /** Visits about {@code count} entries from the cursor on, and returns the next cursor. */
   public long scan(long cursor, int count, BiConsumer<Key, V> visitor) {
     int[] left = {Math.max(count, 1)};
-    Consumer<Entry<V>> counted =
+    Consumer<TableEntry<V>> counted =
         entry -> {
           left[0]--;
           visitor.accept(Key.wrap(entry.key), entry.value);
@@ -229,7 +281,7 @@ public final class Store<V> {
     private final Purpose purpose;
     private final Sink<V> sink;
     private long cursor;
-    private @Nullable Entry<V> last;
+    private @Nullable TableEntry<V> last;
 
     private Snapshot(Purpose purpose, Sink<V> sink) {
       this.purpose = purpose;
@@ -266,7 +318,7 @@ public final class Store<V> {
       return source != segments;
     }
 
-    private void save(Entry<V> entry, boolean early) {
+    private void save(TableEntry<V> entry, boolean early) {
       if (purpose == Purpose.COPY && entry.copied != copies) {
         entry.copied = copies;
         sink.accept(entry.key, entry.value, early);
@@ -277,7 +329,7 @@ public final class Store<V> {
     }
   }
 
-  private void saveBeforeChange(Entry<V> entry) {
+  private void saveBeforeChange(TableEntry<V> entry) {
     if (copying != null) {
       copying.save(entry, true);
     }
@@ -286,7 +338,7 @@ public final class Store<V> {
     }
   }
 
-  private @Nullable Entry<V> find(Key key) {
+  private @Nullable TableEntry<V> find(Key key) {
     Segment<V> segment = segments[segmentOf(key.hashCode())];
     return segment == null ? null : segment.find(key);
   }
@@ -296,12 +348,12 @@ public final class Store<V> {
    * between two hashes, since a cursor cannot point inside a run of equal ones.
    */
   private static <V> long walkSegment(
-      @Nullable Segment<V> segment, long cursor, int count, Consumer<Entry<V>> visitor) {
+      @Nullable Segment<V> segment, long cursor, int count, Consumer<TableEntry<V>> visitor) {
     int visited = 0;
     long lastPosition = -1;
     long end = endOfSegment(cursor);
     for (long from = cursor; segment != null && from < end; from = segment.endOfChain(from)) {
-      for (Entry<V> entry = segment.chainFrom((int) from); entry != null; entry = entry.next) {
+      for (TableEntry<V> entry = segment.chainFrom((int) from); entry != null; entry = entry.next) {
         long position = Integer.toUnsignedLong(entry.hash);
         if (position < from) {
           continue;

@@ -4,31 +4,39 @@ import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
-import dev.curia.replication.machine.LiveCodec;
 import dev.curia.replication.machine.State;
 import dev.curia.replication.machine.StateView;
+import dev.curia.replication.server.LiveCodec;
 import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Values by key: as bytes, or as objects if their codec is a {@link LiveCodec}. */
 public final class Table<V> {
-  private static final Transaction.Terms READING = new Transaction.Terms(0, true, () -> "");
+  private static final TableEdits.Terms READING =
+      new TableEdits.Terms(0, true, () -> "", TimerEdits.NONE, false);
 
-  private final Codec<V> codec;
+  private final UnaryOperator<byte[]> mask;
   private final @Nullable Cells<V> cells;
   private final LiveCodec<Object> stored;
   private final Store<Object> store;
 
   /** An empty table. */
-  @SuppressWarnings("unchecked")
   public Table(Codec<V> codec) {
-    this.codec = codec;
+    this(codec, UnaryOperator.identity());
+  }
+
+  /** An empty table, whose digest sees each value's bytes only through the mask. */
+  @SuppressWarnings("unchecked")
+  public Table(Codec<V> codec, UnaryOperator<byte[]> mask) {
+    this.mask = mask;
     if (codec instanceof LiveCodec<V> live) {
       cells = null;
       stored = (LiveCodec<Object>) live;
       store = new Store<>();
     } else {
-      cells = new Cells<>(codec, false);
+      cells = new Cells<>(codec);
       stored = cells;
       store = new Store<>(cell -> Cells.weight(Cells.length(cell)));
     }
@@ -60,13 +68,14 @@ public final class Table<V> {
   }
 
   /** Starts a command. */
-  public Transaction<V> begin(
-      Keys keys, Moment moment, long nonce, boolean wanted, Meter meter, Transaction.Terms terms) {
-    Access<Object> access = new Access<>(store, keys, moment, nonce, wanted, meter);
+  public TableEdits<V> begin(
+      Keys keys, Moment moment, long nonce, boolean wanted, Meter meter, TableEdits.Terms terms) {
+    Access<Object> access =
+        new Access<>(store, keys, moment, nonce, wanted, meter, terms.scheduler());
     return cells == null ? new OfLive<>(access) : new EncodedState<>(store, cells, access, terms);
   }
 
-  private record OfLive<V>(Access<Object> access) implements Transaction<V> {
+  private record OfLive<V>(Access<Object> access) implements TableEdits<V> {
     @Override
     @SuppressWarnings("unchecked")
     public State<V> state() {
@@ -83,6 +92,11 @@ public final class Table<V> {
     public void fail() {
       access.undo();
     }
+
+    @Override
+    public void reportChanges(Watcher watcher) {
+      throw new UnsupportedOperationException("a machine with a LiveCodec reports its own changes");
+    }
   }
 
   /** The value of a key, in a table that is not live. */
@@ -91,11 +105,22 @@ public final class Table<V> {
     return cell == null ? null : Objects.requireNonNull(cells).value(cell);
   }
 
+  /** Whether the key has a value. */
+  public boolean contains(Key key) {
+    return store.get(key) != null;
+  }
+
   /** By how much the table would grow if the key had a value of this length. */
   public long growth(Key key, int length) {
     Object old = store.get(key);
     return Cells.weight(length)
         + (old == null ? Store.keyBytes(key) : -Cells.weight(Cells.length(old)));
+  }
+
+  /** Visits every entry, in a table that is not live. */
+  public void forEach(BiConsumer<Key, V> visitor) {
+    Cells<V> decoding = Objects.requireNonNull(cells);
+    store.scan(0, Integer.MAX_VALUE, (key, cell) -> visitor.accept(key, decoding.value(cell)));
   }
 
   /** Removes a key. */
@@ -123,8 +148,12 @@ public final class Table<V> {
 
   /** Starts to give the sink every entry as it is now, with large ones in pieces if allowed. */
   public Copy<?> copy(Store.Purpose purpose, boolean inPieces, Copy.Sink sink) {
-    boolean normalizes = cells != null && purpose == Store.Purpose.DIGEST;
+    boolean isCompared = cells != null && purpose == Store.Purpose.DIGEST;
     return new Copy<>(
-        store, normalizes ? new Cells<>(codec, true) : stored, purpose, inPieces, sink);
+        store,
+        isCompared ? Objects.requireNonNull(cells).compared(mask) : stored,
+        purpose,
+        inPieces,
+        sink);
   }
 }

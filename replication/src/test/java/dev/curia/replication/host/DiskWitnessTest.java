@@ -1,13 +1,13 @@
 package dev.curia.replication.host;
 
-import static dev.curia.replication.node.Platform.Witness.OVERTAKEN;
-import static dev.curia.replication.node.Platform.Witness.SILENT;
+import static dev.curia.replication.platform.Platform.Witness.OVERTAKEN;
+import static dev.curia.replication.platform.Platform.Witness.SILENT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.curia.diskpaxos.DiskStore;
 import dev.curia.replication.machine.Encoder;
-import dev.curia.replication.node.Platform;
+import dev.curia.replication.platform.Platform;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -120,8 +120,8 @@ class DiskWitnessTest {
   void everyProbeWritesAlsoAfterARestart() throws Exception {
     try (DiskStore store = DiskStore.open(disks)) {
       long epoch = 0;
-      for (DiskWitness life : List.of(a, a, witness("a"), a)) {
-        assertThat(answerTo(life::probe)).isEqualTo(id);
+      for (DiskWitness incarnation : List.of(a, a, witness("a"), a)) {
+        assertThat(answerTo(incarnation::probe)).isEqualTo(id);
         assertThat(store.agreed("curia-probe-a").orElseThrow().epoch()).isEqualTo(++epoch);
       }
     }

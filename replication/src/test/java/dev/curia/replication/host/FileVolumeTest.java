@@ -1,13 +1,13 @@
 package dev.curia.replication.host;
 
-import static dev.curia.replication.host.WireTest.noise;
+import static dev.curia.replication.net.WireTest.noise;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.curia.replication.log.DamageException;
 import dev.curia.replication.log.Volume;
-import dev.curia.replication.node.Platform;
+import dev.curia.replication.platform.Platform;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

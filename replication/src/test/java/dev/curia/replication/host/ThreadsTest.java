@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curia.replication.machine.UnavailableException;
+import dev.curia.replication.time.SystemClock;
 import io.netty.channel.EventLoop;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
@@ -60,8 +61,9 @@ class ThreadsTest {
     loop.submit(() -> {}).sync();
   }
 
-  private Call<String> call(long bytes) {
-    return new Call<>(bytes, completion -> completion.succeeded("done"), callbacks, () -> false);
+  private PendingCall<String> call(long bytes) {
+    return new PendingCall<>(
+        bytes, completion -> completion.succeeded("done"), callbacks, () -> false);
   }
 
   @Test
@@ -205,7 +207,7 @@ class ThreadsTest {
     Runnable client =
         () -> {
           for (int i = 0; i < 300; i++) {
-            Call<String> call = call(1);
+            PendingCall<String> call = call(1);
             intake.add(call);
             call.future.orTimeout(Waiting.SECONDS, SECONDS).join();
           }
@@ -220,12 +222,12 @@ class ThreadsTest {
   @Test
   void aFullIntakeRefusesUntilItIsDrained() {
     intake.add(call(300 << 20));
-    Call<String> refused = call(300 << 20);
+    PendingCall<String> refused = call(300 << 20);
     intake.add(refused);
     assertRefused(refused);
 
     intake.drain();
-    Call<String> taken = call(1);
+    PendingCall<String> taken = call(1);
     intake.add(taken);
     assertThat(taken.future).isNotDone();
   }
@@ -240,8 +242,8 @@ class ThreadsTest {
 
   @Test
   void aClosedIntakeLeavesNoCallWaiting() {
-    Call<String> before = call(1);
-    Call<String> after = call(1);
+    PendingCall<String> before = call(1);
+    PendingCall<String> after = call(1);
     intake.add(before);
     intake.close();
     assertRefused(before);
@@ -250,7 +252,7 @@ class ThreadsTest {
     assertRefused(after);
   }
 
-  private static void assertRefused(Call<String> call) {
+  private static void assertRefused(PendingCall<String> call) {
     assertThat(call.future)
         .failsWithin(0, SECONDS)
         .withThrowableThat()

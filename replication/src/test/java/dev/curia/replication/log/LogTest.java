@@ -49,7 +49,7 @@ class LogTest {
 
   @Test
   void groupsComeBackInOrderAcrossSegmentsAndRestarts() throws IOException {
-    for (int life = 0; life < 5; life++) {
+    for (int incarnation = 0; incarnation < 5; incarnation++) {
       append(0, 20);
     }
     assertThat(read(0)).isEqualTo(written);

@@ -4,20 +4,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.curia.replication.Golden;
-import dev.curia.replication.caesar.Body;
-import dev.curia.replication.caesar.Decision;
-import dev.curia.replication.caesar.Deps;
-import dev.curia.replication.caesar.Entry;
-import dev.curia.replication.caesar.Footprint;
-import dev.curia.replication.caesar.Horizon;
-import dev.curia.replication.caesar.Message;
-import dev.curia.replication.caesar.Times;
+import dev.curia.replication.caesar.model.Body;
+import dev.curia.replication.caesar.model.Decision;
+import dev.curia.replication.caesar.model.Deps;
+import dev.curia.replication.caesar.model.Entry;
+import dev.curia.replication.caesar.model.Footprint;
+import dev.curia.replication.caesar.model.Horizon;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.caesar.model.Times;
+import dev.curia.replication.journal.EntryCodec;
 import dev.curia.replication.log.Checksums;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.MalformedException;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.Version;
+import dev.curia.replication.model.Batch;
+import dev.curia.replication.model.Capacity;
+import dev.curia.replication.model.LogMark;
+import dev.curia.replication.model.Member;
+import dev.curia.replication.wire.Frame;
+import dev.curia.replication.wire.PeerMessage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -56,19 +63,19 @@ class FormatsTest {
           new Message.Fetched(),
           new Message.Forgotten(Horizon.start(6)));
 
-  private static final List<Signal> OTHER_SIGNALS =
+  private static final List<PeerMessage> OTHER_SIGNALS =
       List.of(
-          new Signal.Heartbeat(
+          new PeerMessage.Heartbeat(
               1,
               2,
               3,
               4,
               5,
               6,
-              new Signal.Standing(2, 17, 1, false, true, false, 25, true),
+              new PeerMessage.EpochStatus(2, 17, 1, false, true, false, 25, true),
               MARK,
               9),
-          new Signal.Greeting(
+          new PeerMessage.PeerInfo(
               List.of("a", "b"),
               List.of(new Member("a", 5, "h:1")),
               1,
@@ -79,12 +86,12 @@ class FormatsTest {
               new Version(2, 4),
               new Version(2, 3),
               false,
-              new Signal.Digest(2, 17, -6),
+              new PeerMessage.Digest(2, 17, -6),
               new Capacity(40, 100)),
-          new Signal.Join(2),
-          new Signal.Dismissal(5, true),
-          new Signal.SnapshotRequest(8, 300),
-          new Signal.SnapshotPiece(8, 300, new byte[] {1, 2}));
+          new PeerMessage.Join(2),
+          new PeerMessage.Dismissal(5, true),
+          new PeerMessage.SnapshotRequest(8, 300),
+          new PeerMessage.SnapshotPiece(8, 300, new byte[] {1, 2}));
 
   private static final List<Entry> ENTRIES =
       List.of(
@@ -159,7 +166,8 @@ class FormatsTest {
   }
 
   private static byte[] frame(int version) {
-    Stream<Signal> ordering = MESSAGES.stream().map(message -> new Signal.Ordering(2, message));
+    Stream<PeerMessage> ordering =
+        MESSAGES.stream().map(message -> new PeerMessage.Ordering(2, message));
     return new Frame(version, 11, MARK, Stream.concat(ordering, OTHER_SIGNALS.stream()).toList())
         .toBytes();
   }

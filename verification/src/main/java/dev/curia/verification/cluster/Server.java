@@ -1,6 +1,6 @@
 package dev.curia.verification.cluster;
 
-import dev.curia.redis.client.StatusText;
+import dev.curia.redis.admin.StatusText;
 import dev.curia.replication.machine.Status;
 import java.io.File;
 import java.io.IOException;

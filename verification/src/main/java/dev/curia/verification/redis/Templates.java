@@ -2,7 +2,7 @@ package dev.curia.verification.redis;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.curia.redis.lua.Script;
+import dev.curia.lua.Script;
 import java.util.Map;
 
 /**

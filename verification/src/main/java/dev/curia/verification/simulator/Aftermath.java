@@ -1,6 +1,7 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.node.Limits;
+import dev.curia.replication.model.Limits;
+import dev.curia.testkit.world.Dice;
 import dev.curia.verification.history.Outcome;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,7 +62,7 @@ final class Aftermath {
             calm.syncMicros(),
             calm.timerLagMicros());
     startPatiently();
-    cluster.lives().forEach(life -> clients.read(life, 0));
+    cluster.incarnations().forEach(incarnation -> clients.read(incarnation, 0));
     cluster.timeline.runFor(4 * lateMicros);
     cluster.weather = calm;
     settle();
@@ -73,7 +74,7 @@ final class Aftermath {
     Machine victim = operator.listedMachine();
     if (operator.mayLose(victim)) {
       cluster.stop(victim, () -> rot.damage(victim));
-      cluster.await(victim + " stops", () -> victim.life == null);
+      cluster.await(victim + " stops", () -> victim.incarnation == null);
       cluster.start(victim);
       settle();
     }
@@ -89,15 +90,17 @@ final class Aftermath {
       return;
     }
     cluster.note(victim, "corruption");
-    clients.corrupt(Objects.requireNonNull(victim.life));
-    Life asked = dice.oneOf(cluster.lives());
+    clients.corrupt(Objects.requireNonNull(victim.incarnation));
+    Incarnation asked = dice.oneOf(cluster.incarnations());
     if (cluster.limits.auditMicros() > 1_000_000) {
       asked.post(0, () -> asked.node().verify(Completions.of(result -> {}, failure -> {})));
     }
     if (cluster.listed.size() == 2) {
       cluster.await(
           "both say that they differ",
-          () -> cluster.lives().stream().allMatch(life -> life.node().status().diverged()));
+          () ->
+              cluster.incarnations().stream()
+                  .allMatch(incarnation -> incarnation.node().status().diverged()));
       operator.blank(victim);
       cluster.start(victim);
     }
@@ -131,8 +134,9 @@ final class Aftermath {
         cluster.await(
             "all say that the witness is dead",
             () ->
-                cluster.lives().stream()
-                    .noneMatch(life -> life.node().status().witnessTrouble().isEmpty()));
+                cluster.incarnations().stream()
+                    .noneMatch(
+                        incarnation -> incarnation.node().status().witnessTrouble().isEmpty()));
       }
       cluster.note(operator.listedMachine(), "new witness");
       cluster.witness.replace();
@@ -149,12 +153,14 @@ final class Aftermath {
   }
 
   private void write(Machine machine) {
-    ListClients.Call[] call = {clients.submit(Objects.requireNonNull(machine.life), 0, KEY_0)};
+    ListClients.Call[] call = {
+      clients.submit(Objects.requireNonNull(machine.incarnation), 0, KEY_0)
+    };
     cluster.await(
         "a write at " + machine + " is answered",
         () -> {
           if (call[0].outcome() != null && call[0].outcome() != Outcome.OK) {
-            call[0] = clients.submit(Objects.requireNonNull(machine.life), 0, KEY_0);
+            call[0] = clients.submit(Objects.requireNonNull(machine.incarnation), 0, KEY_0);
           }
           return call[0].outcome() == Outcome.OK;
         });

@@ -1,6 +1,6 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.node.Signal;
+import dev.curia.replication.wire.PeerMessage;
 import java.util.function.ToLongBiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 record Calm(ToLongBiFunction<Machine, Machine> oneWayMicros, long syncMicros, long timerLagMicros)
     implements Weather {
   @Override
-  public long delayMicros(Machine from, Machine to, @Nullable Signal signal) {
+  public long delayMicros(Machine from, Machine to, @Nullable PeerMessage sent) {
     return oneWayMicros.applyAsLong(from, to);
   }
 

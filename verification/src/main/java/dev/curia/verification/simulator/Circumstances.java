@@ -1,9 +1,10 @@
 package dev.curia.verification.simulator;
 
 import dev.curia.replication.machine.Keys;
-import dev.curia.replication.machine.Room;
 import dev.curia.replication.machine.State;
 import dev.curia.replication.machine.StateView;
+import dev.curia.replication.server.Controls;
+import dev.curia.replication.server.Room;
 import dev.curia.replication.store.Access;
 import dev.curia.replication.store.Moment;
 import dev.curia.replication.store.Store;
@@ -14,7 +15,7 @@ record Circumstances(Moment moment, long nonce, Room room) {
     return new Circumstances(
         new Moment(view.nowMicros(), view.latestMicros(), view.version()),
         view instanceof State<?> state ? state.nonce() : 0,
-        view.controls().room());
+        Controls.of(view).room());
   }
 
   long nowMicros() {

@@ -1,10 +1,13 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.caesar.Ids;
+import dev.curia.replication.caesar.model.Ids;
 import dev.curia.replication.machine.Status;
-import dev.curia.replication.node.Capacity;
-import dev.curia.replication.node.Limits;
-import dev.curia.replication.node.Settings;
+import dev.curia.replication.model.Capacity;
+import dev.curia.replication.model.Limits;
+import dev.curia.replication.model.Settings;
+import dev.curia.testkit.world.Dice;
+import dev.curia.testkit.world.SimulatedVolume;
+import dev.curia.testkit.world.Timeline;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -76,67 +79,68 @@ final class Cluster {
   }
 
   /** The processes of the listed members. */
-  List<Life> lives() {
-    List<Life> lives = new ArrayList<>();
+  List<Incarnation> incarnations() {
+    List<Incarnation> incarnations = new ArrayList<>();
     for (Machine machine : machines) {
-      if (machine.life != null && listed.containsKey(machine.name)) {
-        lives.add(machine.life);
+      if (machine.incarnation != null && listed.containsKey(machine.name)) {
+        incarnations.add(machine.incarnation);
       }
     }
-    return lives;
+    return incarnations;
   }
 
   /** Puts the machine in service, and starts its process unless it runs. */
   void start(Machine machine) {
     machine.inService = true;
-    if (machine.life == null) {
+    if (machine.incarnation == null) {
       SortedMap<String, String> addresses =
           new TreeMap<>(machine.staleList == null ? listed : machine.staleList);
       addresses.put(machine.name, machine.name);
-      Life life =
-          new Life(
+      Incarnation incarnation =
+          new Incarnation(
               this,
               machine,
               new Settings(
                   machine.name,
                   addresses,
                   quorumWaitMicros,
+                  0,
                   "",
                   limits,
                   workload().capacity(machine, capacity),
                   Set.of(),
                   machine.release.version.curia()));
-      machine.life = life;
+      machine.incarnation = incarnation;
       note(machine, "start");
       machine.volume.garbleSectors(garblesSectors ? limits.sectorBytes() : 0);
-      life.guard(() -> workload().open(life));
+      incarnation.guard(() -> workload().open(incarnation));
       machine.stoppedCleanly = false;
     }
   }
 
   /** Ends the process. A killed one closes its connections, and leaves its writes in the cache. */
   void crash(Machine machine, boolean powerCut) {
-    Life life = machine.life;
-    machine.life = null;
+    Incarnation incarnation = machine.incarnation;
+    machine.incarnation = null;
     machine.volume.repair();
     if (powerCut) {
       machine.volume.cutPower();
     }
-    if (life == null) {
+    if (incarnation == null) {
       return;
     }
     note(machine, powerCut ? "power cut" : "kill");
     if (!powerCut || dice.percent(50)) {
       machines.forEach(peer -> links.disconnect(peer, machine, dice.below(500)));
     }
-    workload().ended(life);
-    watchers.forEach(watcher -> watcher.ended(life));
+    workload().ended(incarnation);
+    watchers.forEach(watcher -> watcher.ended(incarnation));
   }
 
   /** Has the process stop cleanly, and then runs the step, unless it crashes first. */
   void stop(Machine machine, Runnable then) {
-    Life life = machine.life;
-    if (life != null) {
+    Incarnation incarnation = machine.incarnation;
+    if (incarnation != null) {
       note(machine, "asked to stop");
       long askedMicros = timeline.nowMicros();
       Runnable stopped =
@@ -147,17 +151,18 @@ final class Cluster {
             machine.stoppedCleanly = timeline.nowMicros() - askedMicros < STOP_MICROS;
             then.run();
           };
-      life.post(
+      incarnation.post(
           0,
           () ->
-              life.node()
+              incarnation
+                  .node()
                   .shutDown(
                       "stopping",
                       () ->
                           timeline.after(
                               0,
                               () -> {
-                                if (life.isAlive()) {
+                                if (incarnation.isAlive()) {
                                   stopped.run();
                                 }
                               })));
@@ -191,7 +196,7 @@ final class Cluster {
       if (waited > PATIENCE_MICROS) {
         throw new Violation(
             "Liveness",
-            lives().stream()
+            incarnations().stream()
                 .map(Cluster::describe)
                 .collect(Collectors.joining("\n  ", "waited in vain until " + what + "\n  ", "")));
       }
@@ -200,18 +205,20 @@ final class Cluster {
   }
 
   boolean isServing() {
-    return lives().stream().allMatch(life -> life.node().serving());
+    return incarnations().stream().allMatch(incarnation -> incarnation.node().serving());
   }
 
   /** Whether the live members have answered and run all that they know of, with equal results. */
   boolean isSettled() {
-    List<Life> lives = lives();
+    List<Incarnation> incarnations = incarnations();
     if (!workload().isIdle() || !isServing()) {
       return false;
     }
-    byte[] first = workload().state(lives.get(0));
-    return lives.stream().skip(1).allMatch(life -> Arrays.equals(first, workload().state(life)))
-        && lives.stream().allMatch(life -> backlog(life.node().status()) == 0);
+    byte[] first = workload().state(incarnations.get(0));
+    return incarnations.stream()
+            .skip(1)
+            .allMatch(incarnation -> Arrays.equals(first, workload().state(incarnation)))
+        && incarnations.stream().allMatch(incarnation -> backlog(incarnation.node().status()) == 0);
   }
 
   private static long backlog(Status status) {
@@ -221,14 +228,14 @@ final class Cluster {
         .sum();
   }
 
-  private static String describe(Life life) {
-    Status status = life.node().status();
+  private static String describe(Incarnation incarnation) {
+    Status status = incarnation.node().status();
     return "%s: epoch %d, backlog %d, %s, %s"
         .formatted(
             status.name(),
             status.epoch(),
             backlog(status),
-            life.node().isIdle() ? "idle" : "requests waiting",
+            incarnation.node().isIdle() ? "idle" : "requests waiting",
             status.serving() ? "serving" : status.trouble());
   }
 }

@@ -1,6 +1,6 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.machine.Completion;
+import dev.curia.replication.server.Completion;
 import java.util.function.Consumer;
 
 /** Completions that insist on being called once at most. */

@@ -1,8 +1,8 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.caesar.Branch;
-import dev.curia.replication.node.Event;
-import dev.curia.replication.node.Observer;
+import dev.curia.replication.caesar.model.Branch;
+import dev.curia.replication.platform.Event;
+import dev.curia.replication.platform.Observer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SortedMap;
@@ -19,7 +19,7 @@ final class Coverage implements Watcher, Observer {
   }
 
   @Override
-  public Observer observe(Life life) {
+  public Observer observe(Incarnation incarnation) {
     return this;
   }
 

@@ -1,7 +1,8 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.caesar.Ids;
-import dev.curia.replication.node.Limits;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.model.Limits;
+import dev.curia.testkit.world.Dice;
 
 /** The sizes and the calm weather that a seed draws. */
 final class Drawn {

@@ -1,11 +1,11 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.caesar.Body;
-import dev.curia.replication.caesar.Decision;
-import dev.curia.replication.caesar.Entry;
-import dev.curia.replication.caesar.Ids;
-import dev.curia.replication.caesar.Message;
-import dev.curia.replication.caesar.Times;
+import dev.curia.replication.caesar.model.Body;
+import dev.curia.replication.caesar.model.Decision;
+import dev.curia.replication.caesar.model.Entry;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.caesar.model.Times;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.caesar.Ids;
-import dev.curia.replication.node.Frame;
-import dev.curia.replication.node.Signal;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.wire.Frame;
+import dev.curia.replication.wire.PeerMessage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -30,7 +30,9 @@ final class Links {
   }
 
   void send(Machine from, Machine to, byte[] bytes, boolean split, boolean urgent) {
-    if (from.life != null && to.life != null && !from.life.speaksWith(to.life)) {
+    if (from.incarnation != null
+        && to.incarnation != null
+        && !from.incarnation.speaksWith(to.incarnation)) {
       return;
     }
     if (bytesPerMilli == 0
@@ -76,12 +78,12 @@ final class Links {
       return;
     }
     Frame frame = Frame.decode(bytes);
-    List<Signal> rest = new ArrayList<>(0);
-    for (Signal signal : frame.signals()) {
-      if (cluster.weather.singlesOut(signal)) {
-        carry(from, to, part(frame, bytes, List.of(signal)), signal);
+    List<PeerMessage> rest = new ArrayList<>(0);
+    for (PeerMessage message : frame.messages()) {
+      if (cluster.weather.singlesOut(message)) {
+        carry(from, to, part(frame, bytes, List.of(message)), message);
       } else {
-        rest.add(signal);
+        rest.add(message);
       }
     }
     if (!rest.isEmpty()) {
@@ -89,15 +91,15 @@ final class Links {
     }
   }
 
-  private static byte[] part(Frame frame, byte[] whole, List<Signal> signals) {
-    return signals.size() == frame.signals().size()
+  private static byte[] part(Frame frame, byte[] whole, List<PeerMessage> messages) {
+    return messages.size() == frame.messages().size()
         ? whole
-        : new Frame(frame.version(), frame.cluster(), frame.sender(), signals).toBytes();
+        : new Frame(frame.version(), frame.cluster(), frame.sender(), messages).toBytes();
   }
 
-  private void carry(Machine from, Machine to, byte[] frame, @Nullable Signal signal) {
+  private void carry(Machine from, Machine to, byte[] frame, @Nullable PeerMessage message) {
     do {
-      long micros = cluster.weather.delayMicros(from, to, signal);
+      long micros = cluster.weather.delayMicros(from, to, message);
       if (micros != Weather.LOST) {
         cluster.timeline.after(micros, () -> deliver(from, to, frame));
       }
@@ -105,24 +107,24 @@ final class Links {
   }
 
   private void deliver(Machine from, Machine to, byte[] frame) {
-    Life life = to.life;
+    Incarnation incarnation = to.incarnation;
     // A frame of a later version was on a link to an earlier process.
-    if (life != null && frame[Integer.BYTES] <= life.settings.release()) {
-      life.handle(
+    if (incarnation != null && frame[Integer.BYTES] <= incarnation.settings.release()) {
+      incarnation.handle(
           () -> {
             for (Watcher watcher : cluster.watchers) {
               watcher.delivered(from, to, frame);
             }
-            life.node().receive(from.name, frame);
+            incarnation.node().receive(from.name, frame);
           });
     }
   }
 
   /** Closes the connection at one end, which then suspects the other until it hears from it. */
   void disconnect(Machine at, Machine from, long micros) {
-    Life life = at.life;
-    if (life != null && !at.equals(from)) {
-      life.post(micros, () -> life.node().disconnected(from.name));
+    Incarnation incarnation = at.incarnation;
+    if (incarnation != null && !at.equals(from)) {
+      incarnation.post(micros, () -> incarnation.node().disconnected(from.name));
     }
   }
 }

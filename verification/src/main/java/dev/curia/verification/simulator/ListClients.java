@@ -1,13 +1,15 @@
 package dev.curia.verification.simulator;
 
 import dev.curia.replication.machine.CommandFailedException;
-import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.State;
 import dev.curia.replication.machine.UnavailableException;
 import dev.curia.replication.machine.UnknownOutcomeException;
 import dev.curia.replication.node.Node;
-import dev.curia.replication.node.Request;
+import dev.curia.replication.requests.Request;
+import dev.curia.replication.server.Completion;
+import dev.curia.testkit.world.Dice;
 import dev.curia.verification.history.History;
 import dev.curia.verification.history.Outcome;
 import dev.curia.verification.history.Step;
@@ -34,7 +36,7 @@ final class ListClients implements Workload {
   private final Dice dice;
   private final ListMachine machine = new ListMachine();
   private final History history = new History();
-  private final Map<Life, Node<Order, List<Long>, List<List<Long>>>> nodes = new HashMap<>();
+  private final Map<Incarnation, Node<Order, List<Long>, List<List<Long>>>> nodes = new HashMap<>();
   private final List<Call> waiting = new ArrayList<>();
   private final Queue<String> idleSessions = new ArrayDeque<>();
 
@@ -54,12 +56,15 @@ final class ListClients implements Workload {
   /** The size of an occasional large order. */
   int largeBytes;
 
+  /** Null if the replicas have none. */
+  @Nullable Listeners listeners;
+
   /** One transaction or read, through all its attempts. */
   final class Call {
     private final Order order;
     private final long start = history.now();
     private @Nullable String session;
-    private @Nullable Life server;
+    private @Nullable Incarnation server;
     private @Nullable Outcome outcome;
     private List<List<Long>> lists = List.of();
     private boolean hasSequel;
@@ -95,27 +100,34 @@ final class ListClients implements Workload {
   }
 
   @Override
-  public void open(Life life) throws IOException {
+  public void open(Incarnation incarnation) throws IOException {
     Set<Long> here = new HashSet<>();
-    Set<Long> before = run.put(life.machine, here);
-    Set<Long> saved = life.machine.stoppedCleanly && before != null ? before : Set.of();
+    Set<Long> before = run.put(incarnation.machine, here);
+    Set<Long> saved = incarnation.machine.stoppedCleanly && before != null ? before : Set.of();
     here.addAll(saved);
     Consumer<Order> onRun =
         order -> {
           here.add(order.number());
-          if (saved.contains(order.number()) && !life.machine.tampered) {
-            throw new Violation("CleanStop", life.machine + " runs " + order + " again");
+          if (saved.contains(order.number()) && !incarnation.machine.tampered) {
+            throw new Violation("CleanStop", incarnation.machine + " runs " + order + " again");
           }
         };
-    nodes.put(life, life.open(machine.program(life.machine.release, onRun)));
+    nodes.put(
+        incarnation,
+        incarnation.open(
+            machine.program(incarnation.machine.release, onRun),
+            listeners == null ? null : listeners.of(incarnation)));
   }
 
   @Override
-  public void request(Life life) {
+  public void request(Incarnation incarnation) {
     if (dice.percent(readPercent)) {
-      thenMaybeMore(read(life, dice.below(keys)));
+      thenMaybeMore(
+          keys > 1 && dice.percent(30)
+              ? readSeveral(incarnation, 3 << dice.below(keys - 1))
+              : read(incarnation, dice.below(keys)));
     } else if (dice.percent(backupPercent)) {
-      backUp(life);
+      backUp(incarnation);
     } else {
       Call call =
           new Call(
@@ -127,7 +139,7 @@ final class ListClients implements Workload {
       if (dice.percent(sessionPercent)) {
         call.session = idleSessions.isEmpty() ? "s" + call.order.number() : idleSessions.remove();
       }
-      send(thenMaybeMore(call), life);
+      send(thenMaybeMore(call), incarnation);
     }
   }
 
@@ -146,47 +158,65 @@ final class ListClients implements Workload {
   }
 
   /** Reads and appends, with a bit for each key. */
-  Call submit(Life life, int reads, int appends) {
-    return submit(life, reads, appends, 0);
+  Call submit(Incarnation incarnation, int reads, int appends) {
+    return submit(incarnation, reads, appends, 0);
   }
 
   /** Likewise, with so many more bytes. */
-  Call submit(Life life, int reads, int appends, int padding) {
+  Call submit(Incarnation incarnation, int reads, int appends, int padding) {
     Call call = new Call(reads, appends, false, 1, padding);
-    send(call, life);
+    send(call, incarnation);
     return call;
   }
 
   /** Reads one key by a quorum read. */
-  Call read(Life life, int key) {
+  Call read(Incarnation incarnation, int key) {
     Call call = new Call(1 << key, 0, false);
     Key name = ListMachine.KEYS.get(key);
     ask(
         call,
-        life,
-        answer -> node(life).read(name, state -> List.of(ListMachine.read(state, name)), answer));
+        incarnation,
+        answer ->
+            node(incarnation).read(name, state -> List.of(ListMachine.read(state, name)), answer));
+    return call;
+  }
+
+  /** Reads the keys of these bits as they all were at one moment. */
+  Call readSeveral(Incarnation incarnation, int bits) {
+    Call call = new Call(bits, 0, false);
+    List<Key> names = ListMachine.keysOf(bits);
+    cluster.note(incarnation.machine, "read of several keys");
+    ask(
+        call,
+        incarnation,
+        answer ->
+            node(incarnation)
+                .read(
+                    Keys.reading(names.toArray(Key[]::new)),
+                    state -> names.stream().map(name -> ListMachine.read(state, name)).toList(),
+                    answer));
     return call;
   }
 
   /** A backup, once restored, must pass for a read of every key. */
-  private void backUp(Life life) {
+  private void backUp(Incarnation incarnation) {
     ask(
         new Call((1 << keys) - 1, 0, false),
-        life,
+        incarnation,
         answer ->
-            node(life)
+            node(incarnation)
                 .backUp(
                     Completions.of(
                         file -> {
-                          cluster.note(life.machine, "backup");
+                          cluster.note(incarnation.machine, "backup");
                           answer.succeeded(Restores.lists(file, machine, keys));
                         },
                         answer::failed)));
   }
 
-  private void send(Call call, Life life) {
+  private void send(Call call, Incarnation incarnation) {
     if (call.session == null) {
-      ask(call, life, answer -> node(life).submit(call.order, answer));
+      ask(call, incarnation, answer -> node(incarnation).submit(call.order, answer));
     } else {
       Request request =
           Request.inSession(
@@ -194,12 +224,12 @@ final class ListClients implements Workload {
               call.session,
               call.order.number(),
               call.order);
-      ask(call, life, answer -> node(life).submit(request, answer));
+      ask(call, incarnation, answer -> node(incarnation).submit(request, answer));
     }
   }
 
-  private void ask(Call call, Life life, Consumer<Completion<List<List<Long>>>> how) {
-    call.server = life;
+  private void ask(Call call, Incarnation incarnation, Consumer<Completion<List<List<Long>>>> how) {
+    call.server = incarnation;
     Completion<List<List<Long>>> answer =
         Completions.of(
             lists -> {
@@ -207,7 +237,7 @@ final class ListClients implements Workload {
               finish(call, Outcome.OK);
             },
             failure -> failed(call, failure));
-    life.post(0, () -> how.accept(answer));
+    incarnation.post(0, () -> how.accept(answer));
   }
 
   private void failed(Call call, RuntimeException failure) {
@@ -234,13 +264,13 @@ final class ListClients implements Workload {
   }
 
   private void retry(Call call) {
-    List<Life> lives = cluster.lives();
-    if (lives.isEmpty()) {
+    List<Incarnation> incarnations = cluster.incarnations();
+    if (incarnations.isEmpty()) {
       cluster.timeline.after(RETRY_MICROS, () -> retry(call));
     } else {
-      Life life = dice.oneOf(lives);
-      cluster.note(life.machine, "session retry");
-      send(call, life);
+      Incarnation incarnation = dice.oneOf(incarnations);
+      cluster.note(incarnation.machine, "session retry");
+      send(call, incarnation);
     }
   }
 
@@ -260,14 +290,14 @@ final class ListClients implements Workload {
     if (call.session != null) {
       idleSessions.add(call.session);
     }
-    if (call.hasSequel && outcome == Outcome.OK && !cluster.lives().isEmpty()) {
-      request(dice.oneOf(cluster.lives()));
+    if (call.hasSequel && outcome == Outcome.OK && !cluster.incarnations().isEmpty()) {
+      request(dice.oneOf(cluster.incarnations()));
     }
   }
 
   /** Changes a value behind the library's back, as a caller may that keeps what it has read. */
-  void corrupt(Life life) {
-    node(life)
+  void corrupt(Incarnation incarnation) {
+    node(incarnation)
         .peek(
             view ->
                 Objects.requireNonNull(((State<List<Long>>) view).edit(ListMachine.KEYS.get(0)))
@@ -275,10 +305,10 @@ final class ListClients implements Workload {
   }
 
   @Override
-  public void ended(Life life) {
-    nodes.remove(life);
+  public void ended(Incarnation incarnation) {
+    nodes.remove(incarnation);
     for (Call call : List.copyOf(waiting)) {
-      if (life.equals(call.server)) {
+      if (incarnation.equals(call.server)) {
         retryOrFinish(call, Outcome.UNKNOWN);
       }
     }
@@ -290,16 +320,16 @@ final class ListClients implements Workload {
   }
 
   @Override
-  public byte[] state(Life life) {
-    return node(life).peek(state -> States.encode(state, ListMachine.LIST));
+  public byte[] state(Incarnation incarnation) {
+    return node(incarnation).peek(state -> States.encode(state, ListMachine.LIST));
   }
 
   @Override
-  public void conclude(List<Life> lives) {
+  public void conclude(List<Incarnation> incarnations) {
     Call last = new Call((1 << keys) - 1, 1, false);
     last.session = "last";
-    send(last, dice.oneOf(lives));
-    read(dice.oneOf(lives), dice.below(keys));
+    send(last, dice.oneOf(incarnations));
+    read(dice.oneOf(incarnations), dice.below(keys));
   }
 
   @Override
@@ -312,7 +342,7 @@ final class ListClients implements Workload {
             });
   }
 
-  private Node<Order, List<Long>, List<List<Long>>> node(Life life) {
-    return Objects.requireNonNull(nodes.get(life));
+  private Node<Order, List<Long>, List<List<Long>>> node(Incarnation incarnation) {
+    return Objects.requireNonNull(nodes.get(incarnation));
   }
 }

@@ -8,7 +8,7 @@ import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.State;
 import dev.curia.replication.machine.StateMachine;
 import dev.curia.replication.machine.StateView;
-import dev.curia.replication.node.Program;
+import dev.curia.replication.model.Program;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.curia.verification.simulator;
 
+import dev.curia.testkit.world.Dice;
 import dev.curia.verification.redis.RespValue;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,47 +44,47 @@ final class LockClients extends RedisWorkload {
 
   private RespValue ask(List<String> words) {
     List<RespValue> replies = new ArrayList<>();
-    RedisSocket socket = connect(cluster.dice.oneOf(cluster.lives()));
+    RedisSocket socket = connect(cluster.dice.oneOf(cluster.incarnations()));
     socket.send(words, replies::add);
     cluster.await(words + " is answered", socket::isIdle);
     return replies.get(0);
   }
 
   @Override
-  public void request(Life life) {
+  public void request(Incarnation incarnation) {
     if (cluster.dice.percent(60)) {
-      connect(life).send(ACQUIRE, reply -> acquired(life, reply));
+      connect(incarnation).send(ACQUIRE, reply -> acquired(incarnation, reply));
     } else {
-      look(life);
+      look(incarnation);
     }
   }
 
-  private void acquired(Life life, RespValue reply) {
+  private void acquired(Incarnation incarnation, RespValue reply) {
     if (reply.type() == '+') {
       if (granted) {
-        throw new Violation("LockExpiry", life.machine + " grants a lock that is held");
+        throw new Violation("LockExpiry", incarnation.machine + " grants a lock that is held");
       }
       granted = true;
-      if (Math.abs(life.machine.clockErrorMicros) >= MINUTE_MICROS) {
-        cluster.note(life.machine, "lock granted on a wrong clock");
+      if (Math.abs(incarnation.machine.clockErrorMicros) >= MINUTE_MICROS) {
+        cluster.note(incarnation.machine, "lock granted on a wrong clock");
       }
     }
   }
 
-  private void look(Life life) {
+  private void look(Incarnation incarnation) {
     boolean wasGranted = granted;
-    connect(life)
+    connect(incarnation)
         .send(
             List.of("get", "lock"),
             reply -> {
               if (wasGranted && reply.type() == '_') {
-                throw new Violation("LockExpiry", life.machine + " finds the lock gone");
+                throw new Violation("LockExpiry", incarnation.machine + " finds the lock gone");
               }
             });
   }
 
   @Override
-  public void conclude(List<Life> lives) {
-    lives.forEach(this::look);
+  public void conclude(List<Incarnation> incarnations) {
+    incarnations.forEach(this::look);
   }
 }

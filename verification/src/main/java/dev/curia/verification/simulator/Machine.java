@@ -1,5 +1,7 @@
 package dev.curia.verification.simulator;
 
+import dev.curia.testkit.world.Dice;
+import dev.curia.testkit.world.SimulatedVolume;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +28,7 @@ final class Machine {
   boolean stoppedCleanly;
 
   /** The process that runs here, if any. */
-  @Nullable Life life;
+  @Nullable Incarnation incarnation;
 
   /** Whether it is meant to run, and so is restarted after a crash. */
   boolean inService;

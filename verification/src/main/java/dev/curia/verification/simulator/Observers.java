@@ -1,13 +1,13 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.caesar.Branch;
 import dev.curia.replication.caesar.Command;
-import dev.curia.replication.caesar.Entry;
-import dev.curia.replication.caesar.Message;
-import dev.curia.replication.node.Epoch;
-import dev.curia.replication.node.Event;
-import dev.curia.replication.node.Observer;
-import dev.curia.replication.node.Signal;
+import dev.curia.replication.caesar.model.Branch;
+import dev.curia.replication.caesar.model.Entry;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.model.Epoch;
+import dev.curia.replication.platform.Event;
+import dev.curia.replication.platform.Observer;
+import dev.curia.replication.wire.PeerMessage;
 import java.util.List;
 
 /** Tells several observers the same. */
@@ -46,9 +46,9 @@ final class Observers implements Observer {
   }
 
   @Override
-  public void sent(String to, Signal signal) {
+  public void sent(String to, PeerMessage sent) {
     for (Observer observer : all) {
-      observer.sent(to, signal);
+      observer.sent(to, sent);
     }
   }
 

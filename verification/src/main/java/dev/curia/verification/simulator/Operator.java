@@ -1,13 +1,14 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.caesar.Entry;
-import dev.curia.replication.machine.Completion;
+import dev.curia.replication.caesar.model.Entry;
 import dev.curia.replication.machine.Status;
-import dev.curia.replication.node.Epoch;
-import dev.curia.replication.node.Event;
-import dev.curia.replication.node.Member;
-import dev.curia.replication.node.Observer;
-import dev.curia.replication.node.Signal;
+import dev.curia.replication.model.Epoch;
+import dev.curia.replication.model.Member;
+import dev.curia.replication.platform.Event;
+import dev.curia.replication.platform.Observer;
+import dev.curia.replication.server.Completion;
+import dev.curia.replication.wire.PeerMessage;
+import dev.curia.testkit.world.Dice;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -45,7 +46,7 @@ final class Operator implements Watcher {
   private static final class Change {
     final Machine subject;
     final boolean removes;
-    @Nullable Life askedOf;
+    @Nullable Incarnation askedOf;
 
     Change(Machine subject, boolean removes) {
       this.subject = subject;
@@ -91,10 +92,10 @@ final class Operator implements Watcher {
   }
 
   /** Whether the removed replicas have stopped. A blank one cannot know, and is stopped by hand. */
-  boolean hasSeenOffTheRemoved() {
+  boolean removedHaveStopped() {
     for (Machine machine : cluster.inService()) {
       if (!cluster.listed.containsKey(machine.name)) {
-        if (machine.life != null && machine.life.node().status().cluster() != 0) {
+        if (machine.incarnation != null && machine.incarnation.node().status().cluster() != 0) {
           return false;
         }
         cluster.retire(machine);
@@ -222,22 +223,22 @@ final class Operator implements Watcher {
     if (!wanted.equals(change)) {
       return;
     }
-    if (cluster.lives().isEmpty()) {
+    if (cluster.incarnations().isEmpty()) {
       askAgain(wanted);
       return;
     }
-    Life life = dice.oneOf(cluster.lives());
-    wanted.askedOf = life;
+    Incarnation incarnation = dice.oneOf(cluster.incarnations());
+    wanted.askedOf = incarnation;
     String name = wanted.subject.name;
     Completion<Status> answer =
         Completions.of(status -> done(wanted), failure -> refused(wanted, failure));
-    life.post(
+    incarnation.post(
         0,
         () -> {
           if (wanted.removes) {
-            life.node().removeMember(name, answer);
+            incarnation.node().removeMember(name, answer);
           } else {
-            life.node().addMember(name, name + ":2", answer);
+            incarnation.node().addMember(name, name + ":2", answer);
           }
         });
   }
@@ -259,11 +260,11 @@ final class Operator implements Watcher {
   }
 
   private void restartOutdated() {
-    for (Life life : cluster.lives()) {
-      if (!life.settings.addresses().equals(cluster.listed)) {
-        life.machine.staleList = null;
-        cluster.crash(life.machine, false);
-        cluster.start(life.machine);
+    for (Incarnation incarnation : cluster.incarnations()) {
+      if (!incarnation.settings.addresses().equals(cluster.listed)) {
+        incarnation.machine.staleList = null;
+        cluster.crash(incarnation.machine, false);
+        cluster.start(incarnation.machine);
       }
     }
   }
@@ -278,15 +279,15 @@ final class Operator implements Watcher {
   }
 
   @Override
-  public void ended(Life life) {
-    if (change != null && life.equals(change.askedOf)) {
+  public void ended(Incarnation incarnation) {
+    if (change != null && incarnation.equals(change.askedOf)) {
       askAgain(change);
     }
   }
 
   @Override
-  public Observer observe(Life life) {
-    Machine machine = life.machine;
+  public Observer observe(Incarnation incarnation) {
+    Machine machine = incarnation.machine;
     return new Observer() {
       @Override
       public void appended(Epoch epoch, Entry entry) {
@@ -296,9 +297,9 @@ final class Operator implements Watcher {
       }
 
       @Override
-      public void sent(String to, Signal signal) {
-        if (signal instanceof Signal.Heartbeat beat && beat.standing().durable()) {
-          durable.put(machine, beat.standing().epoch());
+      public void sent(String to, PeerMessage sent) {
+        if (sent instanceof PeerMessage.Heartbeat beat && beat.epochStatus().durable()) {
+          durable.put(machine, beat.epochStatus().epoch());
         }
       }
 
@@ -307,19 +308,20 @@ final class Operator implements Watcher {
         if (event == Event.REBUILDING) {
           forget(machine);
         } else if (event == Event.DISMISSED) {
-          dismissed(life, text);
+          dismissed(incarnation, text);
         }
       }
     };
   }
 
-  private void dismissed(Life life, String why) {
-    if (change != null && change.removes && change.subject.equals(life.machine)) {
+  private void dismissed(Incarnation incarnation, String why) {
+    if (change != null && change.removes && change.subject.equals(incarnation.machine)) {
       done(change);
     }
-    if (cluster.listed.containsKey(life.machine.name)) {
-      throw new Violation("Membership", life.machine + " was not removed, yet stops: " + why);
+    if (cluster.listed.containsKey(incarnation.machine.name)) {
+      throw new Violation(
+          "Membership", incarnation.machine + " was not removed, yet stops: " + why);
     }
-    life.post(0, () -> cluster.retire(life.machine));
+    incarnation.post(0, () -> cluster.retire(incarnation.machine));
   }
 }

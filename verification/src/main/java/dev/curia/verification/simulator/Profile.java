@@ -9,7 +9,7 @@ public enum Profile {
       "FAST, SLOW, RETRIED, RECOVERED, UNANIMOUS, RELEASED_BY_SYNC, PERMITTED, ABSORBED, VOTE_HELD, "
           + "VOTE_WAITED, REJECTED, NACKED, CHOSE_ACCEPTED, CHOSE_FIRST, CHOSE_NOOP, BODY_MISSING, "
           + "FETCHED, READ_WAITED, ASKED_AGAIN, clean stop, failed log write, failed log sync, session retry, "
-          + "unknown outcome"),
+          + "unknown outcome, read of several keys, news, replayed change"),
 
   /** Frequent checkpoints, and so snapshots. */
   CHECKPOINTS(

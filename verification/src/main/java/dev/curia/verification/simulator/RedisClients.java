@@ -3,7 +3,8 @@ package dev.curia.verification.simulator;
 import dev.curia.redis.client.Clients;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.machine.RedisMachine;
-import dev.curia.replication.node.Capacity;
+import dev.curia.replication.model.Capacity;
+import dev.curia.testkit.world.Dice;
 import dev.curia.verification.redis.CommandGenerator;
 import dev.curia.verification.redis.Races;
 import dev.curia.verification.redis.RespValue;
@@ -26,7 +27,7 @@ final class RedisClients extends RedisWorkload {
 
   private static final int SHARED_BYTES = 24_000;
 
-  private final Map<Life, Client> clients = new HashMap<>();
+  private final Map<Incarnation, Client> clients = new HashMap<>();
   private final Dice dice;
   private final Races races;
   private final long[] memoryLimits;
@@ -65,12 +66,12 @@ final class RedisClients extends RedisWorkload {
   }
 
   @Override
-  public void request(Life life) {
+  public void request(Incarnation incarnation) {
     if (smallestLimitBytes() == SHARED_BYTES && dice.percent(50)) {
       // Short requests that add much, on keys that commute.
       String key = "fill" + dice.below(24);
       play(
-          life,
+          incarnation,
           List.of(
               dice.percent(85)
                   ? List.of("setrange", key, "" + dice.below(4_000), "x")
@@ -78,43 +79,45 @@ final class RedisClients extends RedisWorkload {
           0);
       return;
     } else if (dice.percent(30)) {
-      race(life);
+      race(incarnation);
       return;
     }
-    Client client = clients.get(life);
+    Client client = clients.get(incarnation);
     if (client == null || client.socket.isClosed()) {
-      client = new Client(connect(life), CommandGenerator.everything(new Random(dice.seed())));
-      clients.put(life, client);
+      client =
+          new Client(connect(incarnation), CommandGenerator.everything(new Random(dice.seed())));
+      clients.put(incarnation, client);
     }
     for (int left = dice.oneOf(1, 4, 16); left > 0; left--) {
       send(client.socket, client.generator.next(), () -> {});
     }
   }
 
-  private void race(Life first) {
+  private void race(Incarnation first) {
     List<List<List<String>>> parts = races.next();
     play(first, parts.get(0), 0);
     boolean together = dice.percent(20);
     long spanMicros = dice.oneOf(0, 1_000, 10_000, 60_000);
     for (List<List<String>> part : parts.subList(1, parts.size())) {
-      Life life = together || cluster.lives().isEmpty() ? first : dice.oneOf(cluster.lives());
-      play(life, part, dice.between(0, spanMicros));
+      Incarnation incarnation =
+          together || cluster.incarnations().isEmpty() ? first : dice.oneOf(cluster.incarnations());
+      play(incarnation, part, dice.between(0, spanMicros));
     }
   }
 
-  private void play(Life life, List<List<String>> part, long afterMicros) {
-    RedisSocket socket = connect(life);
+  private void play(Incarnation incarnation, List<List<String>> part, long afterMicros) {
+    RedisSocket socket = connect(incarnation);
     socket.holdBack(afterMicros);
     sendSome(socket, part);
     if (dice.percent(5)) {
-      life.post(afterMicros + dice.oneOf(100, 2_000, 50_000), socket::hangUp);
+      incarnation.post(afterMicros + dice.oneOf(100, 2_000, 50_000), socket::hangUp);
     }
   }
 
   /** Sends some of the requests as a pipeline, and the others after its last reply. */
   private void sendSome(RedisSocket socket, List<List<String>> requests) {
     if (requests.isEmpty()) {
-      socket.life().post(0, socket::hangUp);
+      socket.incarnation().post(0, socket::hangUp);
       return;
     }
     int count = dice.percent(50) ? requests.size() : 1 + dice.below(requests.size());
@@ -127,7 +130,7 @@ final class RedisClients extends RedisWorkload {
     socket.send(
         words,
         reply -> {
-          count(socket.life().machine, words.get(0), reply);
+          count(socket.incarnation().machine, words.get(0), reply);
           next.run();
         });
   }
@@ -143,8 +146,8 @@ final class RedisClients extends RedisWorkload {
 
   /** A command on all keys has the last state compared with the serial run's. */
   @Override
-  public void conclude(List<Life> lives) {
-    request(dice.oneOf(lives));
-    play(dice.oneOf(lives), races.last(), 0);
+  public void conclude(List<Incarnation> incarnations) {
+    request(dice.oneOf(incarnations));
+    play(dice.oneOf(incarnations), races.last(), 0);
   }
 }

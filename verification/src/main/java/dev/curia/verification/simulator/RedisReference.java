@@ -1,11 +1,11 @@
 package dev.curia.verification.simulator;
 
 import dev.curia.redis.budget.Budget;
-import dev.curia.redis.command.Block;
+import dev.curia.redis.command.BlockingWait;
 import dev.curia.redis.command.Call;
 import dev.curia.redis.command.Command;
-import dev.curia.redis.command.CommandTable;
-import dev.curia.redis.command.Execution;
+import dev.curia.redis.command.UnitContext;
+import dev.curia.redis.command.table.CommandTable;
 import dev.curia.redis.data.Keyspace;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.RedisMachine;
@@ -31,7 +31,7 @@ final class RedisReference {
   final Store<Value> values = new Store<>();
   private final RedisWrites writes = new RedisWrites(values);
   private final Keyspace keyspace = new Keyspace(Budget.NONE);
-  private final Execution execution = new Execution(keyspace);
+  private final UnitContext execution = new UnitContext(keyspace);
   private final Map<String, Machine> lastPushers = new HashMap<>();
   private @Nullable Circumstances present;
 
@@ -87,7 +87,7 @@ final class RedisReference {
   @Nullable RespValue run(RedisRequest request, Call.Origin origin) {
     Command command = CommandTable.DATA.resolve(request.parsed);
     Reply reply = new Reply();
-    Block block = new Call(execution, request.parsed, reply).run(command, origin);
+    BlockingWait block = new Call(execution, request.parsed, reply).run(command, origin);
     if (!command.has(Command.Flag.READS)) {
       writes.attempted(request);
     }
@@ -131,7 +131,7 @@ final class RedisReference {
 
   /** Whether a request that waits would now find an element. */
   boolean canServe(RedisRequest request) {
-    Block block = Objects.requireNonNull(request.block);
+    BlockingWait block = Objects.requireNonNull(request.block);
     return request.sources().stream().anyMatch(key -> block.type().isInstance(values.get(key)));
   }
 

@@ -5,17 +5,18 @@ import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.redis.machine.Unit;
 import dev.curia.replication.machine.Codec;
-import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
-import dev.curia.replication.machine.ReplicaLoop;
 import dev.curia.replication.machine.State;
-import dev.curia.replication.machine.StateMachine;
 import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.UnavailableException;
+import dev.curia.replication.model.Program;
 import dev.curia.replication.node.Node;
-import dev.curia.replication.node.Program;
+import dev.curia.replication.server.Completion;
+import dev.curia.replication.server.Controls;
+import dev.curia.replication.server.LiveMachine;
+import dev.curia.replication.server.ReplicaLoop;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Stands between one process's Redis server and its node, and tells the serial run what passes. */
 final class RedisReplica implements ReplicaLoop<Unit, Value, Outcome> {
-  final Life life;
+  final Incarnation incarnation;
   final RedisMachine machine;
   private final Cluster cluster;
   private final long smallestLimitBytes;
@@ -46,14 +47,16 @@ final class RedisReplica implements ReplicaLoop<Unit, Value, Outcome> {
             in -> new Numbered((int) in.varint(), Unit.CODEC.decode(in)));
   }
 
-  RedisReplica(Cluster cluster, Life life, SerialRun serial, long smallestLimitBytes)
+  RedisReplica(Cluster cluster, Incarnation incarnation, SerialRun serial, long smallestLimitBytes)
       throws IOException {
     this.cluster = cluster;
-    this.life = life;
+    this.incarnation = incarnation;
     this.serial = serial;
     machine = new RedisMachine();
     this.smallestLimitBytes = smallestLimitBytes;
-    node = life.open(new Program<>(new Followed(), Numbered.CODEC, serial.codec, Outcome.CODEC));
+    node =
+        incarnation.open(
+            new Program<>(new Followed(), Numbered.CODEC, serial.codec, Outcome.CODEC));
   }
 
   /** Runs the step in which a connection takes its client's bytes. */
@@ -138,19 +141,19 @@ final class RedisReplica implements ReplicaLoop<Unit, Value, Outcome> {
   }
 
   boolean isAlive() {
-    return life.isAlive();
+    return incarnation.isAlive();
   }
 
   void note(String what) {
-    cluster.note(life.machine, what);
+    cluster.note(incarnation.machine, what);
   }
 
   @Override
   public String toString() {
-    return life.machine.name;
+    return incarnation.machine.name;
   }
 
-  private final class Followed implements StateMachine<Numbered, Value, Outcome> {
+  private final class Followed implements LiveMachine<Numbered, Value, Outcome> {
     @Override
     public Keys keys(Numbered numbered) {
       return machine.keys(numbered.unit);
@@ -163,7 +166,7 @@ final class RedisReplica implements ReplicaLoop<Unit, Value, Outcome> {
         serial.running(numbered.number, numbered.unit, state);
         long before = machine.dataBytes();
         Outcome outcome = machine.apply(numbered.unit, state);
-        long limit = state.controls().room().limitBytes();
+        long limit = Controls.of(state).room().limitBytes();
         if (machine.dataBytes() > Math.max(before, limit)) {
           throw new Violation(
               "MemoryLimit", RedisReplica.this + " holds " + machine.dataBytes() + " of " + limit);

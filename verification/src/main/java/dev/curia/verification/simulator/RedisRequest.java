@@ -2,7 +2,7 @@ package dev.curia.verification.simulator;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.curia.redis.command.Block;
+import dev.curia.redis.command.BlockingWait;
 import dev.curia.redis.command.KeySpec;
 import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Key;
@@ -22,7 +22,7 @@ final class RedisRequest {
   @Nullable RespValue due;
 
   /** What it waits for, once a unit has found nothing to pop. */
-  @Nullable Block block;
+  @Nullable BlockingWait block;
 
   /** The replies that it may get as a read outside the order. */
   List<RespValue> readable = List.of();

@@ -4,7 +4,7 @@ import static dev.curia.redis.command.Command.Flag.GROWS;
 import static dev.curia.redis.command.Command.Flag.STATELESS;
 
 import dev.curia.redis.client.Clients;
-import dev.curia.redis.command.Block;
+import dev.curia.redis.command.BlockingWait;
 import dev.curia.redis.command.Call;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.data.Value;
@@ -48,7 +48,7 @@ final class RedisSession {
   }
 
   void sent(List<String> words) {
-    unanswered.add(new RedisRequest(words, replica.life.machine, replica.nowMicros()));
+    unanswered.add(new RedisRequest(words, replica.incarnation.machine, replica.nowMicros()));
   }
 
   /** Whether no reply is owed. None is to a pop with no timeout, while there is nothing to pop. */
@@ -169,7 +169,7 @@ final class RedisSession {
     }
   }
 
-  private void requireTimeout(RedisRequest request, Block block, RespValue reply) {
+  private void requireTimeout(RedisRequest request, BlockingWait block, RespValue reply) {
     long waitedMillis = (replica.nowMicros() - request.sentMicros) / 1_000;
     boolean isOver = block.timeoutMillis() > 0 && waitedMillis >= block.timeoutMillis();
     require(request, reply, isOver ? RedisTransaction.NIL : null);

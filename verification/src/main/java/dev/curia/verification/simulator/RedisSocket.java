@@ -1,8 +1,8 @@
 package dev.curia.verification.simulator;
 
 import dev.curia.redis.client.Clients;
-import dev.curia.redis.client.Connection;
-import dev.curia.redis.client.Transport;
+import dev.curia.redis.client.connection.Connection;
+import dev.curia.redis.client.connection.Transport;
 import dev.curia.verification.redis.CommandGenerator;
 import dev.curia.verification.redis.RespValue;
 import java.io.ByteArrayInputStream;
@@ -32,8 +32,8 @@ final class RedisSocket implements Transport {
     this.connection = clients.connect(this);
   }
 
-  Life life() {
-    return replica.life;
+  Incarnation incarnation() {
+    return replica.incarnation;
   }
 
   /** Delays the next pipeline. */
@@ -44,7 +44,7 @@ final class RedisSocket implements Transport {
   /** Requests of one moment arrive together, as a pipeline. */
   void send(List<String> words, Consumer<RespValue> onReply) {
     if (unsent.size() == 0) {
-      life().post(delayMicros, () -> replica.receive(session, this::deliver));
+      incarnation().post(delayMicros, () -> replica.receive(session, this::deliver));
       delayMicros = 0;
     }
     unsent.writeBytes(CommandGenerator.encode(words));

@@ -1,16 +1,16 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.redis.client.Administration;
-import dev.curia.redis.client.Administration.Download;
 import dev.curia.redis.client.Clients;
-import dev.curia.redis.client.Passwords;
-import dev.curia.redis.client.Scheduler;
+import dev.curia.redis.client.shared.Administration;
+import dev.curia.redis.client.shared.Administration.Download;
+import dev.curia.redis.client.shared.Passwords;
+import dev.curia.redis.client.shared.Scheduler;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.replication.machine.Codec;
-import dev.curia.replication.machine.Completion;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.Verification;
+import dev.curia.replication.server.Completion;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,7 +27,7 @@ abstract class RedisWorkload implements Workload {
 
   final Cluster cluster;
   private final SerialRun serial;
-  private final Map<Life, Server> servers = new HashMap<>();
+  private final Map<Incarnation, Server> servers = new HashMap<>();
   private final List<RedisSocket> sockets = new ArrayList<>();
 
   private record Server(RedisReplica replica, Clients clients) {}
@@ -47,16 +47,17 @@ abstract class RedisWorkload implements Workload {
   }
 
   @Override
-  public void open(Life life) throws IOException {
-    RedisReplica replica = new RedisReplica(cluster, life, serial, smallestLimitBytes());
+  public void open(Incarnation incarnation) throws IOException {
+    RedisReplica replica = new RedisReplica(cluster, incarnation, serial, smallestLimitBytes());
     Clients.Options options = new Clients.Options(Clients.MAX_CONNECTIONS, Passwords.NONE);
-    Loop loop = new Loop(life);
+    Loop loop = new Loop(incarnation);
     servers.put(
-        life, new Server(replica, Clients.start(replica.machine, replica, loop, loop, options)));
+        incarnation,
+        new Server(replica, Clients.start(replica.machine, replica, loop, loop, options)));
   }
 
-  RedisSocket connect(Life life) {
-    Server server = server(life);
+  RedisSocket connect(Incarnation incarnation) {
+    Server server = server(incarnation);
     RedisSession session = new RedisSession(server.replica, serial.reference);
     RedisSocket socket = new RedisSocket(server.replica, server.clients, session);
     sockets.add(socket);
@@ -64,8 +65,8 @@ abstract class RedisWorkload implements Workload {
   }
 
   @Override
-  public void ended(Life life) {
-    servers.remove(life);
+  public void ended(Incarnation incarnation) {
+    servers.remove(incarnation);
   }
 
   @Override
@@ -75,30 +76,30 @@ abstract class RedisWorkload implements Workload {
   }
 
   @Override
-  public byte[] state(Life life) {
-    return server(life).replica.peek(state -> States.encode(state, serial.codec));
+  public byte[] state(Incarnation incarnation) {
+    return server(incarnation).replica.peek(state -> States.encode(state, serial.codec));
   }
 
-  private Server server(Life life) {
-    return Objects.requireNonNull(servers.get(life));
+  private Server server(Incarnation incarnation) {
+    return Objects.requireNonNull(servers.get(incarnation));
   }
 
   /** The process's loop. No client here administers the cluster. */
-  private record Loop(Life life) implements Scheduler, Administration {
+  private record Loop(Incarnation incarnation) implements Scheduler, Administration {
     @Override
     public void soon(Runnable task) {
-      life.post(0, task);
+      incarnation.post(0, task);
     }
 
     @Override
     public long nowMillis() {
-      return life.monotonicMicros() / 1_000;
+      return incarnation.monotonicMicros() / 1_000;
     }
 
     @Override
     public Timer after(long millis, Runnable task) {
       boolean[] cancelled = {false};
-      life.post(
+      incarnation.post(
           millis * 1_000,
           () -> {
             if (!cancelled[0]) {

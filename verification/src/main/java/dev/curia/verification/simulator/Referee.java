@@ -1,13 +1,13 @@
 package dev.curia.verification.simulator;
 
 import dev.curia.replication.caesar.Command;
-import dev.curia.replication.caesar.Entry;
-import dev.curia.replication.caesar.Message;
-import dev.curia.replication.node.Epoch;
-import dev.curia.replication.node.Event;
-import dev.curia.replication.node.Member;
-import dev.curia.replication.node.Observer;
-import dev.curia.replication.node.Signal;
+import dev.curia.replication.caesar.model.Entry;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.model.Epoch;
+import dev.curia.replication.model.Member;
+import dev.curia.replication.platform.Event;
+import dev.curia.replication.platform.Observer;
+import dev.curia.replication.wire.PeerMessage;
 import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -23,14 +23,14 @@ final class Referee implements Watcher {
   private final Map<Long, LongSummaryStatistics> times = new HashMap<>();
 
   /** The process that first asked each question of a quorum read. */
-  private final Map<List<Object>, Life> readers = new HashMap<>();
+  private final Map<List<Object>, Incarnation> readers = new HashMap<>();
 
   Referee(boolean forgets) {
     this.forgets = forgets;
   }
 
   @Override
-  public Observer observe(Life life) {
+  public Observer observe(Incarnation incarnation) {
     Map<Long, Invariants.View> views = new HashMap<>();
     return new Observer() {
       @Override
@@ -57,11 +57,11 @@ final class Referee implements Watcher {
       }
 
       @Override
-      public void sent(String to, Signal signal) {
-        if (signal instanceof Signal.Ordering ordering
+      public void sent(String to, PeerMessage sent) {
+        if (sent instanceof PeerMessage.Ordering ordering
             && !(ordering.message() instanceof Message.Progress)) {
           if (ordering.message() instanceof Message.Read read) {
-            requireNewRead(life, ordering.epoch(), read.number());
+            requireNewRead(incarnation, ordering.epoch(), read.number());
           }
           Invariants.View view = views.get(ordering.epoch());
           if (view != null) {
@@ -71,7 +71,7 @@ final class Referee implements Watcher {
       }
 
       private Invariants.View view(Epoch epoch) {
-        return views.computeIfAbsent(epoch.number(), number -> enter(life, epoch));
+        return views.computeIfAbsent(epoch.number(), number -> enter(incarnation, epoch));
       }
     };
   }
@@ -86,19 +86,22 @@ final class Referee implements Watcher {
   }
 
   /** A late answer to the earlier process would pass for an answer to this one. */
-  private void requireNewRead(Life life, long epoch, long number) {
-    Life first = readers.putIfAbsent(List.of(life.machine, epoch, number), life);
-    if (first != null && !first.equals(life)) {
-      throw new Violation("UniqueReads", life.machine + " numbers a read as it did before");
+  private void requireNewRead(Incarnation incarnation, long epoch, long number) {
+    Incarnation first =
+        readers.putIfAbsent(List.of(incarnation.machine, epoch, number), incarnation);
+    if (first != null && !first.equals(incarnation)) {
+      throw new Violation("UniqueReads", incarnation.machine + " numbers a read as it did before");
     }
   }
 
-  private Invariants.View enter(Life life, Epoch epoch) {
+  private Invariants.View enter(Incarnation incarnation, Epoch epoch) {
     Epoch known = epochs.putIfAbsent(epoch.number(), epoch);
     if (known != null && !known.equals(epoch)) {
-      throw new Violation("OneEpoch", life.machine + " is in " + epoch + ", not in " + known);
+      throw new Violation(
+          "OneEpoch", incarnation.machine + " is in " + epoch + ", not in " + known);
     }
-    int self = epoch.members().stream().map(Member::name).toList().indexOf(life.machine.name);
+    int self =
+        epoch.members().stream().map(Member::name).toList().indexOf(incarnation.machine.name);
     return invariants.computeIfAbsent(epoch.number(), first -> new Invariants(forgets))
     .new View(self);
   }

@@ -1,7 +1,7 @@
 package dev.curia.verification.simulator;
 
 import dev.curia.replication.machine.Version;
-import dev.curia.replication.node.Settings;
+import dev.curia.replication.model.Settings;
 
 /** What a machine may run, oldest first. The first speaks and stores only version 1. */
 enum Release {

@@ -1,10 +1,11 @@
 package dev.curia.verification.simulator;
 
+import dev.curia.replication.directory.Backups;
 import dev.curia.replication.log.Volume;
-import dev.curia.replication.node.Backups;
-import dev.curia.replication.node.Capacity;
-import dev.curia.replication.node.Limits;
-import dev.curia.replication.node.Settings;
+import dev.curia.replication.model.Capacity;
+import dev.curia.replication.model.Limits;
+import dev.curia.replication.model.Settings;
+import dev.curia.testkit.world.Dice;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;
@@ -22,12 +23,13 @@ final class Restores {
       byte[] bytes = new byte[(int) backup.size()];
       backup.read(0, bytes, 0, bytes.length);
       Backups.restore(new ByteArrayInputStream(bytes), machine.volume);
-      return new Life(
+      return new Incarnation(
               other,
               machine,
               new Settings(
                   "a",
                   new TreeMap<>(),
+                  0,
                   0,
                   "",
                   Limits.DEFAULT,

@@ -17,7 +17,7 @@ final class Resumption {
   static void check(Cluster cluster, ListClients clients, long roundTripMicros) {
     long start = cluster.timeline.nowMicros();
     long waited = 0;
-    Map<Life, ListClients.Call> calls = new HashMap<>();
+    Map<Incarnation, ListClients.Call> calls = new HashMap<>();
     while (calls.values().stream().noneMatch(call -> call.outcome() == Outcome.OK)) {
       // A slow link stays slow, and the time that it takes to carry a large order is not counted.
       waited += cluster.links.isClear() ? POLL_MICROS : 0;
@@ -29,10 +29,10 @@ final class Resumption {
                 + (cluster.timeline.nowMicros() - start) / 1_000
                 + " ms after the storm");
       }
-      for (Life life : cluster.lives()) {
-        ListClients.Call last = calls.get(life);
+      for (Incarnation incarnation : cluster.incarnations()) {
+        ListClients.Call last = calls.get(incarnation);
         if (last == null || last.outcome() != null) {
-          calls.put(life, clients.submit(life, 0, KEY_0));
+          calls.put(incarnation, clients.submit(incarnation, 0, KEY_0));
         }
       }
       cluster.timeline.runFor(POLL_MICROS);

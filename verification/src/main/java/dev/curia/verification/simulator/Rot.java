@@ -1,5 +1,6 @@
 package dev.curia.verification.simulator;
 
+import dev.curia.testkit.world.Dice;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -20,7 +21,9 @@ final class Rot {
   /** Kills a replica and damages its files, which it must notice by itself, in any weather. */
   void strike() {
     Machine machine = operator.listedMachine();
-    if (machine.life != null && machine.life.node().serving() && operator.mayLose(machine)) {
+    if (machine.incarnation != null
+        && machine.incarnation.node().serving()
+        && operator.mayLose(machine)) {
       cluster.crash(machine, false);
       damage(machine);
     }

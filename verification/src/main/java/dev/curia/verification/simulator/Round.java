@@ -1,7 +1,7 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.caesar.Ids;
-import dev.curia.replication.caesar.Message;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.caesar.model.Message;
 
 /** The round that a message belongs to, by which schedulers and scripts aim. */
 record Round(Kind kind, long id, long ballot) {

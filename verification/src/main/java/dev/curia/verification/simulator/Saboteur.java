@@ -1,11 +1,12 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.caesar.Branch;
-import dev.curia.replication.caesar.Entry;
-import dev.curia.replication.caesar.Ids;
-import dev.curia.replication.node.Epoch;
-import dev.curia.replication.node.Event;
-import dev.curia.replication.node.Observer;
+import dev.curia.replication.caesar.model.Branch;
+import dev.curia.replication.caesar.model.Entry;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.model.Epoch;
+import dev.curia.replication.platform.Event;
+import dev.curia.replication.platform.Observer;
+import dev.curia.testkit.world.Dice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -46,7 +47,7 @@ final class Saboteur implements Watcher {
                 this::isolate,
                 this::cutOneWay,
                 this::partition,
-                this::slander));
+                this::falseSuspicion));
     if (movesClocks) {
       all.add(this::moveClock);
     }
@@ -111,9 +112,9 @@ final class Saboteur implements Watcher {
   }
 
   private void pause(Machine machine) {
-    if (machine.life != null) {
+    if (machine.incarnation != null) {
       cluster.note(machine, "pause");
-      machine.life.pause(duration());
+      machine.incarnation.pause(duration());
     }
   }
 
@@ -146,7 +147,7 @@ final class Saboteur implements Watcher {
   }
 
   /** Has peers suspect the machine and each other, so that several recover its ids at once. */
-  private void slander(Machine machine) {
+  private void falseSuspicion(Machine machine) {
     cluster.note(machine, "false suspicion");
     for (Machine peer : cluster.inService()) {
       if (dice.percent(70)) {
@@ -166,14 +167,15 @@ final class Saboteur implements Watcher {
   }
 
   @Override
-  public void ended(Life life) {
+  public void ended(Incarnation incarnation) {
     if (isActive()) {
       later(
-          dice.percent(50) ? dice.below(3 * storm.unitMicros()) : duration(), () -> restart(life));
+          dice.percent(50) ? dice.below(3 * storm.unitMicros()) : duration(),
+          () -> restart(incarnation));
     }
   }
 
-  private void restart(Life ended) {
+  private void restart(Incarnation ended) {
     if (ended.machine.inService) {
       if (dice.percent(5)) {
         failDisk(ended.machine);
@@ -183,23 +185,28 @@ final class Saboteur implements Watcher {
   }
 
   @Override
-  public Observer observe(Life life) {
+  public Observer observe(Incarnation incarnation) {
     return new Observer() {
       @Override
       public void appended(Epoch epoch, Entry entry) {
         if (entry instanceof Entry.Voted || entry instanceof Entry.Accepted) {
-          ambush(life, ambushPercent / 6);
+          ambush(incarnation, ambushPercent / 6);
         } else if (entry instanceof Entry.Learned learned
             && learned.decision().ballot() == 0
-            && epoch.members().get(Ids.proposer(learned.id())).name().equals(life.machine.name)) {
-          ambush(life, ambushPercent);
+            && epoch
+                .members()
+                .get(Ids.proposer(learned.id()))
+                .name()
+                .equals(incarnation.machine.name)) {
+          ambush(incarnation, ambushPercent);
         }
       }
 
       @Override
       public void reached(Branch branch) {
         switch (branch) {
-          case CHOSE_ACCEPTED, CHOSE_FIRST, RECOVERED, SETTLED -> ambush(life, ambushPercent / 2);
+          case CHOSE_ACCEPTED, CHOSE_FIRST, RECOVERED, SETTLED ->
+              ambush(incarnation, ambushPercent / 2);
           default -> {}
         }
       }
@@ -216,9 +223,9 @@ final class Saboteur implements Watcher {
           case SNAPSHOT_STARTED, CHECKPOINTED -> {
             int percent = event == Event.CHECKPOINTED ? crashPercent / 10 : crashPercent;
             if (isActive() && dice.percent(percent)) {
-              life.machine.volume.failAfter(dice.below(12), "checkpoint");
+              incarnation.machine.volume.failAfter(dice.below(12), "checkpoint");
             }
-            ambush(life, ambushPercent / 2);
+            ambush(incarnation, ambushPercent / 2);
           }
           case SNAPSHOT_INSTALLED,
               EPOCH_ENTERED,
@@ -227,7 +234,7 @@ final class Saboteur implements Watcher {
               CLOSE_WITNESSED,
               CLOSE_AGREED,
               REBUILDING ->
-              ambush(life, ambushPercent);
+              ambush(incarnation, ambushPercent);
           default -> {}
         }
       }
@@ -253,18 +260,20 @@ final class Saboteur implements Watcher {
   }
 
   /** Keeps a choice from spreading, and has the others make their own. */
-  private void ambush(Life life, int percent) {
+  private void ambush(Incarnation incarnation, int percent) {
     if (!isActive() || ambushesLeft == 0 || !dice.percent(percent)) {
       return;
     }
     ambushesLeft--;
-    cluster.note(life.machine, "ambush");
+    cluster.note(incarnation.machine, "ambush");
     if (dice.percent(75)) {
-      isolate(life.machine);
+      isolate(incarnation.machine);
     }
     if (dice.percent(crashPercent)) {
-      later(dice.percent(50) ? 0 : dice.below(4 * storm.unitMicros()), () -> crash(life.machine));
+      later(
+          dice.percent(50) ? 0 : dice.below(4 * storm.unitMicros()),
+          () -> crash(incarnation.machine));
     }
-    slander(life.machine);
+    falseSuspicion(incarnation.machine);
   }
 }

@@ -1,6 +1,8 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.node.Platform;
+import dev.curia.replication.platform.Platform;
+import dev.curia.testkit.world.Dice;
+import dev.curia.testkit.world.Timeline;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -53,30 +55,30 @@ final class SimulatedWitness {
         .anyMatch(named -> named.getKey() % 2 != 0 && named.getValue().containsKey(epoch));
   }
 
-  Platform.Witness reachedFrom(Life life) {
+  Platform.Witness reachedFrom(Incarnation incarnation) {
     return new Platform.Witness() {
       @Override
       public void probe(LongConsumer answer) {
         long id = dead || dice.percent(silencePercent) ? SILENT : storeId;
-        life.post(delay(), () -> answer.accept(id));
+        incarnation.post(delay(), () -> answer.accept(id));
       }
 
       @Override
       public void agree(long store, long name, long epoch, long value, LongConsumer answer) {
-        int losses = life.machine.losses;
+        int losses = incarnation.machine.losses;
         boolean silent = dice.percent(silencePercent);
         if (silent) {
-          life.post(delay(), () -> answer.accept(SILENT));
+          incarnation.post(delay(), () -> answer.accept(SILENT));
         }
         timeline.after(
             delay(),
             () -> {
               // A replica that wins and is then lost for good leaves its cluster down, by design.
-              boolean lost = !life.machine.inService || losses != life.machine.losses;
+              boolean lost = !incarnation.machine.inService || losses != incarnation.machine.losses;
               boolean fails = lost || dead || store != storeId || (silent && dice.percent(50));
               long agreed = fails ? SILENT : offer(name, epoch, value);
               if (!silent) {
-                life.post(delay(), () -> answer.accept(agreed));
+                incarnation.post(delay(), () -> answer.accept(agreed));
               }
             });
       }

@@ -1,7 +1,9 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.node.Capacity;
-import dev.curia.replication.node.Observer;
+import dev.curia.replication.model.Capacity;
+import dev.curia.replication.platform.Observer;
+import dev.curia.testkit.world.Dice;
+import dev.curia.testkit.world.Timeline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -68,7 +70,7 @@ public final class Simulation {
 
   /** Gives each process one more observer, made from its replica's name before it starts. */
   public Simulation observe(Function<String, Observer> observers) {
-    return watch(life -> observers.apply(life.machine.name));
+    return watch(incarnation -> observers.apply(incarnation.machine.name));
   }
 
   Simulation watch(Watcher watcher) {
@@ -95,7 +97,7 @@ public final class Simulation {
     if (dice.percent(2)) {
       cluster.timeline.runFor(REST_MICROS);
     }
-    rage();
+    injectFaults();
     calmDown();
     if (workload instanceof ListClients clients
         && (!profile.changesMembers() || profile == Profile.LONG)) {
@@ -106,7 +108,7 @@ public final class Simulation {
     }
     if (profile.changesMembers()) {
       cluster.await("all members vote", operator::isWhole);
-      cluster.await("removed replicas stop", operator::hasSeenOffTheRemoved);
+      cluster.await("removed replicas stop", operator::removedHaveStopped);
       if (workload instanceof ListClients clients) {
         dealAftermath(new Aftermath(cluster, operator, clients, (Calm) cluster.weather));
       }
@@ -118,10 +120,10 @@ public final class Simulation {
       }
     }
     cluster.await("the replicas settle on one state", cluster::isSettled);
-    cluster.workload().conclude(cluster.lives());
+    cluster.workload().conclude(cluster.incarnations());
     cluster.await("the last requests finish", cluster::isSettled);
     cluster.workload().check();
-    if (!profile.changesMembers() && cluster.lives().get(0).node().status().epoch() > 0) {
+    if (!profile.changesMembers() && cluster.incarnations().get(0).node().status().epoch() > 0) {
       throw new Violation("OneEpoch", "the epoch changed for no reason");
     }
   }
@@ -150,6 +152,10 @@ public final class Simulation {
 
   private ListClients listClients() {
     ListClients clients = new ListClients(cluster, profile != Profile.ORDERING);
+    // A replica that has lost its directory rightly hears news again.
+    if (!profile.changesMembers() && cluster.dice.percent(20)) {
+      clients.listeners = new Listeners(cluster);
+    }
     clients.newerPercent = profile == Profile.UPGRADE ? 20 : 0;
     if (profile == Profile.LONG && dice.percent(30)) {
       cluster.links.bytesPerMilli = dice.oneOf(200, 1_000);
@@ -166,7 +172,7 @@ public final class Simulation {
     };
   }
 
-  private void rage() {
+  private void injectFaults() {
     long micros =
         switch (profile) {
           case ORDERING -> (long) storm.unitMicros() * dice.oneOf(40, 100, 200, 400);
@@ -235,10 +241,12 @@ public final class Simulation {
   }
 
   private void request() {
-    List<Life> lives = new ArrayList<>();
-    cluster.machines.stream().filter(m -> m.life != null).forEach(m -> lives.add(m.life));
-    if (!lives.isEmpty()) {
-      cluster.workload().request(dice.oneOf(lives));
+    List<Incarnation> incarnations = new ArrayList<>();
+    cluster.machines.stream()
+        .filter(m -> m.incarnation != null)
+        .forEach(m -> incarnations.add(m.incarnation));
+    if (!incarnations.isEmpty()) {
+      cluster.workload().request(dice.oneOf(incarnations));
     }
   }
 

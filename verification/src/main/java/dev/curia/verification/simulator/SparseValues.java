@@ -4,7 +4,7 @@ import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
-import dev.curia.replication.machine.LiveCodec;
+import dev.curia.replication.server.LiveCodec;
 import java.util.Arrays;
 
 /**

@@ -1,8 +1,10 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.caesar.Ids;
-import dev.curia.replication.caesar.Message;
-import dev.curia.replication.node.Signal;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.wire.PeerMessage;
+import dev.curia.testkit.world.Dice;
+import dev.curia.testkit.world.Timeline;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -80,25 +82,26 @@ final class Storm implements Weather {
   }
 
   @Override
-  public boolean singlesOut(Signal signal) {
+  public boolean singlesOut(PeerMessage message) {
     return aim != Aim.NONE
-        && (signal instanceof Signal.Ordering ordering
+        && (message instanceof PeerMessage.Ordering ordering
             ? !(ordering.message() instanceof Message.Progress)
-            : !(signal instanceof Signal.Heartbeat || signal instanceof Signal.Greeting));
+            : !(message instanceof PeerMessage.Heartbeat
+                || message instanceof PeerMessage.PeerInfo));
   }
 
   @Override
-  public long delayMicros(Machine from, Machine to, @Nullable Signal signal) {
+  public long delayMicros(Machine from, Machine to, @Nullable PeerMessage message) {
     long cutMicros = cutUntilMicros[from.index][to.index] - timeline.nowMicros();
     if (dice.percent(lossPercent) || (cutMicros > 0 && cutsLose)) {
       return LOST;
     }
     long micros =
         Math.max(0, cutMicros) + calm.delayMicros(from, to, null) + dice.below(unitMicros);
-    if (signal instanceof Signal.Ordering ordering) {
+    if (message instanceof PeerMessage.Ordering ordering) {
       return micros + dice.below(2 * unitMicros) + detour(from, to, ordering.message());
     }
-    return micros + (dice.percent(signal == null ? 1 : latePercent) ? late() : 0);
+    return micros + (dice.percent(message == null ? 1 : latePercent) ? late() : 0);
   }
 
   private long detour(Machine from, Machine to, Message message) {

@@ -1,16 +1,17 @@
 package dev.curia.verification.simulator;
 
 import dev.curia.replication.caesar.Command;
-import dev.curia.replication.caesar.Decision;
-import dev.curia.replication.caesar.Entry;
-import dev.curia.replication.caesar.Ids;
-import dev.curia.replication.caesar.Message;
-import dev.curia.replication.caesar.Times;
-import dev.curia.replication.node.Epoch;
-import dev.curia.replication.node.Event;
-import dev.curia.replication.node.Frame;
-import dev.curia.replication.node.Observer;
-import dev.curia.replication.node.Signal;
+import dev.curia.replication.caesar.model.Decision;
+import dev.curia.replication.caesar.model.Entry;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.caesar.model.Times;
+import dev.curia.replication.model.Epoch;
+import dev.curia.replication.platform.Event;
+import dev.curia.replication.platform.Observer;
+import dev.curia.replication.wire.Frame;
+import dev.curia.replication.wire.PeerMessage;
+import dev.curia.testkit.world.Timeline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -82,35 +83,39 @@ final class Trace implements Watcher {
   @Override
   public void delivered(Machine from, Machine to, byte[] frame) {
     traffic.update(frame, 0, frame.length);
-    for (Signal signal : Frame.decode(frame).signals()) {
-      if (signal instanceof Signal.Ordering ordering) {
+    for (PeerMessage sent : Frame.decode(frame).messages()) {
+      if (sent instanceof PeerMessage.Ordering ordering) {
         if (!(ordering.message() instanceof Message.Progress)) {
           add(from, to, false, () -> in(ordering.epoch()) + describe(ordering.message()));
         }
-      } else if (signal instanceof Signal.SnapshotPiece piece) {
+      } else if (sent instanceof PeerMessage.SnapshotPiece piece) {
         add(from, to, false, () -> "snapshot piece at " + piece.offset());
-      } else if (signal instanceof Signal.Join || signal instanceof Signal.Dismissal) {
-        add(from, to, false, signal::toString);
+      } else if (sent instanceof PeerMessage.Join || sent instanceof PeerMessage.Dismissal) {
+        add(from, to, false, sent::toString);
       }
     }
   }
 
   @Override
-  public Observer observe(Life life) {
+  public Observer observe(Incarnation incarnation) {
     return new Observer() {
       @Override
       public void report(Event event, String text) {
-        add(null, life.machine, false, () -> text);
+        add(null, incarnation.machine, false, () -> text);
       }
 
       @Override
       public void appended(Epoch epoch, Entry entry) {
-        add(null, life.machine, true, () -> in(epoch.number()) + "logs " + describe(entry));
+        add(null, incarnation.machine, true, () -> in(epoch.number()) + "logs " + describe(entry));
       }
 
       @Override
       public void running(Epoch epoch, Command command) {
-        add(null, life.machine, false, () -> in(epoch.number()) + "runs " + id(command.id()));
+        add(
+            null,
+            incarnation.machine,
+            false,
+            () -> in(epoch.number()) + "runs " + id(command.id()));
       }
     };
   }

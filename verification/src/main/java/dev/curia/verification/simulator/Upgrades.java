@@ -1,5 +1,6 @@
 package dev.curia.verification.simulator;
 
+import dev.curia.testkit.world.Dice;
 import java.util.Comparator;
 import java.util.List;
 
@@ -27,9 +28,10 @@ final class Upgrades {
   void step() {
     Machine machine = dice.oneOf(cluster.inService());
     // Founders record a version, and cannot agree if their releases change meanwhile.
-    if (machine.life == null
-        || cluster.lives().stream().anyMatch(life -> life.node().status().cluster() == 0)
-        || cluster.lives().size() < cluster.listed.size()) {
+    if (machine.incarnation == null
+        || cluster.incarnations().stream()
+            .anyMatch(incarnation -> incarnation.node().status().cluster() == 0)
+        || cluster.incarnations().size() < cluster.listed.size()) {
       return;
     }
     List<Release> all = List.of(Release.values());
@@ -47,9 +49,10 @@ final class Upgrades {
             .orElseThrow();
     Machine machine = dice.oneOf(cluster.inService());
     if (machine.release != oldest
-        && machine.life != null
-        && machine.life.node().status().cluster() != 0
-        && cluster.lives().stream().allMatch(life -> life.node().status().cluster() != 0)) {
+        && machine.incarnation != null
+        && machine.incarnation.node().status().cluster() != 0
+        && cluster.incarnations().stream()
+            .allMatch(incarnation -> incarnation.node().status().cluster() != 0)) {
       cluster.note(machine, "downgrade");
       machine.release = oldest;
       cluster.crash(machine, false);
@@ -75,13 +78,20 @@ final class Upgrades {
   void finish() {
     cluster.await(
         "every replica has a cluster",
-        () -> cluster.lives().stream().allMatch(life -> life.node().status().cluster() != 0));
+        () ->
+            cluster.incarnations().stream()
+                .allMatch(incarnation -> incarnation.node().status().cluster() != 0));
     cluster.inService().forEach(machine -> switchTo(machine, Release.NEXT_MACHINE));
     cluster.await(
         "the version has risen",
         () ->
-            cluster.lives().stream()
+            cluster.incarnations().stream()
                 .allMatch(
-                    life -> life.node().status().version().equals(Release.NEXT_MACHINE.version)));
+                    incarnation ->
+                        incarnation
+                            .node()
+                            .status()
+                            .version()
+                            .equals(Release.NEXT_MACHINE.version)));
   }
 }

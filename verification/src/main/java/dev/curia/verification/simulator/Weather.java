@@ -1,6 +1,6 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.node.Signal;
+import dev.curia.replication.wire.PeerMessage;
 import org.jspecify.annotations.Nullable;
 
 /** Decides how long everything takes, and what the network loses. */
@@ -8,13 +8,13 @@ interface Weather {
   /** The delay of a frame that never arrives. */
   long LOST = -1;
 
-  /** Whether the signal leaves its frame, to get a delay of its own. */
-  default boolean singlesOut(Signal signal) {
+  /** Whether the message leaves its frame, to get a delay of its own. */
+  default boolean singlesOut(PeerMessage message) {
     return false;
   }
 
-  /** The delay of a signal that was singled out, or with none, of the rest of a frame. */
-  long delayMicros(Machine from, Machine to, @Nullable Signal signal);
+  /** The delay of a message that was singled out, or with none, of the rest of a frame. */
+  long delayMicros(Machine from, Machine to, @Nullable PeerMessage message);
 
   /** Whether a frame is sent once more. */
   default boolean repeats() {

@@ -4,9 +4,10 @@ import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.State;
 import dev.curia.replication.machine.StateMachine;
-import dev.curia.replication.node.Limits;
+import dev.curia.replication.model.Limits;
+import dev.curia.replication.model.Program;
 import dev.curia.replication.node.Node;
-import dev.curia.replication.node.Program;
+import dev.curia.testkit.world.Dice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,7 +27,7 @@ final class WideArea implements Workload, StateMachine<Long, Long, Long> {
   private final Cluster cluster;
   private final int size;
   private final int conflictPercent;
-  private final Map<Life, Node<Long, Long, Long>> nodes = new HashMap<>();
+  private final Map<Incarnation, Node<Long, Long, Long>> nodes = new HashMap<>();
   private final List<LongSummaryStatistics> latencies;
   private long writes;
   private int waiting;
@@ -51,14 +52,14 @@ final class WideArea implements Workload, StateMachine<Long, Long, Long> {
     cluster.timeline.runFor(WARM_UP_MICROS);
     long micros = seconds * 1_000_000L;
     for (long left = size * micros / MEAN_GAP_MICROS; left > 0; left--) {
-      Life life = cluster.dice.oneOf(cluster.lives());
-      cluster.timeline.after(cluster.dice.between(0, micros), () -> request(life));
+      Incarnation incarnation = cluster.dice.oneOf(cluster.incarnations());
+      cluster.timeline.after(cluster.dice.between(0, micros), () -> request(incarnation));
     }
     cluster.timeline.runFor(micros);
     cluster.await("all writes have run everywhere", cluster::isSettled);
     long fast = 0;
-    for (Life life : cluster.lives()) {
-      fast += life.node().status().decisions().fast();
+    for (Incarnation incarnation : cluster.incarnations()) {
+      fast += incarnation.node().status().decisions().fast();
     }
     List<Double> means = new ArrayList<>();
     latencies.forEach(site -> means.add(site.getAverage() / 1_000));
@@ -66,26 +67,27 @@ final class WideArea implements Workload, StateMachine<Long, Long, Long> {
   }
 
   @Override
-  public void open(Life life) throws IOException {
-    nodes.put(life, life.open(new Program<>(this, Codec.LONG, Codec.LONG, Codec.LONG)));
+  public void open(Incarnation incarnation) throws IOException {
+    nodes.put(
+        incarnation, incarnation.open(new Program<>(this, Codec.LONG, Codec.LONG, Codec.LONG)));
   }
 
   @Override
-  public void request(Life life) {
+  public void request(Incarnation incarnation) {
     writes++;
     waiting++;
     long key = cluster.dice.percent(conflictPercent) ? HOT_KEY : writes;
     long start = cluster.timeline.nowMicros();
-    life.handle(
+    incarnation.handle(
         () ->
-            node(life)
+            node(incarnation)
                 .submit(
                     key,
                     Completions.of(
                         count -> {
                           waiting--;
                           latencies
-                              .get(life.machine.index)
+                              .get(incarnation.machine.index)
                               .accept(cluster.timeline.nowMicros() - start);
                         },
                         failure -> {
@@ -94,8 +96,8 @@ final class WideArea implements Workload, StateMachine<Long, Long, Long> {
   }
 
   @Override
-  public void ended(Life life) {
-    throw new Violation("Liveness", life.machine + " stopped");
+  public void ended(Incarnation incarnation) {
+    throw new Violation("Liveness", incarnation.machine + " stopped");
   }
 
   @Override
@@ -104,8 +106,8 @@ final class WideArea implements Workload, StateMachine<Long, Long, Long> {
   }
 
   @Override
-  public byte[] state(Life life) {
-    return node(life).peek(state -> States.encode(state, Codec.LONG));
+  public byte[] state(Incarnation incarnation) {
+    return node(incarnation).peek(state -> States.encode(state, Codec.LONG));
   }
 
   @Override
@@ -120,7 +122,7 @@ final class WideArea implements Workload, StateMachine<Long, Long, Long> {
     return count;
   }
 
-  private Node<Long, Long, Long> node(Life life) {
-    return Objects.requireNonNull(nodes.get(life));
+  private Node<Long, Long, Long> node(Incarnation incarnation) {
+    return Objects.requireNonNull(nodes.get(incarnation));
   }
 }

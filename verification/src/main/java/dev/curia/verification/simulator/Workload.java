@@ -1,28 +1,28 @@
 package dev.curia.verification.simulator;
 
-import dev.curia.replication.node.Capacity;
+import dev.curia.replication.model.Capacity;
 import java.io.IOException;
 import java.util.List;
 
 /** A replicated program, its clients, and the judge of what they saw. */
 interface Workload {
   /** Opens the program in a new process. */
-  void open(Life life) throws IOException;
+  void open(Incarnation incarnation) throws IOException;
 
   /** Has a client make a request. */
-  void request(Life life);
+  void request(Incarnation incarnation);
 
   /** The process has ended, and will answer nothing more. */
-  void ended(Life life);
+  void ended(Incarnation incarnation);
 
   /** Whether no client is waiting. */
   boolean isIdle();
 
   /** The replica's keys and values, which are equal on replicas that have run the same. */
-  byte[] state(Life life);
+  byte[] state(Incarnation incarnation);
 
   /** Makes the last requests, once the cluster has settled. */
-  default void conclude(List<Life> lives) {}
+  default void conclude(List<Incarnation> incarnations) {}
 
   /** Throws if the clients saw anything wrong that shows only at the end. */
   default void check() {}

@@ -1,16 +1,16 @@
 package dev.curia.verification.trace;
 
-import dev.curia.replication.caesar.Decision;
-import dev.curia.replication.caesar.Deps;
-import dev.curia.replication.caesar.Entry;
-import dev.curia.replication.caesar.Footprint;
-import dev.curia.replication.caesar.Ids;
-import dev.curia.replication.caesar.Message;
-import dev.curia.replication.caesar.Times;
-import dev.curia.replication.node.Epoch;
-import dev.curia.replication.node.Event;
-import dev.curia.replication.node.Observer;
-import dev.curia.replication.node.Signal;
+import dev.curia.replication.caesar.model.Decision;
+import dev.curia.replication.caesar.model.Deps;
+import dev.curia.replication.caesar.model.Entry;
+import dev.curia.replication.caesar.model.Footprint;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.caesar.model.Times;
+import dev.curia.replication.model.Epoch;
+import dev.curia.replication.platform.Event;
+import dev.curia.replication.platform.Observer;
+import dev.curia.replication.wire.PeerMessage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,7 +32,7 @@ public final class Recorder {
   private final List<String> names;
   private final List<Step> steps = new ArrayList<>();
   private final Map<Long, Footprint> footprints = new TreeMap<>();
-  private final Map<Integer, Life> lives = new HashMap<>();
+  private final Map<Integer, Incarnation> incarnations = new HashMap<>();
 
   /** The replicas whose last sync came just before the step at an index. */
   private final Map<Integer, List<Integer>> lastSyncs = new HashMap<>();
@@ -44,9 +44,9 @@ public final class Recorder {
     this.names = names;
   }
 
-  /** The observer for one life of a replica. */
+  /** The observer for one incarnation of a replica. */
   public Observer observe(String name) {
-    return new Life(names.indexOf(name));
+    return new Incarnation(names.indexOf(name));
   }
 
   /** The run so far. */
@@ -59,12 +59,12 @@ public final class Recorder {
     return new Trace(name, names.size(), all, footprints);
   }
 
-  private final class Life implements Observer {
+  private final class Incarnation implements Observer {
     private final int self;
     private long replayed;
     private long reserved;
 
-    /** For each entry that this life logged, the number of steps before it. */
+    /** For each entry that this incarnation logged, the number of steps before it. */
     private final List<Integer> logged = new ArrayList<>();
 
     /** The steps whose replies have yet to leave. They leave in order. */
@@ -75,7 +75,7 @@ public final class Recorder {
     private final Set<Long> decided = new HashSet<>();
     private final Set<Long> announced = new HashSet<>();
 
-    Life(int self) {
+    Incarnation(int self) {
       this.self = self;
     }
 
@@ -115,9 +115,9 @@ public final class Recorder {
       }
     }
 
-    /** What this life read back tells how much of the last one reached the disk. */
+    /** What this incarnation read back tells how much of the last one reached the disk. */
     private void begin() {
-      Life last = lives.put(self, this);
+      Incarnation last = incarnations.put(self, this);
       if (last != null) {
         int kept = (int) (replayed - last.replayed);
         int index = kept < last.logged.size() ? last.logged.get(kept) : steps.size();
@@ -136,8 +136,8 @@ public final class Recorder {
     }
 
     @Override
-    public void sent(String to, Signal signal) {
-      if (signal instanceof Signal.Ordering ordering) {
+    public void sent(String to, PeerMessage sent) {
+      if (sent instanceof PeerMessage.Ordering ordering) {
         sent(ordering.message());
       }
     }

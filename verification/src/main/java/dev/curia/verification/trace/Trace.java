@@ -1,6 +1,6 @@
 package dev.curia.verification.trace;
 
-import dev.curia.replication.caesar.Footprint;
+import dev.curia.replication.caesar.model.Footprint;
 import java.util.List;
 import java.util.Map;
 

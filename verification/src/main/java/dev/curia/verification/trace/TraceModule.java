@@ -2,9 +2,9 @@ package dev.curia.verification.trace;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.curia.replication.caesar.Deps;
-import dev.curia.replication.caesar.Footprint;
-import dev.curia.replication.caesar.Ids;
+import dev.curia.replication.caesar.model.Deps;
+import dev.curia.replication.caesar.model.Footprint;
+import dev.curia.replication.caesar.model.Ids;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curia.redis.client.Clients;
 import dev.curia.redis.command.Command;
-import dev.curia.redis.command.CommandTable;
+import dev.curia.redis.command.table.CommandTable;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Request;
 import java.util.HashSet;

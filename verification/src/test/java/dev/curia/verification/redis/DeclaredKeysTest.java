@@ -5,23 +5,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.command.Command;
-import dev.curia.redis.command.CommandTable;
+import dev.curia.redis.command.table.CommandTable;
 import dev.curia.redis.data.StoredKeys;
 import dev.curia.redis.data.Value;
-import dev.curia.redis.machine.Footprint;
 import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.redis.machine.Steps;
 import dev.curia.redis.machine.Terms;
 import dev.curia.redis.machine.Unit;
+import dev.curia.redis.machine.UnitKeys;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
-import dev.curia.replication.machine.Room;
 import dev.curia.replication.machine.State;
+import dev.curia.replication.server.Room;
 import dev.curia.replication.store.Access;
 import dev.curia.replication.store.Moment;
 import dev.curia.replication.store.Store;
@@ -89,7 +89,7 @@ class DeclaredKeysTest {
 
   /** A second step shows whether the unit stops after the first. */
   private Unit unit(Command command, Request request) {
-    Footprint footprint = new Footprint(() -> Integer.MAX_VALUE, key -> values.get(key) != null);
+    UnitKeys footprint = new UnitKeys(() -> Integer.MAX_VALUE, key -> values.get(key) != null);
     command.keys().declare(request, footprint);
     Steps steps = new Steps();
     steps.request(command, request);

@@ -6,18 +6,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.budget.Cost;
 import dev.curia.redis.command.Command;
-import dev.curia.redis.command.CommandTable;
+import dev.curia.redis.command.table.CommandTable;
 import dev.curia.redis.data.Value;
-import dev.curia.redis.machine.Footprint;
 import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.redis.machine.Steps;
 import dev.curia.redis.machine.Terms;
 import dev.curia.redis.machine.Unit;
+import dev.curia.redis.machine.UnitKeys;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Keys;
-import dev.curia.replication.machine.Room;
+import dev.curia.replication.server.Room;
 import dev.curia.replication.store.Access;
 import dev.curia.replication.store.Moment;
 import dev.curia.replication.store.Store;
@@ -77,7 +77,7 @@ class GreedTest {
       }
     }
     Terms terms = new Terms(RedisMachine.VERSION, Terms.ALL_KEYS, work, 0);
-    return Unit.of(new Footprint(() -> 0, key -> false), steps, 0, steps.size(), terms);
+    return Unit.of(new UnitKeys(() -> 0, key -> false), steps, 0, steps.size(), terms);
   }
 
   private Outcome apply(Unit unit) {

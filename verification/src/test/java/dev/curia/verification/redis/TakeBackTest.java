@@ -4,24 +4,24 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curia.redis.command.Command;
-import dev.curia.redis.command.CommandTable;
-import dev.curia.redis.data.Census;
+import dev.curia.redis.command.table.CommandTable;
+import dev.curia.redis.data.KeyspaceStats;
 import dev.curia.redis.data.Value;
-import dev.curia.redis.machine.Footprint;
 import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.redis.machine.Steps;
 import dev.curia.redis.machine.Terms;
 import dev.curia.redis.machine.Unit;
+import dev.curia.redis.machine.UnitKeys;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
-import dev.curia.replication.machine.LiveCodec;
-import dev.curia.replication.machine.Room;
 import dev.curia.replication.machine.State;
+import dev.curia.replication.server.LiveCodec;
+import dev.curia.replication.server.Room;
 import dev.curia.replication.store.Access;
 import dev.curia.replication.store.Moment;
 import dev.curia.replication.store.Store;
@@ -99,7 +99,7 @@ class TakeBackTest {
   /** A replica that builds no reply, and holds no frozen values, must stop at the same point. */
   private Outcome.Stop run(Steps steps, long work) {
     Terms terms = new Terms(RedisMachine.VERSION, Terms.ALL_KEYS, work, 0);
-    Unit unit = Unit.of(new Footprint(() -> 0, key -> false), steps, 0, steps.size(), terms);
+    Unit unit = Unit.of(new UnitKeys(() -> 0, key -> false), steps, 0, steps.size(), terms);
     silent.apply(unit, access(silentValues, false));
     Outcome outcome = machine.apply(unit, access(values, true));
     assertThat(new String(outcome.replies(), ISO_8859_1)).doesNotContain("internal error");
@@ -114,7 +114,7 @@ class TakeBackTest {
   }
 
   private static List<Object> counts(RedisMachine of) {
-    Census census = of.census();
+    KeyspaceStats census = of.census();
     return List.of(
         census.usedBytes(),
         census.firstVersionBytes(),

@@ -3,8 +3,8 @@ package dev.curia.verification.simulator;
 import static dev.curia.verification.simulator.ScriptedCluster.any;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curia.replication.caesar.Message;
-import dev.curia.replication.node.Signal;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.wire.PeerMessage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,8 +39,8 @@ class DiagramsTest {
 
   @Test
   void recovery() throws IOException {
-    script.lose("a", "c", signal -> signal instanceof Signal.Ordering);
-    script.lose("b", "a", signal -> true);
+    script.lose("a", "c", sent -> sent instanceof PeerMessage.Ordering);
+    script.lose("b", "a", sent -> true);
     write(script.a);
     script.pass(1);
     script.cluster.crash(script.a, false);
@@ -49,7 +49,7 @@ class DiagramsTest {
   }
 
   private void write(Machine at) {
-    script.clients.submit(at.life, 0, 1);
+    script.clients.submit(at.incarnation, 0, 1);
   }
 
   private void requireOnThePage() throws IOException {

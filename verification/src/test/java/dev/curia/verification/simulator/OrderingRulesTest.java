@@ -2,12 +2,12 @@ package dev.curia.verification.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curia.replication.caesar.Message.Accept;
-import dev.curia.replication.caesar.Message.Accepted;
-import dev.curia.replication.caesar.Message.Prepare;
-import dev.curia.replication.caesar.Message.Propose;
-import dev.curia.replication.caesar.Message.Stable;
-import dev.curia.replication.caesar.Message.Vote;
+import dev.curia.replication.caesar.model.Message.Accept;
+import dev.curia.replication.caesar.model.Message.Accepted;
+import dev.curia.replication.caesar.model.Message.Prepare;
+import dev.curia.replication.caesar.model.Message.Propose;
+import dev.curia.replication.caesar.model.Message.Stable;
+import dev.curia.replication.caesar.model.Message.Vote;
 import dev.curia.verification.simulator.Stage.Actor;
 import org.junit.jupiter.api.Test;
 

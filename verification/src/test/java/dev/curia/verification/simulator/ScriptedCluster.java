@@ -2,9 +2,10 @@ package dev.curia.verification.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curia.replication.caesar.Message;
-import dev.curia.replication.node.Limits;
-import dev.curia.replication.node.Signal;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.model.Limits;
+import dev.curia.replication.wire.PeerMessage;
+import dev.curia.testkit.world.Dice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -46,7 +47,7 @@ final class ScriptedCluster implements Weather {
 
   private final List<Rule> rules = new ArrayList<>();
 
-  private record Rule(String from, String to, Predicate<Signal> signals, long micros) {}
+  private record Rule(String from, String to, Predicate<PeerMessage> signals, long micros) {}
 
   ScriptedCluster() {
     cluster.limits = LIMITS;
@@ -66,16 +67,16 @@ final class ScriptedCluster implements Weather {
     trace.clear();
   }
 
-  static Predicate<Signal> any(Class<? extends Message> kind) {
-    return signal -> signal instanceof Signal.Ordering s && kind.isInstance(s.message());
+  static Predicate<PeerMessage> any(Class<? extends Message> kind) {
+    return sent -> sent instanceof PeerMessage.Ordering s && kind.isInstance(s.message());
   }
 
   /** Delays signals from any of some replicas to any of others, each given by its letter. */
-  void delay(String from, String to, Predicate<Signal> signals, long millis) {
+  void delay(String from, String to, Predicate<PeerMessage> signals, long millis) {
     rules.add(new Rule(from, to, signals, millis * 1_000));
   }
 
-  void lose(String from, String to, Predicate<Signal> signals) {
+  void lose(String from, String to, Predicate<PeerMessage> signals) {
     rules.add(new Rule(from, to, signals, LOST));
   }
 
@@ -104,20 +105,20 @@ final class ScriptedCluster implements Weather {
   void finish() {
     heal();
     cluster.await("the replicas settle", cluster::isSettled);
-    clients.conclude(cluster.lives());
+    clients.conclude(cluster.incarnations());
     cluster.await("the last requests finish", cluster::isSettled);
     clients.check();
   }
 
   @Override
-  public boolean singlesOut(Signal signal) {
+  public boolean singlesOut(PeerMessage sent) {
     return !rules.isEmpty();
   }
 
   @Override
-  public long delayMicros(Machine from, Machine to, Signal signal) {
-    for (Rule rule : signal == null ? List.<Rule>of() : rules) {
-      if (rule.from.contains(from.name) && rule.to.contains(to.name) && rule.signals.test(signal)) {
+  public long delayMicros(Machine from, Machine to, PeerMessage sent) {
+    for (Rule rule : sent == null ? List.<Rule>of() : rules) {
+      if (rule.from.contains(from.name) && rule.to.contains(to.name) && rule.signals.test(sent)) {
         return rule.micros;
       }
     }

@@ -4,10 +4,10 @@ import static dev.curia.verification.simulator.ScriptedCluster.any;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.curia.replication.caesar.Ids;
-import dev.curia.replication.caesar.Message;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.caesar.model.Message;
 import dev.curia.replication.machine.StateView;
-import dev.curia.replication.node.Signal;
+import dev.curia.replication.wire.PeerMessage;
 import dev.curia.verification.history.Outcome;
 import dev.curia.verification.simulator.ListClients.Call;
 import java.util.List;
@@ -30,15 +30,15 @@ class ScriptedFaultsTest {
   void aTakeoverThatWonUnheardDoesNotLeaveThePeerHelpless() {
     SimulatedWitness witness = script.addWitness();
     script.launch(2);
-    long epoch = a.life.node().status().epoch();
-    script.lose("b", "a", signal -> true);
+    long epoch = a.incarnation.node().status().epoch();
+    script.lose("b", "a", sent -> true);
     script.stopJustAfter(() -> witness.hasEnded(epoch));
     script.heal();
     script.restart(a);
     script.pass(1_000);
 
     cluster.retire(a);
-    Call write = clients.submit(b.life, 0, KEY_0);
+    Call write = clients.submit(b.incarnation, 0, KEY_0);
     script.finish();
     assertThat(write.outcome()).isEqualTo(Outcome.OK);
   }
@@ -47,9 +47,9 @@ class ScriptedFaultsTest {
   void aSurvivorFinishesAChangeWhoseDecisionItNeverHeard() {
     SimulatedWitness witness = script.addWitness();
     script.launch(2);
-    long epoch = a.life.node().status().epoch();
-    script.lose("a", "b", any(Message.Stable.class).or(Signal.Heartbeat.class::isInstance));
-    Call write = clients.submit(a.life, 0, KEY_0);
+    long epoch = a.incarnation.node().status().epoch();
+    script.lose("a", "b", any(Message.Stable.class).or(PeerMessage.Heartbeat.class::isInstance));
+    Call write = clients.submit(a.incarnation, 0, KEY_0);
     script.pass(2);
     moveA();
     script.pass(10);
@@ -57,7 +57,7 @@ class ScriptedFaultsTest {
     assertThat(witness.hasEnded(epoch)).isTrue();
 
     cluster.retire(a);
-    Call read = clients.read(b.life, 0);
+    Call read = clients.read(b.incarnation, 0);
     script.finish();
     assertThat(read.lists()).containsExactly(List.of(1L));
   }
@@ -66,7 +66,7 @@ class ScriptedFaultsTest {
   void aChangeKeepsTheWitnessThatOneReplicaHasYetToReach() {
     SimulatedWitness witness = script.addWitness();
     script.launch(2);
-    long epoch = a.life.node().status().epoch();
+    long epoch = a.incarnation.node().status().epoch();
     witness.behave(100, 1_000);
     script.restart(b);
     script.pass(100);
@@ -74,12 +74,13 @@ class ScriptedFaultsTest {
     moveA();
     script.pass(20);
 
-    assertThat(a.life.node().status().epoch()).isEqualTo(epoch + 1);
-    assertThat(a.life.node().status().witnessed()).isTrue();
+    assertThat(a.incarnation.node().status().epoch()).isEqualTo(epoch + 1);
+    assertThat(a.incarnation.node().status().witnessed()).isTrue();
   }
 
   private void moveA() {
-    a.life.post(0, () -> a.life.node().addMember("a", "a:2", Completions.of(ok -> {}, no -> {})));
+    a.incarnation.post(
+        0, () -> a.incarnation.node().addMember("a", "a:2", Completions.of(ok -> {}, no -> {})));
   }
 
   @Test
@@ -104,13 +105,14 @@ class ScriptedFaultsTest {
     script.launch(2);
     script.lose("a", "b", any(Message.Propose.class));
     script.lose("ab", "ab", any(Message.Prepare.class));
-    List<Call> writes = List.of(clients.submit(a.life, 0, KEY_0), clients.submit(a.life, 0, KEY_1));
+    List<Call> writes =
+        List.of(clients.submit(a.incarnation, 0, KEY_0), clients.submit(a.incarnation, 0, KEY_1));
     witness.behave(0, 1_000);
     script.pass(400);
 
     script.finish();
     assertThat(writes).allMatch(write -> write.outcome() == Outcome.OK);
-    assertThat(a.life.node().status().witnessed()).isTrue();
+    assertThat(a.incarnation.node().status().witnessed()).isTrue();
   }
 
   @Test
@@ -118,7 +120,7 @@ class ScriptedFaultsTest {
     cluster.limits = Drawn.patient(cluster.limits);
     a.clockErrorMicros = -Saboteur.HOUR_MICROS;
     script.launch(3);
-    script.delay("c", "b", signal -> true, 200);
+    script.delay("c", "b", sent -> true, 200);
     script.restart(b);
 
     cluster.await("b serves", cluster::isServing);
@@ -130,31 +132,31 @@ class ScriptedFaultsTest {
     a.clockErrorMicros = -Saboteur.HOUR_MICROS;
     script.launch(3);
     cluster.wipe(c);
-    script.lose("c", "ab", signal -> signal instanceof Signal.Join);
+    script.lose("c", "ab", sent -> sent instanceof PeerMessage.Join);
     cluster.start(c);
     script.restart(b);
 
-    cluster.await("b serves", () -> b.life.node().serving());
+    cluster.await("b serves", () -> b.incarnation.node().serving());
     requireRightTime(b);
   }
 
   private static void requireRightTime(Machine machine) {
-    long now = machine.life.node().peek(StateView::nowMicros);
-    assertThat(now).isCloseTo(machine.life.wallMicros(), within(1_000_000L));
+    long now = machine.incarnation.node().peek(StateView::nowMicros);
+    assertThat(now).isCloseTo(machine.incarnation.wallMicros(), within(1_000_000L));
   }
 
   /** By quorum reads, each reader would see the write of its own replica and not the other. */
   @Test
   void readsOfSeveralKeysAreOrdered() {
     script.launch(3);
-    script.lose("ac", "ac", signal -> signal instanceof Signal.Ordering);
+    script.lose("ac", "ac", sent -> sent instanceof PeerMessage.Ordering);
     script.lose("abc", "abc", any(Message.Stable.class));
     script.delay("b", "ac", any(Message.ReadOk.class), 10);
-    Call first = clients.submit(a.life, KEY_0 | KEY_1, 0);
-    Call second = clients.submit(c.life, KEY_0 | KEY_1, 0);
+    Call first = clients.readSeveral(a.incarnation, KEY_0 | KEY_1);
+    Call second = clients.readSeveral(c.incarnation, KEY_0 | KEY_1);
     script.pass(1);
-    clients.submit(a.life, 0, KEY_0);
-    clients.submit(c.life, 0, KEY_1);
+    clients.submit(a.incarnation, 0, KEY_0);
+    clients.submit(c.incarnation, 0, KEY_1);
     script.pass(20);
 
     script.finish();
@@ -168,20 +170,20 @@ class ScriptedFaultsTest {
     script.launch(3);
     script.lose("a", "c", any(Message.Vote.class).negate());
     script.delay("a", "b", proposalOf(Ids.of(0, 0)), 2);
-    clients.submit(a.life, 0, KEY_0 | KEY_1);
-    Call second = clients.submit(a.life, 0, KEY_0);
+    clients.submit(a.incarnation, 0, KEY_0 | KEY_1);
+    Call second = clients.submit(a.incarnation, 0, KEY_0);
     cluster.timeline.runFor(1_500);
     c.clockErrorMicros = -500_000;
-    Call last = clients.submit(c.life, 0, KEY_1);
+    Call last = clients.submit(c.incarnation, 0, KEY_1);
     script.pass(5);
 
     script.finish();
     assertThat(List.of(second, last)).allMatch(write -> write.outcome() == Outcome.OK);
   }
 
-  private static Predicate<Signal> proposalOf(long id) {
-    return signal ->
-        signal instanceof Signal.Ordering ordering
+  private static Predicate<PeerMessage> proposalOf(long id) {
+    return sent ->
+        sent instanceof PeerMessage.Ordering ordering
             && ordering.message() instanceof Message.Propose propose
             && propose.id() == id;
   }
@@ -190,14 +192,14 @@ class ScriptedFaultsTest {
   void aReplicaThatSleptThroughATakeoverReadsNothingStale() {
     script.addWitness();
     script.launch(2);
-    b.life.pause(1_000_000);
+    b.incarnation.pause(1_000_000);
     script.lose("a", "b", any(Message.ReadOk.class).negate());
     script.pass(900);
-    Call write = clients.submit(a.life, 0, KEY_0);
+    Call write = clients.submit(a.incarnation, 0, KEY_0);
     script.pass(99);
     assertThat(write.outcome()).isEqualTo(Outcome.OK);
 
-    Call read = clients.read(b.life, 0);
+    Call read = clients.read(b.incarnation, 0);
     script.pass(100);
     script.finish();
     assertThat(read.lists()).containsExactly(List.of(1L));

@@ -3,12 +3,12 @@ package dev.curia.verification.simulator;
 import static dev.curia.verification.simulator.ScriptedCluster.any;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curia.replication.caesar.Ids;
-import dev.curia.replication.caesar.Message;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.caesar.model.Message;
 import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.Status;
-import dev.curia.replication.node.Limits;
-import dev.curia.replication.node.Signal;
+import dev.curia.replication.model.Limits;
+import dev.curia.replication.wire.PeerMessage;
 import dev.curia.verification.history.Outcome;
 import dev.curia.verification.simulator.ListClients.Call;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ class ScriptedRepairsTest {
   }
 
   private void write(Machine machine) {
-    Call write = clients.submit(machine.life, 0, KEY_0);
+    Call write = clients.submit(machine.incarnation, 0, KEY_0);
     cluster.await("a write at " + machine, () -> write.outcome() == Outcome.OK);
   }
 
@@ -45,7 +45,7 @@ class ScriptedRepairsTest {
   }
 
   private static Status status(Machine machine) {
-    return machine.life.node().status();
+    return machine.incarnation.node().status();
   }
 
   @Test
@@ -57,10 +57,10 @@ class ScriptedRepairsTest {
     cluster.crash(a, false);
     script.operator.lose(a);
     a.volume.replaceFiles(copy);
-    script.delay("b", "ac", signal -> true, 300);
+    script.delay("b", "ac", sent -> true, 300);
     cluster.start(a);
     cluster.start(c);
-    Call read = clients.read(c.life, 0);
+    Call read = clients.read(c.incarnation, 0);
     script.pass(1_000);
     script.finish();
     assertThat(read.lists()).containsExactly(List.of(1L));
@@ -82,7 +82,7 @@ class ScriptedRepairsTest {
     script.operator.lose(a);
     a.volume.replaceFiles(copy);
     cluster.start(a);
-    Call read = clients.read(a.life, 0);
+    Call read = clients.read(a.incarnation, 0);
     script.pass(1_000);
     script.finish();
     assertThat(read.lists()).isIn(List.of(), List.of(List.of(1L, 2L)));
@@ -95,8 +95,8 @@ class ScriptedRepairsTest {
       write(a);
       // A group is written, at times with zeros after it, and then synced.
       a.volume.failAfter(1 + round % 2, "log-0");
-      clients.submit(a.life, 0, KEY_0);
-      cluster.await("the disk fails", () -> a.life == null);
+      clients.submit(a.incarnation, 0, KEY_0);
+      cluster.await("the disk fails", () -> a.incarnation == null);
       cluster.start(a);
       write(a);
       cluster.crash(a, true);
@@ -127,7 +127,7 @@ class ScriptedRepairsTest {
     awaitWhole();
     script.operator.blank(a);
     a.staleList = alone;
-    script.delay("bc", "a", signal -> true, 300);
+    script.delay("bc", "a", sent -> true, 300);
     cluster.start(a);
     script.pass(2_000);
     script.heal();
@@ -145,9 +145,9 @@ class ScriptedRepairsTest {
     cluster.wipe(a);
     a.staleList = alone;
     cluster.start(a);
-    cluster.await("a serves", () -> a.life.node().serving());
+    cluster.await("a serves", () -> a.incarnation.node().serving());
     cluster.start(b);
-    cluster.await("a stops serving", () -> !a.life.node().serving());
+    cluster.await("a stops serving", () -> !a.incarnation.node().serving());
     assertThat(status(a).trouble()).contains("founded a second cluster");
   }
 
@@ -182,7 +182,7 @@ class ScriptedRepairsTest {
     SimulatedWitness witness = script.addWitness();
     script.launch(2);
     long epoch = status(a).epoch();
-    b.life.pause(700_000);
+    b.incarnation.pause(700_000);
     script.stopJustAfter(() -> witness.hasEnded(epoch));
     cluster.crash(a, false);
     cluster.await("b gives way", () -> script.trace.text().contains("went on alone"));
@@ -197,7 +197,7 @@ class ScriptedRepairsTest {
     SimulatedWitness witness = script.addWitness();
     script.launch(2);
     long epoch = status(a).epoch();
-    script.lose("b", "a", signal -> true);
+    script.lose("b", "a", sent -> true);
     script.stopJustAfter(() -> witness.hasEnded(epoch));
     cluster.crash(a, false);
     witness.behave(100, 1_000);
@@ -208,10 +208,12 @@ class ScriptedRepairsTest {
     script.lose(
         "b",
         "a",
-        signal ->
-            signal instanceof Signal.Heartbeat beat
-                && (beat.standing().closing() != Ids.NONE || beat.standing().epoch() > epoch));
-    a.life.post(0, () -> a.life.node().addMember("a", "a:2", Completions.of(ok -> {}, no -> {})));
+        sent ->
+            sent instanceof PeerMessage.Heartbeat beat
+                && (beat.epochStatus().closing() != Ids.NONE
+                    || beat.epochStatus().epoch() > epoch));
+    a.incarnation.post(
+        0, () -> a.incarnation.node().addMember("a", "a:2", Completions.of(ok -> {}, no -> {})));
     cluster.await("b goes on", () -> status(b).epoch() > epoch);
     witness.behave(0, 1_000);
     cluster.await("a goes on", () -> status(a).epoch() > epoch);
@@ -242,12 +244,12 @@ class ScriptedRepairsTest {
     script.launch(3);
     script.operator.blank(c);
     int millis = 0;
-    for (; millis < 4_000 && (c.life == null || !c.life.node().serving()); millis++) {
+    for (; millis < 4_000 && (c.incarnation == null || !c.incarnation.node().serving()); millis++) {
       if (millis == 300) {
         cluster.start(c);
       }
-      clients.submit(a.life, 0, 0);
-      clients.submit(b.life, 0, 0);
+      clients.submit(a.incarnation, 0, 0);
+      clients.submit(b.incarnation, 0, 0);
       script.pass(1);
     }
     assertThat(millis).isLessThan(4_000);
@@ -258,13 +260,13 @@ class ScriptedRepairsTest {
     cluster.limits = Drawn.patient(Limits.DEFAULT);
     script.launch(3);
     cluster.links.bytesPerMilli = 200;
-    Call large = clients.submit(a.life, 0, KEY_0, 1_000_000);
+    Call large = clients.submit(a.incarnation, 0, KEY_0, 1_000_000);
     List<Call> others = new ArrayList<>();
     while (large.outcome() == null) {
       script.pass(250);
-      cluster.lives().forEach(life -> others.add(clients.submit(life, 0, 2)));
-      assertThat(cluster.lives())
-          .flatMap(life -> life.node().status().members())
+      cluster.incarnations().forEach(incarnation -> others.add(clients.submit(incarnation, 0, 2)));
+      assertThat(cluster.incarnations())
+          .flatMap(incarnation -> incarnation.node().status().members())
           .allMatch(member -> ((Status.Member) member).reachable());
     }
     script.finish();
@@ -277,10 +279,10 @@ class ScriptedRepairsTest {
   void aRecoveryThatFailedForAMinuteSucceedsSoonAfterItCan() {
     script.launch(3);
     script.lose("abc", "abc", any(Message.Vote.class).or(any(Message.Promise.class)));
-    clients.submit(a.life, 0, KEY_0);
+    clients.submit(a.incarnation, 0, KEY_0);
     script.pass(60_000);
     script.heal();
-    Call write = clients.submit(b.life, 0, KEY_0);
+    Call write = clients.submit(b.incarnation, 0, KEY_0);
     script.pass(300);
     assertThat(write.outcome()).isEqualTo(Outcome.OK);
     script.finish();
@@ -290,14 +292,14 @@ class ScriptedRepairsTest {
   void aLateAnswerToAnEarlierProcessDoesNotPassForAnAnswerToThisOne() {
     script.launch(3);
     script.delay("ac", "b", any(Message.ReadOk.class), 300);
-    clients.read(b.life, 0);
+    clients.read(b.incarnation, 0);
     script.pass(1);
     script.restart(b);
     cluster.await("b serves", cluster::isServing);
     script.heal();
-    script.lose("ac", "b", signal -> signal instanceof Signal.Ordering);
+    script.lose("ac", "b", sent -> sent instanceof PeerMessage.Ordering);
     write(a);
-    Call read = clients.read(b.life, 0);
+    Call read = clients.read(b.incarnation, 0);
     script.pass(400);
     script.finish();
     assertThat(read.lists()).containsExactly(List.of(2L));
@@ -307,15 +309,15 @@ class ScriptedRepairsTest {
   void aFollowerJoinsThoughItKnowsOfAnIdThatNoVoterEverHeardOf() {
     script.launch(3);
     script.operator.add(cluster.machine("d"));
-    script.lose("d", "abc", Signal.Join.class::isInstance);
+    script.lose("d", "abc", PeerMessage.Join.class::isInstance);
     cluster.await("d follows", () -> status(cluster.machine("d")).epoch() > 0);
-    script.lose("c", "ab", signal -> signal instanceof Signal.Ordering);
-    clients.submit(c.life, 0, KEY_0);
+    script.lose("c", "ab", sent -> sent instanceof PeerMessage.Ordering);
+    clients.submit(c.incarnation, 0, KEY_0);
     script.pass(30);
     cluster.retire(c);
     script.pass(200);
     script.heal();
-    cluster.await("d votes", () -> cluster.machine("d").life.node().serving());
+    cluster.await("d votes", () -> cluster.machine("d").incarnation.node().serving());
   }
 
   /**
@@ -326,11 +328,11 @@ class ScriptedRepairsTest {
     script.launch(3);
     cluster.crash(c, false);
     script.pass(100);
-    a.life.suspend(60_000_000);
+    a.incarnation.suspend(60_000_000);
     script.pass(61_000);
-    assertThat(a.life.node().serving()).isTrue();
-    assertThat(a.life.node().<Long>peek(StateView::latestMicros))
-        .isGreaterThan(b.life.wallMicros() - 1_000_000);
+    assertThat(a.incarnation.node().serving()).isTrue();
+    assertThat(a.incarnation.node().<Long>peek(StateView::latestMicros))
+        .isGreaterThan(b.incarnation.wallMicros() - 1_000_000);
   }
 
   @Test
@@ -339,7 +341,8 @@ class ScriptedRepairsTest {
     script.launch(2);
     long epoch = status(a).epoch();
     witness.die();
-    b.life.post(0, () -> b.life.node().addMember("a", "a:2", Completions.of(ok -> {}, no -> {})));
+    b.incarnation.post(
+        0, () -> b.incarnation.node().addMember("a", "a:2", Completions.of(ok -> {}, no -> {})));
     script.stopJustAfter(() -> script.trace.text().contains(") VOTE "));
     script.slowDisk = a;
     script.pass(500);
@@ -353,7 +356,7 @@ class ScriptedRepairsTest {
   void aStalledDiskAnswersARepeatedQuestionOnce() {
     script.launch(3);
     script.lose("bc", "a", any(Message.Vote.class));
-    clients.submit(a.life, 0, KEY_0);
+    clients.submit(a.incarnation, 0, KEY_0);
     script.pass(1);
     script.slowDisk = c;
     cluster.crash(a, false);
@@ -370,9 +373,9 @@ class ScriptedRepairsTest {
   @Test
   void aPeerThatDiesWithItsLastHeartbeatsLateIsSoonSuspected() {
     script.launch(3);
-    script.delay("c", "a", signal -> true, 5_000);
+    script.delay("c", "a", sent -> true, 5_000);
     script.pass(2_000);
-    c.life.pause(60_000_000);
+    c.incarnation.pause(60_000_000);
     script.pass(4_900);
     assertThat(status(a).members().get(2).reachable()).isTrue();
     script.pass(2_300);

@@ -2,19 +2,19 @@ package dev.curia.verification.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curia.replication.caesar.Branch;
 import dev.curia.replication.caesar.Caesar;
 import dev.curia.replication.caesar.Command;
 import dev.curia.replication.caesar.Conditions;
-import dev.curia.replication.caesar.Decision;
 import dev.curia.replication.caesar.Effects;
-import dev.curia.replication.caesar.Entry;
-import dev.curia.replication.caesar.Footprint;
-import dev.curia.replication.caesar.Horizon;
-import dev.curia.replication.caesar.Ids;
-import dev.curia.replication.caesar.Message;
 import dev.curia.replication.caesar.Quorums;
-import dev.curia.replication.node.Batch;
+import dev.curia.replication.caesar.model.Branch;
+import dev.curia.replication.caesar.model.Decision;
+import dev.curia.replication.caesar.model.Entry;
+import dev.curia.replication.caesar.model.Footprint;
+import dev.curia.replication.caesar.model.Horizon;
+import dev.curia.replication.caesar.model.Ids;
+import dev.curia.replication.caesar.model.Message;
+import dev.curia.replication.model.Batch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;

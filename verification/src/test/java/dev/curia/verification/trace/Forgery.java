@@ -1,7 +1,7 @@
 package dev.curia.verification.trace;
 
-import dev.curia.replication.caesar.Deps;
-import dev.curia.replication.caesar.Times;
+import dev.curia.replication.caesar.model.Deps;
+import dev.curia.replication.caesar.model.Times;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

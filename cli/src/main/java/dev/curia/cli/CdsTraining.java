@@ -1,0 +1,66 @@
+package dev.curia.cli;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+
+/**
+ * Runs the usual commands once, on loopback and in the working directory. The launcher keeps the
+ * classes that this loads in a class-data archive, from which later runs start sooner.
+ */
+public final class CdsTraining {
+  private static final List<String> NAMES = List.of("a", "b", "c");
+  private static final int MAX_POLLS = 200;
+
+  private CdsTraining() {}
+
+  /** The arguments are a command for {@code curia lock}, which takes it from the process's own. */
+  public static void main(String[] lockedCommand) throws IOException, InterruptedException {
+    String server = "--server=" + startReplicas();
+    for (int polls = 0; polls < MAX_POLLS && run("status", server) != 0; polls++) {
+      Thread.sleep(50);
+    }
+    run("bench", server, "--workload=set", "--keys=9", "--warm-up=0", "--seconds=0.1");
+    String disks = "--disks=" + Path.of("disk").toAbsolutePath();
+    run("lock", "init", disks);
+    run(
+        Stream.concat(Stream.of("lock", "run", disks, "name", "--"), Stream.of(lockedCommand))
+            .toArray(String[]::new));
+    System.exit(0);
+  }
+
+  /** Gives the first replica's address for clients. */
+  private static String startReplicas() throws IOException {
+    List<String> addresses = freeAddresses(2 * NAMES.size());
+    StringJoiner cluster = new StringJoiner(",", "--cluster=", "");
+    NAMES.forEach(name -> cluster.add(name + "=" + addresses.remove(0)));
+    for (String name : NAMES) {
+      String listen = "--listen=" + addresses.get(NAMES.indexOf(name));
+      new Thread(
+              () -> run("server", "--name=" + name, "--data=" + name, listen, cluster.toString()))
+          .start();
+    }
+    return addresses.get(0);
+  }
+
+  private static List<String> freeAddresses(int count) throws IOException {
+    if (count == 0) {
+      return new ArrayList<>();
+    }
+    try (ServerSocket held = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      List<String> addresses = freeAddresses(count - 1);
+      addresses.add("127.0.0.1:" + held.getLocalPort());
+      return addresses;
+    }
+  }
+
+  private static int run(String... args) {
+    return Main.commandLine(Map.of(), args).execute(args);
+  }
+}

@@ -1,0 +1,17 @@
+package dev.curia.redis.client.shared;
+
+/** Runs tasks on the replica's loop, never inside the call that they were given to. */
+public interface Scheduler {
+  /** A task that has yet to run. */
+  interface Timer {
+    void cancel();
+  }
+
+  /** Runs the task as soon as the present one is over. */
+  void soon(Runnable task);
+
+  /** A time that never goes back. */
+  long nowMillis();
+
+  Timer after(long millis, Runnable task);
+}

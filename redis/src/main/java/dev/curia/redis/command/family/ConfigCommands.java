@@ -1,0 +1,108 @@
+package dev.curia.redis.command.family;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Map.entry;
+
+import dev.curia.redis.command.Call;
+import dev.curia.redis.events.EventClass;
+import dev.curia.redis.resp.ErrorReply;
+import dev.curia.redis.resp.Glob;
+import dev.curia.redis.resp.Request;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** CONFIG GET and CONFIG SET. What is set is part of the replicated state. */
+final class ConfigCommands {
+  private static final String MAX_MEMORY = "maxmemory";
+
+  /** How Curia always behaves, in Redis's words. */
+  private static final Map<String, String> FIXED =
+      Map.ofEntries(
+          entry("appendfsync", "always"),
+          entry("appendonly", "yes"),
+          entry("cluster-enabled", "no"),
+          entry("databases", "1"),
+          entry("maxmemory-policy", "noeviction"),
+          entry("proto-max-bulk-len", String.valueOf(Request.MAX_BYTES)),
+          entry("save", ""),
+          entry("timeout", "0"));
+
+  /** Redis's thresholds between encodings. No reply depends on them, so they are only kept. */
+  private static final Map<String, String> THRESHOLDS =
+      Map.ofEntries(
+          entry("hash-max-listpack-entries", "128"),
+          entry("hash-max-listpack-value", "64"),
+          entry("list-compress-depth", "0"),
+          entry("list-max-listpack-size", "-2"),
+          entry("set-max-intset-entries", "512"),
+          entry("set-max-listpack-entries", "128"),
+          entry("set-max-listpack-value", "64"),
+          entry("zset-max-listpack-entries", "128"),
+          entry("zset-max-listpack-value", "64"));
+
+  private static final NavigableSet<String> NAMES = new TreeSet<>(FIXED.keySet());
+
+  static {
+    Stream.of(MAX_MEMORY, EventClass.SETTING).forEach(NAMES::add);
+    for (String name : THRESHOLDS.keySet()) {
+      NAMES.add(name);
+      NAMES.add(name.startsWith("set-") ? name : name.replace("listpack", "ziplist"));
+    }
+  }
+
+  private ConfigCommands() {}
+
+  private static String canonical(String name) {
+    return name.replace("ziplist", "listpack");
+  }
+
+  static void get(Call call) {
+    NavigableSet<String> wanted = new TreeSet<>();
+    for (int i = 2; i < call.args.count(); i++) {
+      Glob pattern =
+          new Glob(call.args.text(i).toLowerCase(Locale.ROOT).getBytes(ISO_8859_1), call.budget);
+      NAMES.stream()
+          .filter(name -> pattern.matches(name.getBytes(ISO_8859_1)))
+          .forEach(wanted::add);
+    }
+    call.reply.map(wanted.size());
+    for (String name : wanted) {
+      call.reply.bulk(name);
+      if (name.equals(MAX_MEMORY)) {
+        call.reply.bulk(call.execution.room.limitBytes());
+      } else {
+        String initial = FIXED.getOrDefault(name, THRESHOLDS.getOrDefault(canonical(name), ""));
+        call.reply.bulk(call.db.setting(canonical(name), initial));
+      }
+    }
+  }
+
+  static void set(Call call) {
+    if (call.args.count() % 2 == 1) {
+      throw ErrorReply.syntax();
+    }
+    Map<String, String> changes = new LinkedHashMap<>();
+    for (int i = 2; i < call.args.count(); i += 2) {
+      String name = call.args.word(i);
+      if (!NAMES.contains(name)) {
+        throw new ErrorReply(
+            "ERR Unknown option or number of arguments for CONFIG SET - '" + name + "'");
+      } else if (name.equals(EventClass.SETTING)) {
+        changes.put(name, EventClass.normalize(call.args.excerpt(i + 1)));
+      } else if (THRESHOLDS.containsKey(canonical(name))) {
+        changes.put(canonical(name), String.valueOf(call.args.integer(i + 1)));
+      } else if (!call.args.word(i + 1).equals(FIXED.get(name))) {
+        throw new ErrorReply(
+            "ERR CONFIG SET failed (possibly related to argument '"
+                + name
+                + "') - can't set immutable config");
+      }
+    }
+    changes.forEach(call.db::changeSetting);
+    call.reply.ok();
+  }
+}

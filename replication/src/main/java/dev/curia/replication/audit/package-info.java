@@ -1,0 +1,5 @@
+/** Compares the replicas' states by their digests. */
+@NullMarked
+package dev.curia.replication.audit;
+
+import org.jspecify.annotations.NullMarked;

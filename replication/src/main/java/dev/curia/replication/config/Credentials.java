@@ -1,0 +1,64 @@
+package dev.curia.replication.config;
+
+import dev.curia.base.Failures;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import javax.naming.InvalidNameException;
+import javax.naming.ldap.LdapName;
+import org.jspecify.annotations.Nullable;
+
+/** A replica's three PEM files, and the checks that name a mistake in them at its start. */
+public record Credentials(Path authority, Path certificate, Path key) {
+
+  /** Reads the replica's own certificate, and checks that all three files can be read. */
+  public X509Certificate read() throws IOException {
+    readCertificate(authority);
+    open(key).close();
+    X509Certificate own = readCertificate(certificate);
+    try {
+      own.checkValidity();
+    } catch (CertificateException e) {
+      throw new IOException(
+          "%s is valid only from %s to %s; renew it, or set the clock right"
+              .formatted(
+                  certificate, own.getNotBefore().toInstant(), own.getNotAfter().toInstant()),
+          e);
+    }
+    return own;
+  }
+
+  private static X509Certificate readCertificate(Path file) throws IOException {
+    try (InputStream in = open(file)) {
+      return (X509Certificate) CertificateFactory.getInstance("X.509").generateCertificate(in);
+    } catch (CertificateException e) {
+      throw new IOException(file + " holds no certificate in PEM", e);
+    }
+  }
+
+  private static InputStream open(Path file) throws IOException {
+    try {
+      return Files.newInputStream(file);
+    } catch (IOException e) {
+      throw new IOException("cannot read " + file + ": " + Failures.reason(e), e);
+    }
+  }
+
+  /** The common name of its subject, if it has one. */
+  public static @Nullable String commonName(X509Certificate certificate) {
+    try {
+      return new LdapName(certificate.getSubjectX500Principal().getName())
+          .getRdns().stream()
+              .filter(part -> part.getType().equals("CN"))
+              .map(part -> part.getValue().toString())
+              .findFirst()
+              .orElse(null);
+    } catch (InvalidNameException e) {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Addresses, lists of members and TLS files, as people give them. */
+@NullMarked
+package dev.curia.replication.config;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The real clocks. */
+@NullMarked
+package dev.curia.replication.time;
+
+import org.jspecify.annotations.NullMarked;

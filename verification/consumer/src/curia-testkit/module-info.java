@@ -1,0 +1,5 @@
+module consumer {
+  requires dev.curia.testkit;
+
+  opens consumer to dev.curia.replication;
+}
