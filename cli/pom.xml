@@ -34,17 +34,17 @@
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-text</artifactId>
-      <version>1.14.0</version>
+      <version>1.15.0</version>
     </dependency>
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
-      <version>2.13.2</version>
+      <version>2.15.0</version>
     </dependency>
     <dependency>
       <groupId>me.tongfei</groupId>
       <artifactId>progressbar</artifactId>
-      <version>0.10.1</version>
+      <version>0.10.2</version>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>
@@ -107,7 +107,6 @@
         <configuration>
           <includeScope>runtime</includeScope>
           <stripVersion>true</stripVersion>
-          <silent>true</silent>
         </configuration>
         <executions>
           <execution>
@@ -150,7 +149,7 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <version>3.6.4</version>
+            <version>3.8.1</version>
             <executions>
               <execution>
                 <phase>package</phase>
@@ -172,7 +171,7 @@
           </plugin>
           <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
-            <version>3.7.1</version>
+            <version>3.8.0</version>
             <executions>
               <execution>
                 <phase>package</phase>

@@ -1,7 +1,7 @@
 # After `mvn package`, from the root of the checkout:
 #
 #   docker build -f deploy/Dockerfile -t curia cli/target
-FROM eclipse-temurin:17-jre
+FROM eclipse-temurin:25-jre
 
 ADD curia-*.tar.gz /opt/
 # The first run makes the class-data archive, which the user below could not write.

@@ -25,12 +25,12 @@
     <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
-      <version>7.5.3</version>
+      <version>8.0.2</version>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
-      <version>4.3.0</version>
+      <version>4.4.1</version>
     </dependency>
     <dependency>
       <groupId>de.hhu.stups</groupId>
@@ -53,31 +53,31 @@
     <dependency>
       <groupId>org.redisson</groupId>
       <artifactId>redisson</artifactId>
-      <version>4.8.0</version>
+      <version>4.9.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.springframework.integration</groupId>
       <artifactId>spring-integration-redis</artifactId>
-      <version>7.2.0</version>
+      <version>7.2.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>net.javacrumbs.shedlock</groupId>
       <artifactId>shedlock-provider-redis-spring</artifactId>
-      <version>7.7.0</version>
+      <version>7.10.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.bucket4j</groupId>
       <artifactId>bucket4j_jdk17-lettuce</artifactId>
-      <version>8.14.0</version>
+      <version>8.19.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.knowm.xchart</groupId>
       <artifactId>xchart</artifactId>
-      <version>3.8.8</version>
+      <version>4.0.4</version>
     </dependency>
   </dependencies>
 </project>

@@ -16,11 +16,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/**
- * Gives a user's mistake one line. Only a fault of Curia's own gets a stack trace.
- *
- * <p>These are no lambdas, since JDK 17 crashes when it archives one for an interface of picocli's.
- */
+/** Gives a user's mistake one line. Only a fault of Curia's own gets a stack trace. */
 final class ErrorHandler implements IParameterExceptionHandler, IExecutionExceptionHandler {
   @Override
   public int handleParseException(ParameterException mistake, String[] args) {

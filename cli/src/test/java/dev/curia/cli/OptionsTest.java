@@ -44,7 +44,8 @@ class OptionsTest {
             Max_Memory=1.5 GB
             insecure
             tls-ca = /etc/ca.pem
-            server = of:1,another:1"""
+            server = of:1,another:1\
+            """
                 .replace("\n", "\r\n"));
 
     CommandSpec server = parse(Map.of(), "server", "--config", file.toString());

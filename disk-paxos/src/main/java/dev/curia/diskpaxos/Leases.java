@@ -35,7 +35,7 @@ final class Leases {
 
   /** Outlives a call, so that short tries add up. Callers synchronize on it. */
   ExpiryWatch watch(int register) {
-    return watches.computeIfAbsent(register, unused -> new ExpiryWatch());
+    return watches.computeIfAbsent(register, _ -> new ExpiryWatch());
   }
 
   Future<?> schedule(Runnable renewal, long delayMillis) {

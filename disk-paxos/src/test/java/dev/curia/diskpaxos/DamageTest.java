@@ -131,14 +131,13 @@ class DamageTest {
     AtomicBoolean repaired = new AtomicBoolean();
     try (DiskStore store = DiskStore.open(disks)) {
       FutureTask<Long> writes =
-          new FutureTask<>(
-              () -> {
-                long version = 0;
-                while (!repaired.get()) {
-                  assertThat(store.register(0).compareAndSet(version++, bytes("x"))).isTrue();
-                }
-                return version;
-              });
+          new FutureTask<>(() -> {
+            long version = 0;
+            while (!repaired.get()) {
+              assertThat(store.register(0).compareAndSet(version++, bytes("x"))).isTrue();
+            }
+            return version;
+          });
       new Thread(writes).start();
 
       DiskStore.repair(disks, c, c);

@@ -88,7 +88,7 @@ class EnduranceIT {
     Lock lock = client.store.lock(name).withTtl(Duration.ofMillis(500));
     while (!client.isKilled()) {
       try (Lease lease = lock.acquire()) {
-        tokens.compute(name, (unused, last) -> fence(last, lease));
+        tokens.compute(name, (_, last) -> fence(last, lease));
         acquisitions.release();
       } catch (IOException | InterruptedException e) {
         if (!client.isKilled()) {

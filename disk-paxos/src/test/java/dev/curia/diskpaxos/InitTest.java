@@ -90,7 +90,7 @@ class InitTest {
     List<String> disks = Disks.paths(directory.toRealPath(), "a");
     DiskStore.init(disks);
     List<Integer> flags = new ArrayList<>();
-    try (DiskStore unused = DiskStore.open(disks)) {
+    try (DiskStore _ = DiskStore.open(disks)) {
       for (File descriptor : new File("/proc/self/fd").listFiles()) {
         if (descriptor.getCanonicalPath().equals(disks.get(0))) {
           String line =

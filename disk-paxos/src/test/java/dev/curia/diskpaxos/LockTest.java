@@ -116,7 +116,7 @@ class LockTest {
     try (DiskStore holder = DiskStore.open(disks);
         Client waiter = new Client(disks);
         Lease lease = holder.lock("stalled").withTtl(STEADY).acquire()) {
-      Lock lock = waiter.store.lock("stalled").onWait(unused -> stall(waiter));
+      Lock lock = waiter.store.lock("stalled").onWait(_ -> stall(waiter));
 
       assertThat(lock.tryAcquire(Duration.ZERO)).isEmpty();
       assertThat(lease.isHeld()).isTrue();
@@ -134,7 +134,7 @@ class LockTest {
     try (Client holder = new Client(disks)) {
       Lease first = holder.store.lock("first").withTtl(SHORT).acquire();
       Lease second = holder.store.lock("second").withTtl(SHORT.plusMillis(500)).acquire();
-      var unused = first.lost().thenRun(never::join);
+      var _ = first.lost().thenRun(never::join);
       holder.kill();
 
       assertThat(second.lost()).succeedsWithin(Duration.ofSeconds(30));

@@ -22,7 +22,7 @@ class StoreSiteTest {
     Lanes lanes = Lanes.of(disks);
     Semaphore thaw = new Semaphore(0);
     try (StoreSite site = new StoreSite(lanes, Duration.ofMillis(100))) {
-      var unused =
+      var _ =
           lanes
               .all()
               .get(0)

@@ -38,33 +38,39 @@ public final class Scheduler implements StateMachine<Scheduler.Command, Schedule
   @Override
   public Boolean apply(Command command, State<Job> state) {
     String id = command.id();
-    if (command instanceof Add add) {
-      state.put(id, Job.WAITING);
-      state.schedule(id, add.atMicros(), new Offer(id));
-    } else if (command instanceof Finish) {
-      state.remove(id);
-      state.cancel(id);
-    } else if (command instanceof Offer || state.get(id) == Job.OFFERED) {
-      state.put(id, command instanceof Offer ? Job.OFFERED : Job.LEASED);
-      // If no worker takes the job, or its worker dies, it is offered again.
-      state.schedule(id, state.latestMicros() + LEASE_MICROS, new Offer(id));
-    } else {
-      return false;
+    switch (command) {
+      case Add add -> set(state, id, Job.WAITING, add.atMicros());
+      case Offer _ -> set(state, id, Job.OFFERED, state.latestMicros() + LEASE_MICROS);
+      case Claim _ -> {
+        if (state.get(id) != Job.OFFERED) {
+          return false;
+        }
+        set(state, id, Job.LEASED, state.latestMicros() + LEASE_MICROS);
+      }
+      case Finish _ -> {
+        state.remove(id);
+        state.cancel(id);
+      }
     }
     return true;
+  }
+
+  /** If no worker takes a job, or its worker dies, the timer offers it again. */
+  private static void set(State<Job> state, String id, Job job, long untilMicros) {
+    state.put(id, job);
+    state.schedule(id, untilMicros, new Offer(id));
   }
 
   /** Describes a replica that is also a worker. */
   public static Replica.Builder<Command, Job, Boolean> worker(Consumer<String> work) {
     return Replica.builder(new Scheduler())
         .codecs(Command.class, Job.class, Boolean.class)
-        .listener(
-            (replica, change) -> {
-              String id = change.key().toString();
-              if (change.value() == Job.OFFERED && replica.submit(new Claim(id)).join()) {
-                work.accept(id);
-                replica.submit(new Finish(id)).join();
-              }
-            });
+        .listener((replica, change) -> {
+          String id = change.key().toString();
+          if (change.value() == Job.OFFERED && replica.submit(new Claim(id)).join()) {
+            work.accept(id);
+            replica.submit(new Finish(id)).join();
+          }
+        });
   }
 }

@@ -26,12 +26,11 @@ class ValkeyRepliesTest {
     }
     Scripts scripts = new Scripts();
     return IntStream.range(0, lines.size() / 2)
-        .mapToObj(
-            i -> {
-              String script = lines.get(2 * i);
-              String reply = lines.get(2 * i + 1).strip();
-              return dynamicTest(
-                  script, () -> assertThat(scripts.run(script)).as(script).isEqualTo(reply));
-            });
+        .mapToObj(i -> {
+          String script = lines.get(2 * i);
+          String reply = lines.get(2 * i + 1).strip();
+          return dynamicTest(
+              script, () -> assertThat(scripts.run(script)).as(script).isEqualTo(reply));
+        });
   }
 }

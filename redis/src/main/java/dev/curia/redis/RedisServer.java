@@ -60,10 +60,8 @@ public final class RedisServer implements AutoCloseable {
     this.replica = replica;
     address = port.address();
     clients =
-        loop.submit(
-                () ->
-                    Clients.start(
-                        machine, onLoop, ClientPort.scheduler(loop), administration, options))
+        loop.submit(() ->
+                Clients.start(machine, onLoop, ClientPort.scheduler(loop), administration, options))
             .syncUninterruptibly()
             .getNow();
     sockets = new DefaultChannelGroup(loop);

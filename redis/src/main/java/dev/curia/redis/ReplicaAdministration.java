@@ -92,14 +92,13 @@ final class ReplicaAdministration implements Administration {
     /** Freeing a large file takes a while, so that too is kept off the loop. */
     @Override
     public void close() {
-      CompletableFuture.runAsync(
-          () -> {
-            try {
-              bytes.close();
-            } catch (IOException failure) {
-              LOG.warn("Could not close a backup: {}", failure.getMessage());
-            }
-          });
+      CompletableFuture.runAsync(() -> {
+        try {
+          bytes.close();
+        } catch (IOException failure) {
+          LOG.warn("Could not close a backup: {}", failure.getMessage());
+        }
+      });
     }
   }
 }

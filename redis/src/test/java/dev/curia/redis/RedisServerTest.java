@@ -162,9 +162,9 @@ class RedisServerTest {
   }
 
   private Path pem(String label, byte[] bytes) throws IOException {
-    String text = "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n";
     return Files.writeString(
         directory.resolve(label + ".pem"),
-        text.formatted(label, Base64.getMimeEncoder().encodeToString(bytes)));
+        "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n"
+            .formatted(label, Base64.getMimeEncoder().encodeToString(bytes)));
   }
 }

@@ -421,9 +421,8 @@ public final class Replica<C, V, R> implements AutoCloseable {
      *     program does not know, or a command that kills it
      */
     public Replica<C, V, R> open(Path directory) throws IOException {
-      return open(
-          (settings, program, hasListener) ->
-              Host.open(settings, program, hasListener, directory, security, witness));
+      return open((settings, program, hasListener) ->
+          Host.open(settings, program, hasListener, directory, security, witness));
     }
 
     /**

@@ -27,14 +27,13 @@ class ListeningTest {
     var builder =
         Counters.builder()
             .cluster("a", "a=127.0.0.1:0")
-            .listener(
-                (replica, change) -> {
-                  heard.add(change.key() + "=" + change.value());
-                  if (change.key().equals(Key.of("first"))) {
-                    replica.submit(new Add("second", 2)).join();
-                    throw new IllegalStateException("as planned");
-                  }
-                });
+            .listener((replica, change) -> {
+              heard.add(change.key() + "=" + change.value());
+              if (change.key().equals(Key.of("first"))) {
+                replica.submit(new Add("second", 2)).join();
+                throw new IllegalStateException("as planned");
+              }
+            });
     try (var replica = builder.open(root)) {
       replica.submit(new Add("first", 1)).join();
       Replicas.until(() -> heard.size() == 2);

@@ -82,10 +82,8 @@ class MemoryTest {
             .toList();
     assertThat(failures)
         .hasSize(600 - 82)
-        .allMatch(
-            failure ->
-                failure instanceof UnavailableException
-                    && failure.getMessage().contains("no room"));
+        .allMatch(failure ->
+            failure instanceof UnavailableException && failure.getMessage().contains("no room"));
     assertThat(cluster.at("b").verify().join().agree()).isTrue();
     assertThat(memory("b").usedBytes()).isBetween(7L * MIB, 8L * MIB);
     Replicas.until(() -> memory("b").full());
@@ -123,10 +121,9 @@ class MemoryTest {
   @Test
   void sessionsCount() throws IOException {
     start(Map.of("a", 20_000, "b", 20_000, "c", 20_000));
-    assertThatThrownBy(
-            () ->
-                IntStream.range(0, 1_000)
-                    .forEach(i -> cluster.at("a").submit("session " + i, 1, "key 0").join()))
+    assertThatThrownBy(() ->
+            IntStream.range(0, 1_000)
+                .forEach(i -> cluster.at("a").submit("session " + i, 1, "key 0").join()))
         .hasCauseInstanceOf(UnavailableException.class);
     IntStream.range(0, 5).forEach(i -> cluster.at("a").endSession("session " + i).join());
     assertThat(cluster.at("a").submit("another", 1, "key 0").join()).isZero();

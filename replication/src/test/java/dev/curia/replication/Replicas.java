@@ -115,14 +115,13 @@ class Replicas<C, V, R> implements AutoCloseable {
   }
 
   void awaitVoters(String replica, String... names) {
-    until(
-        () ->
-            at(replica).status().serving()
-                && at(replica).status().members().stream()
-                    .filter(member -> member.voting() && member.reachable())
-                    .map(Status.Member::name)
-                    .toList()
-                    .equals(List.of(names)));
+    until(() ->
+        at(replica).status().serving()
+            && at(replica).status().members().stream()
+                .filter(member -> member.voting() && member.reachable())
+                .map(Status.Member::name)
+                .toList()
+                .equals(List.of(names)));
   }
 
   static void until(Callable<Boolean> condition) {

@@ -148,11 +148,10 @@ class UserCodeTest {
   @Test
   void waitingOnTheReplicasOwnThreadThrowsAtOnce() {
     Replica<String, Name, String> replica = cluster.at("a");
-    assertThatThrownBy(
-            () ->
-                replica
-                    .read("name", state -> replica.submit("x").thenApply(String::trim).join())
-                    .join())
+    assertThatThrownBy(() ->
+            replica
+                .read("name", state -> replica.submit("x").thenApply(String::trim).join())
+                .join())
         .cause()
         .isInstanceOf(IllegalStateException.class)
         .hasMessageContaining("own thread");

@@ -74,11 +74,10 @@ final class SimulatedHost<C, V, R> implements Driver<C, V, R> {
   }
 
   private void handle(Runnable input) {
-    run(
-        () -> {
-          input.run();
-          endTurn();
-        });
+    run(() -> {
+      input.run();
+      endTurn();
+    });
   }
 
   private void run(Platform.Job code) {

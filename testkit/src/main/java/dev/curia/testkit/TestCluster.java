@@ -228,9 +228,8 @@ public final class TestCluster<C, V, R> implements AutoCloseable {
           builders
               .apply(name)
               .cluster(name, addresses)
-              .open(
-                  (settings, program, hasListener) ->
-                      new SimulatedHost<>(world, comparison, settings, program)));
+              .open((settings, program, hasListener) ->
+                  new SimulatedHost<>(world, comparison, settings, program)));
     } catch (IOException e) {
       world.fail(name + " does not start: " + e.getMessage(), e);
     }

@@ -48,42 +48,56 @@ final class Ledger implements StateMachine<Ledger.Order, Long, Long> {
 
   @Override
   public Keys keys(Order order) {
-    if (order instanceof Add add) {
-      return Keys.writing(add.name());
-    } else if (order instanceof Move move) {
-      return Keys.writing(move.from(), move.to());
-    } else if (order instanceof Later later) {
-      return Keys.writing(later.name());
-    } else if (order instanceof Cancel cancel) {
-      return Keys.writing(cancel.name());
-    } else if (order instanceof Drain drain) {
-      return Keys.writing(Range.prefix(drain.prefix()));
+    switch (order) {
+      case Add add -> {
+        return Keys.writing(add.name());
+      }
+      case Move move -> {
+        return Keys.writing(move.from(), move.to());
+      }
+      case Later later -> {
+        return Keys.writing(later.name());
+      }
+      case Cancel cancel -> {
+        return Keys.writing(cancel.name());
+      }
+      case Drain drain -> {
+        return Keys.writing(Range.prefix(drain.prefix()));
+      }
+      default -> {}
     }
     return Keys.none();
   }
 
   @Override
   public Long apply(Order order, State<Long> state) {
-    if (order instanceof Add add) {
-      return add(state, add.name(), add.delta());
-    } else if (order instanceof Move move) {
-      add(state, move.from(), -1);
-      return add(state, move.to(), 1);
-    } else if (order instanceof Later later) {
-      state.schedule(later.name(), later.atMicros(), new Add(later.name(), 1));
-      if (later.fails()) {
-        throw new IllegalStateException("as ordered");
+    switch (order) {
+      case Add add -> {
+        return add(state, add.name(), add.delta());
       }
-    } else if (order instanceof Cancel cancel) {
-      return state.cancel(cancel.name()) ? 1L : 0L;
-    } else if (order instanceof Fail fail) {
-      throw new ArithmeticException(fail.why());
-    } else if (order instanceof Drain drain) {
-      long[] sum = {0};
-      state.forEach(Range.prefix(drain.prefix()), (key, value) -> sum[0] += state.remove(key));
-      return sum[0];
-    } else if (order instanceof Pry pry) {
-      return (long) state.scan(Range.prefix(pry.prefix()), 1).entries().size();
+      case Move move -> {
+        add(state, move.from(), -1);
+        return add(state, move.to(), 1);
+      }
+      case Later later -> {
+        state.schedule(later.name(), later.atMicros(), new Add(later.name(), 1));
+        if (later.fails()) {
+          throw new IllegalStateException("as ordered");
+        }
+      }
+      case Cancel cancel -> {
+        return state.cancel(cancel.name()) ? 1L : 0L;
+      }
+      case Fail fail -> throw new ArithmeticException(fail.why());
+      case Drain drain -> {
+        long[] sum = {0};
+        state.forEach(Range.prefix(drain.prefix()), (key, value) -> sum[0] += state.remove(key));
+        return sum[0];
+      }
+      case Pry pry -> {
+        return (long) state.scan(Range.prefix(pry.prefix()), 1).entries().size();
+      }
+      default -> {}
     }
     return 0L;
   }

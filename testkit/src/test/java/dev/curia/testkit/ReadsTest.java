@@ -97,8 +97,7 @@ class ReadsTest {
       long[] acknowledged = {0};
       List<CompletableFuture<Boolean>> reads = new ArrayList<>();
       for (int i = 0; i < 2_000; i++) {
-        var unused =
-            cluster.anyReplica().submit(new Move("x", "y")).thenRun(() -> acknowledged[0]++);
+        var _ = cluster.anyReplica().submit(new Move("x", "y")).thenRun(() -> acknowledged[0]++);
         long before = acknowledged[0];
         reads.add(
             cluster

@@ -40,23 +40,21 @@ class TestClusterTest {
   }
 
   private static Throwable useOf(Supplier<Replica.Builder<String, String, String>> builders) {
-    return catchThrowable(
-        () -> {
-          try (var cluster = TestCluster.of(7, builders)) {
-            cluster.replica("a").submit("Key").join();
-          }
-        });
+    return catchThrowable(() -> {
+      try (var cluster = TestCluster.of(7, builders)) {
+        cluster.replica("a").submit("Key").join();
+      }
+    });
   }
 
   private static Throwable storing(Supplier<?> value) {
-    return useOf(
-        () ->
-            machine(
-                Codec.STRING,
-                (key, state) -> {
-                  state.put(key, value.get().toString());
-                  return "ok";
-                }));
+    return useOf(() ->
+        machine(
+            Codec.STRING,
+            (key, state) -> {
+              state.put(key, value.get().toString());
+              return "ok";
+            }));
   }
 
   @Test

@@ -122,8 +122,9 @@ public final class BackupCommand implements Callable<Integer> {
       Status.Figures held = RedisServer.salvage(survivor, out, skipped.toArray(String[]::new));
       return """
 
-          It holds what this replica had run. Acknowledged writes may be missing: those that it had
-          not yet heard of, and any in the %d batches that it knew of but could not run."""
+      It holds what this replica had run. Acknowledged writes may be missing: those that it had
+      not yet heard of, and any in the %d batches that it knew of but could not run.\
+      """
           .formatted(held.backlog());
     }
   }

@@ -74,13 +74,12 @@ public final class StatusCommand implements Callable<Integer> {
   private static Optional<String> memory(Status.Memory memory) {
     return Optional.of(memory)
         .filter(known -> known.limitBytes() < Status.Memory.UNLIMITED.limitBytes())
-        .map(
-            known ->
-                "The data takes %s of its limit of %s%s."
-                    .formatted(
-                        Sizes.format(known.usedBytes()),
-                        Sizes.format(known.limitBytes()),
-                        known.full() ? ", and writes have been refused in the last minute" : ""));
+        .map(known ->
+            "The data takes %s of its limit of %s%s."
+                .formatted(
+                    Sizes.format(known.usedBytes()),
+                    Sizes.format(known.limitBytes()),
+                    known.full() ? ", and writes have been refused in the last minute" : ""));
   }
 
   private static boolean isUpgrading(Status status) {

@@ -122,15 +122,14 @@ final class Run implements AutoCloseable {
     String silence = "no answer " + PATIENCE_SECONDS + " s after the end";
     loop.execute(() -> clients.forEach(client -> client.abandon(silence)));
     drained.join();
-    return onLoop(
-        () ->
-            Report.of(
-                load,
-                schedule.measuredSeconds(),
-                servers,
-                tallies,
-                clients.stream().mapToLong(Client::neverStarted).sum(),
-                cores));
+    return onLoop(() ->
+        Report.of(
+            load,
+            schedule.measuredSeconds(),
+            servers,
+            tallies,
+            clients.stream().mapToLong(Client::neverStarted).sum(),
+            cores));
   }
 
   private Schedule start() {
@@ -162,12 +161,11 @@ final class Run implements AutoCloseable {
   }
 
   private void show(Progress progress, Schedule schedule, long now) {
-    loop.execute(
-        () -> {
-          long completed = tallies.stream().mapToLong(tally -> tally.completed).sum();
-          String note = String.format(Locale.ROOT, "%,d done", completed);
-          progress.show(NANOSECONDS.toSeconds(now), schedule.isWarm(now) ? note : "warming up");
-        });
+    loop.execute(() -> {
+      long completed = tallies.stream().mapToLong(tally -> tally.completed).sum();
+      String note = String.format(Locale.ROOT, "%,d done", completed);
+      progress.show(NANOSECONDS.toSeconds(now), schedule.isWarm(now) ? note : "warming up");
+    });
   }
 
   /** Hands the operations that have come due to the connections in turn. */

@@ -91,7 +91,7 @@ final class Guard {
       }
     }
     Process started = command;
-    var unused = started.onExit().thenRun(selector::wakeup);
+    var _ = started.onExit().thenRun(selector::wakeup);
     while (started.isAlive() && isLeased(termAtMillis)) {
       listen(Math.min(MAX_SLEEP_MILLIS, termAtMillis - Linux.uptimeMillis()));
     }

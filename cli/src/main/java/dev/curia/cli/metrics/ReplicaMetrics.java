@@ -44,13 +44,12 @@ final class ReplicaMetrics implements MultiCollector {
     all.add(gauge("serving", "1 if this replica reaches a quorum.", serving ? 1 : 0));
     all.add(
         gauge("disk_free_bytes", "Room beside the data.", (double) data.toFile().getUsableSpace()));
-    certificateExpiry.ifPresent(
-        expiry ->
-            all.add(
-                gauge(
-                    "certificate_expiry_timestamp_seconds",
-                    "When the certificate in use expires.",
-                    (double) expiry.getEpochSecond())));
+    certificateExpiry.ifPresent(expiry ->
+        all.add(
+            gauge(
+                "certificate_expiry_timestamp_seconds",
+                "When the certificate in use expires.",
+                (double) expiry.getEpochSecond())));
     if (reading.isPresent()) {
       all.addAll(ofCluster(reading.get().status()));
       all.addAll(ofClients(reading.get().usage()));
@@ -151,13 +150,12 @@ final class ReplicaMetrics implements MultiCollector {
   private static MetricSnapshot counters(
       String name, String help, String label, Map<String, Long> counts) {
     var counters = CounterSnapshot.builder().name("curia_" + name).help(help);
-    counts.forEach(
-        (kind, count) ->
-            counters.dataPoint(
-                CounterDataPointSnapshot.builder()
-                    .labels(Labels.of(label, kind))
-                    .value(count.doubleValue())
-                    .build()));
+    counts.forEach((kind, count) ->
+        counters.dataPoint(
+            CounterDataPointSnapshot.builder()
+                .labels(Labels.of(label, kind))
+                .value(count.doubleValue())
+                .build()));
     return counters.build();
   }
 }

@@ -43,12 +43,11 @@ public final class Defaults implements IDefaultValueProvider {
       Map<String, String> environment,
       Supplier<@Nullable Path> configOption,
       Supplier<CommandLine> allCommands) {
-    environment.forEach(
-        (name, value) -> {
-          if (name.startsWith(PREFIX) && !value.isBlank()) {
-            variables.put(normal(name.substring(PREFIX.length())), value.strip());
-          }
-        });
+    environment.forEach((name, value) -> {
+      if (name.startsWith(PREFIX) && !value.isBlank()) {
+        variables.put(normal(name.substring(PREFIX.length())), value.strip());
+      }
+    });
     this.configOption = configOption;
     this.allCommands = allCommands;
   }

@@ -56,17 +56,16 @@ public final class DevCommand implements Callable<Integer> {
             RedisServer.builder(
                     new InetSocketAddress(
                         InetAddress.getLoopbackAddress(), firstPort + NAMES.indexOf(name)))
-                .start(
-                    replica -> {
-                      skipped.forEach(replica::skip);
-                      return replica
-                          .heap(Runtime.getRuntime().maxMemory() / NAMES.size())
-                          .cluster(name, members)
-                          .open(data.resolve(name));
-                    });
+                .start(replica -> {
+                  skipped.forEach(replica::skip);
+                  return replica
+                      .heap(Runtime.getRuntime().maxMemory() / NAMES.size())
+                      .cluster(name, members)
+                      .open(data.resolve(name));
+                });
         ready.add(servers.add(server).replica().ready());
       }
-      var unused =
+      var _ =
           CompletableFuture.allOf(ready.toArray(CompletableFuture[]::new)).thenRun(this::welcome);
       return servers.await();
     }

@@ -112,12 +112,11 @@ public final class ServerCommand implements Callable<Integer> {
         MetricsServer http = watchers == null ? null : new MetricsServer(watchers)) {
       RedisServer server =
           servers.add(
-              builder.start(
-                  replica -> {
-                    security.secure(replica.cluster(name, members));
-                    skipped.forEach(replica::skip);
-                    return (witness == null ? replica : replica.witness(witness)).open(data);
-                  }));
+              builder.start(replica -> {
+                security.secure(replica.cluster(name, members));
+                skipped.forEach(replica::skip);
+                return (witness == null ? replica : replica.witness(witness)).open(data);
+              }));
       if (http != null) {
         http.serve(server, data, security.expiry());
       }

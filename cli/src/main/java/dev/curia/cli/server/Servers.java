@@ -27,9 +27,8 @@ final class Servers implements AutoCloseable {
             .map(server -> server.replica().stopped())
             .toArray(CompletableFuture[]::new);
     return CompletableFuture.anyOf(ends)
-        .handle(
-            (closed, failure) ->
-                failure == null || failure.getCause() instanceof RemovedException ? 0 : 1)
+        .handle((closed, failure) ->
+            failure == null || failure.getCause() instanceof RemovedException ? 0 : 1)
         .join();
   }
 

@@ -1,5 +1,6 @@
 package dev.curia.cli.terminal;
 
+import java.io.Console;
 import java.io.InputStream;
 import java.io.OutputStream;
 import me.tongfei.progressbar.ProgressBar;
@@ -40,9 +41,10 @@ public final class Progress implements AutoCloseable {
     }
   }
 
-  @SuppressWarnings("SystemConsoleNull") // Only JDK 22 to 24 have a console without a terminal.
+  @SuppressWarnings("SystemConsoleNull") // Java 25 again has none without a terminal.
   private static boolean isWatched() {
-    return System.console() != null;
+    Console console = System.console();
+    return console != null && console.isTerminal();
   }
 
   private static ProgressBarBuilder bar(String task, long size) {

@@ -49,13 +49,12 @@ final class Contest {
   /** Keeps this many contenders alive until there have been so many grants in all. */
   void runUntil(int grants, int contenders) throws Exception {
     while (grantsSeen < grants) {
-      Shell.until(
-          () -> {
-            while (living().size() < contenders) {
-              startContender();
-            }
-            return grants().size() > grantsSeen;
-          });
+      Shell.until(() -> {
+        while (living().size() < contenders) {
+          startContender();
+        }
+        return grants().size() > grantsSeen;
+      });
       String[] grant = grants().get(grantsSeen++);
       if (grant[2].equals("hangs")) {
         strike(started.get(Integer.parseInt(grant[1])).process().toHandle());

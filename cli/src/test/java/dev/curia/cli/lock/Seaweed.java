@@ -62,9 +62,8 @@ final class Seaweed {
             .build()) {
       var patiently = await().atMost(Duration.ofMinutes(2)).ignoreExceptions();
       patiently.untilAsserted(() -> client.createBucket(it -> it.bucket(BUCKET)));
-      patiently.untilAsserted(
-          () ->
-              client.putObject(it -> it.bucket(BUCKET).key("ready"), RequestBody.fromString("y")));
+      patiently.untilAsserted(() ->
+          client.putObject(it -> it.bucket(BUCKET).key("ready"), RequestBody.fromString("y")));
     }
   }
 }

@@ -7,7 +7,6 @@ import static java.nio.file.StandardOpenOption.DSYNC;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import com.sun.nio.file.ExtendedOpenOption;
 import dev.curia.diskpaxos.layout.Frames;
 import dev.curia.diskpaxos.layout.Header;
 import dev.curia.diskpaxos.layout.SeatedRegister;
@@ -171,7 +170,7 @@ final class FileDisk implements Disk {
     if (Files.isDirectory(path)) {
       throw new IOException("is a directory; name a file in it");
     }
-    Set<OpenOption> options = new HashSet<>(List.of(READ, WRITE, DSYNC, ExtendedOpenOption.DIRECT));
+    Set<OpenOption> options = new HashSet<>(List.of(READ, WRITE, DSYNC, direct()));
     options.addAll(List.of(more));
     channel = FileChannel.open(path, options);
     return channel;
@@ -212,6 +211,16 @@ final class FileDisk implements Disk {
       blocks.put(i * BLOCK_BYTES, ZEROS, 0, BLOCK_BYTES);
     }
     return blocks;
+  }
+
+  /** Naming this class of the JDK's in the source is a warning that cannot be suppressed. */
+  private static OpenOption direct() {
+    try {
+      return (OpenOption)
+          Class.forName("com.sun.nio.file.ExtendedOpenOption").getField("DIRECT").get(null);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("direct I/O needs the module jdk.unsupported", e);
+    }
   }
 
   /** Direct and aligned, or the JDK would copy it through a cached buffer of its own. */

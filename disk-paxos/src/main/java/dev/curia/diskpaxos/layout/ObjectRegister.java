@@ -33,24 +33,23 @@ public final class ObjectRegister implements StoredRegister {
   }
 
   private Step tryMerge(Block block, int putsLeft) {
-    return new Step.Get(
-        fetched -> {
-          Block stored = Cells.join(frames, register, 1, fetched.frame());
-          if (stored == null) {
-            return new Step.Refused(DAMAGED);
-          }
-          Block join = stored.join(block);
-          if (join.equals(stored)) {
-            return new Step.Done(stored);
-          }
-          if (putsLeft == 0) {
-            return new Step.Refused("refused " + MAX_PUTS + " conditional writes in a row");
-          }
-          return new Step.Put(
-              Cells.seal(frames, register, join),
-              fetched.etag(),
-              written -> written ? new Step.Done(join) : tryMerge(block, putsLeft - 1));
-        });
+    return new Step.Get(fetched -> {
+      Block stored = Cells.join(frames, register, 1, fetched.frame());
+      if (stored == null) {
+        return new Step.Refused(DAMAGED);
+      }
+      Block join = stored.join(block);
+      if (join.equals(stored)) {
+        return new Step.Done(stored);
+      }
+      if (putsLeft == 0) {
+        return new Step.Refused("refused " + MAX_PUTS + " conditional writes in a row");
+      }
+      return new Step.Put(
+          Cells.seal(frames, register, join),
+          fetched.etag(),
+          written -> written ? new Step.Done(join) : tryMerge(block, putsLeft - 1));
+    });
   }
 
   @Override

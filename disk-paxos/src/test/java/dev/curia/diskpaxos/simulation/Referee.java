@@ -78,13 +78,12 @@ final class Referee {
   /** Whether these disks are a majority in each instance that may still have to be finished. */
   boolean canProgressWith(Set<Long> disks) {
     List<Value> bases = new ArrayList<>(List.of(latest()));
-    instances.forEach(
-        (number, instance) -> {
-          if (number >= latest().version()) {
-            bases.add(instance.base());
-            instance.procs().forEach(p -> bases.add(p.input()));
-          }
-        });
+    instances.forEach((number, instance) -> {
+      if (number >= latest().version()) {
+        bases.add(instance.base());
+        instance.procs().forEach(p -> bases.add(p.input()));
+      }
+    });
     return bases.stream().allMatch(base -> base.isMajority(disks));
   }
 

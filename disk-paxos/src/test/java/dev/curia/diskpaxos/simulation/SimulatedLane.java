@@ -121,23 +121,21 @@ final class SimulatedLane {
     List<Block> found = new ArrayList<>();
     int early = world.random.nextInt();
     Block floor = disk.join();
-    later(
-        () -> {
-          copy(read, early, found);
-          later(
-              () -> {
-                copy(read, ~early, found);
-                if (read.position() == 0) {
-                  behind = found;
-                  mustCover = floor;
-                }
-                if (world.mishap(Fault.TORN_WRITES, 100)) {
-                  // What a read sees when it races a write.
-                  buffer.putLong(world.random.nextInt(read.count()) * BLOCK_BYTES + 4, 0);
-                }
-                perform(read.then().apply(buffer.slice(0, read.count() * BLOCK_BYTES)));
-              });
-        });
+    later(() -> {
+      copy(read, early, found);
+      later(() -> {
+        copy(read, ~early, found);
+        if (read.position() == 0) {
+          behind = found;
+          mustCover = floor;
+        }
+        if (world.mishap(Fault.TORN_WRITES, 100)) {
+          // What a read sees when it races a write.
+          buffer.putLong(world.random.nextInt(read.count()) * BLOCK_BYTES + 4, 0);
+        }
+        perform(read.then().apply(buffer.slice(0, read.count() * BLOCK_BYTES)));
+      });
+    });
   }
 
   private void copy(Step.Read read, int slots, List<Block> found) {
@@ -178,12 +176,11 @@ final class SimulatedLane {
   }
 
   private void get(Step.Get get) {
-    later(
-        () -> {
-          behind = snapshot();
-          Step.Fetched fetched = new Step.Fetched(buffer.slice(0, BLOCK_BYTES), disk.etag());
-          later(() -> perform(get.then().apply(fetched)));
-        });
+    later(() -> {
+      behind = snapshot();
+      Step.Fetched fetched = new Step.Fetched(buffer.slice(0, BLOCK_BYTES), disk.etag());
+      later(() -> perform(get.then().apply(fetched)));
+    });
   }
 
   private void put(Step.Put put) {
@@ -198,12 +195,11 @@ final class SimulatedLane {
             }
           });
     }
-    later(
-        () -> {
-          boolean written = !world.mishap(20) && land(put, block);
-          behind = snapshot();
-          later(() -> perform(put.then().apply(written)));
-        });
+    later(() -> {
+      boolean written = !world.mishap(20) && land(put, block);
+      behind = snapshot();
+      later(() -> perform(put.then().apply(written)));
+    });
   }
 
   private boolean land(Step.Put put, Block block) {

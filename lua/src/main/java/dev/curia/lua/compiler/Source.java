@@ -154,7 +154,7 @@ public final class Source {
       // Constants share a chain when their hashes match, and LuaJ only samples long ones.
       int quote = token.length() > 1 && (token.charAt(0) == '"' || token.charAt(0) == '\'') ? 1 : 0;
       int hash = LuaString.hashCode(bytes, tokens.start() + quote, token.length() - 2 * quote);
-      Set<String> chain = byHash.computeIfAbsent(hash, unused -> new HashSet<>());
+      Set<String> chain = byHash.computeIfAbsent(hash, _ -> new HashSet<>());
       chain.add(token);
       steps += (chain.size() - 1L) * (2 + token.length() / 4);
       if (count > MAX_TOKENS

@@ -63,14 +63,12 @@ public final class BaseLibrary {
 
   /** What {@code tostring} gives for a value that is no string and has no metamethod. */
   public static String describe(LuaValue value, ScriptBudget budget) {
-    if (value instanceof LuaNumber) {
-      return Numerals.text(value.todouble(), budget);
-    } else if (value instanceof Table table) {
-      return "table: 0x" + HexFormat.of().toHexDigits(table.id);
-    } else if (value instanceof Routine routine) {
-      return "function: 0x" + HexFormat.of().toHexDigits(routine.id);
-    }
-    return value.isuserdata() ? "userdata: (nil)" : value.tojstring();
+    return switch (value) {
+      case LuaNumber _ -> Numerals.text(value.todouble(), budget);
+      case Table table -> "table: 0x" + HexFormat.of().toHexDigits(table.id);
+      case Routine routine -> "function: 0x" + HexFormat.of().toHexDigits(routine.id);
+      default -> value.isuserdata() ? "userdata: (nil)" : value.tojstring();
+    };
   }
 
   private static Varargs nextIndex(Arguments in) {

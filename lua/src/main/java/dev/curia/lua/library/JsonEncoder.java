@@ -38,21 +38,19 @@ final class JsonEncoder {
 
   private void value(LuaValue value, int depth) {
     in.budget.spend(4);
-    if (value instanceof LuaString text) {
-      string(Strings.bytes(text));
-    } else if (value instanceof LuaNumber) {
-      number(value.todouble());
-    } else if (value instanceof Table table) {
-      if (depth > settings.encodeDepth) {
-        throw in.error("Cannot serialise, excessive nesting (" + depth + ")");
+    switch (value) {
+      case LuaString text -> string(Strings.bytes(text));
+      case LuaNumber _ -> number(value.todouble());
+      case Table table -> {
+        if (depth > settings.encodeDepth) {
+          throw in.error("Cannot serialise, excessive nesting (" + depth + ")");
+        }
+        in.budget.descend(ScriptBudget.NESTING_DEPTH);
+        table(table, depth + 1);
+        in.budget.ascend(ScriptBudget.NESTING_DEPTH);
       }
-      in.budget.descend(ScriptBudget.NESTING_DEPTH);
-      table(table, depth + 1);
-      in.budget.ascend(ScriptBudget.NESTING_DEPTH);
-    } else if (value instanceof Routine) {
-      throw cannot(value, "type not supported");
-    } else {
-      out.add(value.isboolean() ? value.tojstring() : "null");
+      case Routine _ -> throw cannot(value, "type not supported");
+      default -> out.add(value.isboolean() ? value.tojstring() : "null");
     }
   }
 

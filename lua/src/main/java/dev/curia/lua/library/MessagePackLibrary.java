@@ -54,20 +54,19 @@ public final class MessagePackLibrary {
 
   private static void write(LuaValue value, int depth, ByteBuilder out, ScriptBudget budget) {
     budget.spend(4);
-    if (value instanceof LuaString text) {
-      int length = text.m_length;
-      if (length < 32) {
-        out.add(0xa0 | length);
-      } else {
-        writeSized(length, 0xd9, unsignedWidth(length), out);
+    switch (value) {
+      case LuaString text -> {
+        int length = text.m_length;
+        if (length < 32) {
+          out.add(0xa0 | length);
+        } else {
+          writeSized(length, 0xd9, unsignedWidth(length), out);
+        }
+        out.add(text);
       }
-      out.add(text);
-    } else if (value instanceof LuaNumber) {
-      writeNumber(value.todouble(), out);
-    } else if (value instanceof Table table && depth < MAX_PACKED_DEPTH) {
-      writeTable(table, depth + 1, out, budget);
-    } else {
-      out.add(!value.isboolean() ? NIL_TAG : value.toboolean() ? 0xc3 : 0xc2);
+      case LuaNumber _ -> writeNumber(value.todouble(), out);
+      case Table table when depth < MAX_PACKED_DEPTH -> writeTable(table, depth + 1, out, budget);
+      default -> out.add(!value.isboolean() ? NIL_TAG : value.toboolean() ? 0xc3 : 0xc2);
     }
   }
 

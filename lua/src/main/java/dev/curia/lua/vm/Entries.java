@@ -113,17 +113,16 @@ final class Entries {
   }
 
   private static int hash(LuaValue key) {
-    if (key instanceof LuaString text) {
-      return text.m_length <= FULLY_HASHED_LENGTH
-          ? text.hashCode()
-          : Arrays.hashCode(Strings.bytes(text));
-    } else if (key instanceof LuaInteger integer) {
-      return integer.v;
-    } else if (key instanceof LuaNumber) {
-      return Double.hashCode(key.todouble());
-    } else if (key instanceof Table table) {
-      return table.id;
-    }
-    return key instanceof Routine routine ? routine.id : key.type();
+    return switch (key) {
+      case LuaString text ->
+          text.m_length <= FULLY_HASHED_LENGTH
+              ? text.hashCode()
+              : Arrays.hashCode(Strings.bytes(text));
+      case LuaInteger integer -> integer.v;
+      case LuaNumber _ -> Double.hashCode(key.todouble());
+      case Table table -> table.id;
+      case Routine routine -> routine.id;
+      default -> key.type();
+    };
   }
 }

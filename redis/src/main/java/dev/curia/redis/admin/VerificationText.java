@@ -20,13 +20,12 @@ public final class VerificationText {
     StringBuilder text = new StringBuilder();
     verification
         .digests()
-        .forEach(
-            (name, digest) ->
-                text.append(
-                    StatusText.line(
-                        name,
-                        HexFormat.of().toHexDigits(digest),
-                        verification.outvoted().contains(name))));
+        .forEach((name, digest) ->
+            text.append(
+                StatusText.line(
+                    name,
+                    HexFormat.of().toHexDigits(digest),
+                    verification.outvoted().contains(name))));
     verification.unheard().forEach(name -> text.append(StatusText.line(name, UNHEARD, false)));
     return text.toString();
   }

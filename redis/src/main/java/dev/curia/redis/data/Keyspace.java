@@ -156,7 +156,7 @@ public final class Keyspace {
   public void restored(StateView<Value> restored) {
     view = restored;
     state = null;
-    var unused = census.clear();
+    var _ = census.clear();
     long cursor = 0;
     do {
       cursor = restored.scan(cursor, 4096, this::recount);

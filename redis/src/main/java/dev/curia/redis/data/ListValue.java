@@ -137,12 +137,11 @@ public final class ListValue extends CollectionValue {
     Ring<byte[]> old = ring;
     long oldBytes = bytes;
     long oldPadding = paddingBytes;
-    changes.onUndo(
-        () -> {
-          ring = old;
-          bytes = oldBytes;
-          paddingBytes = oldPadding;
-        });
+    changes.onUndo(() -> {
+      ring = old;
+      bytes = oldBytes;
+      paddingBytes = oldPadding;
+    });
     ring = old.fork();
     savedIn = changes.request;
   }

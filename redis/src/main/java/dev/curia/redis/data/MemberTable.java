@@ -152,15 +152,14 @@ public abstract sealed class MemberTable<M extends Member> extends CollectionVal
     long oldPadding = paddingBytes;
     if (needsUndo()) {
       Runnable restoreMore = saved();
-      changes.onUndo(
-          () -> {
-            byName = oldNames;
-            inOrder = oldOrder;
-            bytes = oldBytes;
-            paddingBytes = oldPadding;
-            greatestSize = size();
-            restoreMore.run();
-          });
+      changes.onUndo(() -> {
+        byName = oldNames;
+        inOrder = oldOrder;
+        bytes = oldBytes;
+        paddingBytes = oldPadding;
+        greatestSize = size();
+        restoreMore.run();
+      });
     }
     byName = new HashMap<>(4);
     inOrder = new Ring<>();

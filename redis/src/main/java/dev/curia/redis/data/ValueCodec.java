@@ -43,16 +43,15 @@ public final class ValueCodec implements LiveCodec<Value> {
   @Override
   public void encode(Value value, Encoder out) {
     header(value, out);
-    if (value instanceof StringValue string) {
-      out.varint(string.length()).raw(string.array, 0, string.length());
-    } else if (value instanceof ListValue list) {
-      elements(list.ring, out, out::bytes);
-    } else if (value instanceof SetValue set) {
-      elements(set.inOrder, out, member -> out.bytes(member.name()));
-    } else if (value instanceof HashValue hash) {
-      elements(hash.inOrder, out, field -> out.bytes(field.name()).bytes(field.value()));
-    } else if (value instanceof SortedSetValue set) {
-      elements(set.inOrder, out, member -> out.bytes(member.name()).float64(member.score));
+    switch (value) {
+      case StringValue string -> out.varint(string.length()).raw(string.array, 0, string.length());
+      case ListValue list -> elements(list.ring, out, out::bytes);
+      case SetValue set -> elements(set.inOrder, out, member -> out.bytes(member.name()));
+      case HashValue hash ->
+          elements(hash.inOrder, out, field -> out.bytes(field.name()).bytes(field.value()));
+      case SortedSetValue set ->
+          elements(set.inOrder, out, member -> out.bytes(member.name()).float64(member.score));
+      default -> {}
     }
   }
 
@@ -90,14 +89,11 @@ public final class ValueCodec implements LiveCodec<Value> {
   public Value decode(Decoder in) {
     Value value = afterHeader(in, Decoder::bytes);
     for (int left = value instanceof CollectionValue ? in.count() : 0; left > 0; left--) {
-      if (value instanceof ListValue list) {
-        list.push(false, in.bytes());
-      } else if (value instanceof SetValue set) {
-        set.append(new Member(in.bytes()));
-      } else if (value instanceof HashValue hash) {
-        hash.add(in.bytes(), in.bytes());
-      } else {
-        ((SortedSetValue) value).add(in.bytes(), in.float64());
+      switch (value) {
+        case ListValue list -> list.push(false, in.bytes());
+        case SetValue set -> set.append(new Member(in.bytes()));
+        case HashValue hash -> hash.add(in.bytes(), in.bytes());
+        default -> ((SortedSetValue) value).add(in.bytes(), in.float64());
       }
     }
     return value;

@@ -219,10 +219,9 @@ final class FakeCluster implements Scheduler {
 
     void install(Map<Key, String> dump) {
       store = new Store<>();
-      dump.forEach(
-          (key, hex) ->
-              store.put(
-                  key, RedisMachine.VALUE_CODEC.decode(new Decoder(HexFormat.of().parseHex(hex)))));
+      dump.forEach((key, hex) ->
+          store.put(
+              key, RedisMachine.VALUE_CODEC.decode(new Decoder(HexFormat.of().parseHex(hex)))));
       machine.restored(view(Keys.all()));
       settle();
     }

@@ -54,7 +54,8 @@ class ScriptingTest {
         """
         return redis.call('rpush', 'seen', math.random(1e9), redis.call('spop', 's'),
           redis.call('randomkey'), redis.call('time')[2], redis.call('publish', 'news', 1),
-          redis.call('zrandmember', 'z'), unpack(redis.call('smembers', 's')))""";
+          redis.call('zrandmember', 'z'), unpack(redis.call('smembers', 's')))\
+        """;
     assertThat(client.callWords("eval", script, "0")).isEqualTo(":12");
   }
 

@@ -96,7 +96,7 @@ public record Session(long sequence, boolean failed, byte[] outcome, @Nullable D
       out.int64(details.fingerprint).int64(details.usedMicros);
       if (failed) {
         ByteBuffer message = ByteBuffer.allocate(MESSAGE_BYTES);
-        var unused = UTF_8.newEncoder().encode(CharBuffer.wrap(details.message), message, true);
+        var _ = UTF_8.newEncoder().encode(CharBuffer.wrap(details.message), message, true);
         out.raw(message.array(), 0, MESSAGE_BYTES);
       }
     }

@@ -40,13 +40,12 @@ public final class TimedTable<T> {
   void reindex(Runnable pulse) {
     index.clear();
     indexBytes = 0;
-    table.forEach(
-        (key, record) -> {
-          addToIndex(key, record);
-          if (index.size() % 1024 == 0) {
-            pulse.run();
-          }
-        });
+    table.forEach((key, record) -> {
+      addToIndex(key, record);
+      if (index.size() % 1024 == 0) {
+        pulse.run();
+      }
+    });
   }
 
   private void addToIndex(Key key, T record) {

@@ -95,11 +95,9 @@ final class TimerChanges<C> implements TimerEdits {
 
   void commit(Quota quota) {
     if (!changes.isEmpty()) {
-      changes.forEach(
-          (key, timer) ->
-              timer.ifPresentOrElse(
-                  set -> quota.noteStored(timers.get().put(key, set)),
-                  () -> timers.get().remove(key)));
+      changes.forEach((key, timer) ->
+          timer.ifPresentOrElse(
+              set -> quota.noteStored(timers.get().put(key, set)), () -> timers.get().remove(key)));
     }
   }
 }

@@ -233,10 +233,9 @@ public final class Audits {
             },
             failure -> {
               barrierIsOut = false;
-              askers.forEach(
-                  asker ->
-                      answers.fail(
-                          asker, new UnavailableException(String.valueOf(failure.getMessage()))));
+              askers.forEach(asker ->
+                  answers.fail(
+                      asker, new UnavailableException(String.valueOf(failure.getMessage()))));
             }));
   }
 

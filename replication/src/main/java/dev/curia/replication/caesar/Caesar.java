@@ -154,33 +154,40 @@ public final class Caesar {
   }
 
   private void receiveAsVoter(int from, Message message) {
-    if (message instanceof Message.Propose propose) {
-      Command command = acceptor.admit(from, propose.id(), 0);
-      if (command != null) {
-        voter.onPropose(command, propose);
+    switch (message) {
+      case Message.Propose propose -> {
+        Command command = acceptor.admit(from, propose.id(), 0);
+        if (command != null) {
+          voter.onPropose(command, propose);
+        }
       }
-    } else if (message instanceof Message.Vote vote) {
-      proposer.onVote(from, vote);
-    } else if (message instanceof Message.Accept accept) {
-      Command command = admitBallot(from, accept.id(), accept.ballot());
-      if (command != null) {
-        acceptor.onAccept(from, command, accept);
+      case Message.Vote vote -> proposer.onVote(from, vote);
+      case Message.Accept accept -> {
+        Command command = admitBallot(from, accept.id(), accept.ballot());
+        if (command != null) {
+          acceptor.onAccept(from, command, accept);
+        }
       }
-    } else if (message instanceof Message.Accepted accepted) {
-      rounds.onAccepted(from, accepted);
-    } else if (message instanceof Message.Read read && ready) {
-      effects.send(from, reads.answer(read));
-    } else if (message instanceof Message.ReadOk answer) {
-      reads.onReadOk(from, answer);
-    } else if (message instanceof Message.Prepare prepare) {
-      Command command = admitBallot(from, prepare.id(), prepare.ballot());
-      if (command != null) {
-        acceptor.onPrepare(from, command, prepare.ballot());
+      case Message.Accepted accepted -> rounds.onAccepted(from, accepted);
+      case Message.Read read -> {
+        if (ready) {
+          effects.send(from, reads.answer(read));
+        }
       }
-    } else if (message instanceof Message.Promise promise) {
-      recovery.onPromise(from, promise);
-    } else if (message instanceof Message.Nack nack) {
-      recovery.onNack(nack);
+      case Message.ReadOk answer -> reads.onReadOk(from, answer);
+      case Message.Prepare prepare -> {
+        Command command = admitBallot(from, prepare.id(), prepare.ballot());
+        if (command != null) {
+          acceptor.onPrepare(from, command, prepare.ballot());
+        }
+      }
+      case Message.Promise promise -> recovery.onPromise(from, promise);
+      case Message.Nack nack -> recovery.onNack(nack);
+      case Message.Stable _,
+          Message.Progress _,
+          Message.Fetch _,
+          Message.Fetched _,
+          Message.Forgotten _ -> {}
     }
   }
 

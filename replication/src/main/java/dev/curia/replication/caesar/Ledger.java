@@ -63,21 +63,23 @@ final class Ledger {
   }
 
   private void apply(Entry.Change change, Command command) {
-    if (change instanceof Entry.Seen seen) {
-      command.body = seen.body();
-      index.add(command);
-    } else if (change instanceof Entry.Voted voted) {
-      command.votedTime = voted.time();
-      command.highestTime = Math.max(command.highestTime, voted.time());
-    } else if (change instanceof Entry.Promised promised) {
-      join(command, promised.ballot());
-    } else if (change instanceof Entry.Accepted accepted) {
-      join(command, accepted.ballot());
-      command.acceptedBallot = accepted.ballot();
-      command.acceptedTime = accepted.time();
-      command.highestTime = Math.max(command.highestTime, accepted.time());
-    } else if (change instanceof Entry.Learned learned) {
-      learn(command, learned.decision());
+    switch (change) {
+      case Entry.Seen seen -> {
+        command.body = seen.body();
+        index.add(command);
+      }
+      case Entry.Voted voted -> {
+        command.votedTime = voted.time();
+        command.highestTime = Math.max(command.highestTime, voted.time());
+      }
+      case Entry.Promised promised -> join(command, promised.ballot());
+      case Entry.Accepted accepted -> {
+        join(command, accepted.ballot());
+        command.acceptedBallot = accepted.ballot();
+        command.acceptedTime = accepted.time();
+        command.highestTime = Math.max(command.highestTime, accepted.time());
+      }
+      case Entry.Learned learned -> learn(command, learned.decision());
     }
   }
 

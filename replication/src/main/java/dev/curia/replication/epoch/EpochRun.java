@@ -175,12 +175,11 @@ public final class EpochRun implements Effects, Conditions {
 
   @Override
   public void afterSync(Runnable step) {
-    journal.afterSync(
-        () -> {
-          if (!stopped) {
-            step.run();
-          }
-        });
+    journal.afterSync(() -> {
+      if (!stopped) {
+        step.run();
+      }
+    });
   }
 
   @Override

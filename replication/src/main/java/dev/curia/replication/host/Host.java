@@ -334,14 +334,13 @@ public final class Host<C, V, R> implements Driver<C, V, R> {
     if (loop.isShuttingDown()) {
       return;
     }
-    turns.post(
-        () -> {
-          if (node != null) {
-            intake.drain();
-            node.drain();
-            closeByMicros = SystemClock.INSTANCE.monotonicMicros() + DRAIN_MICROS;
-          }
-        });
+    turns.post(() -> {
+      if (node != null) {
+        intake.drain();
+        node.drain();
+        closeByMicros = SystemClock.INSTANCE.monotonicMicros() + DRAIN_MICROS;
+      }
+    });
     released.join();
     loop.submit(turns::wake).awaitUninterruptibly();
     // With no quiet period, Netty may end the loop before the pass that closes its channels.

@@ -27,18 +27,13 @@ public final class EntryCodec {
   private EntryCodec() {}
 
   public static void encode(Entry entry, Encoder out) {
-    if (entry instanceof Entry.Seen e) {
-      MessageCodec.encode(e.body(), out.int8(SEEN).varint(e.id()));
-    } else if (entry instanceof Entry.Voted e) {
-      out.int8(VOTED).varint(e.id()).int64(e.time());
-    } else if (entry instanceof Entry.Learned e) {
-      MessageCodec.encode(e.decision(), out.int8(LEARNED).varint(e.id()));
-    } else if (entry instanceof Entry.Accepted e) {
-      out.int8(ACCEPTED).varint(e.id()).varint(e.ballot()).int64(e.time());
-    } else if (entry instanceof Entry.Promised e) {
-      out.int8(PROMISED).varint(e.id()).varint(e.ballot());
-    } else if (entry instanceof Entry.Reserved e) {
-      out.int8(RESERVED).varint(e.end());
+    switch (entry) {
+      case Entry.Seen e -> MessageCodec.encode(e.body(), out.int8(SEEN).varint(e.id()));
+      case Entry.Voted e -> out.int8(VOTED).varint(e.id()).int64(e.time());
+      case Entry.Learned e -> MessageCodec.encode(e.decision(), out.int8(LEARNED).varint(e.id()));
+      case Entry.Accepted e -> out.int8(ACCEPTED).varint(e.id()).varint(e.ballot()).int64(e.time());
+      case Entry.Promised e -> out.int8(PROMISED).varint(e.id()).varint(e.ballot());
+      case Entry.Reserved e -> out.int8(RESERVED).varint(e.end());
     }
   }
 

@@ -8,7 +8,7 @@ import dev.curia.replication.machine.Encoder;
  * position, so the loop knows it before the write.
  */
 public final class LogBuffer {
-  private static final int KEPT_BUFFER_BYTES = (2 << 20) - 64;
+  private static final int KEPT_BUFFER_BYTES = 4 << 20;
 
   private final int segmentBytes;
   private final int sectorBytes;

@@ -212,12 +212,11 @@ public final class Membership {
     }
     List<String> without =
         epoch.members().stream()
-            .filter(
-                member ->
-                    witnessOf(member) == 0
-                        || (epoch.witness() != 0
-                            && witnessOf(member) > 0
-                            && witnessOf(member) != epoch.witness()))
+            .filter(member ->
+                witnessOf(member) == 0
+                    || (epoch.witness() != 0
+                        && witnessOf(member) > 0
+                        && witnessOf(member) != epoch.witness()))
             .map(Member::name)
             .toList();
     if (!without.isEmpty()) {

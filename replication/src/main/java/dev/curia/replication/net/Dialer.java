@@ -81,16 +81,15 @@ final class Dialer {
   }
 
   void tick(long now) {
-    targets.forEach(
-        (name, target) -> {
-          if (links.hears(name, now)) {
-            target.attempts = 0;
-            giveUpUnconnected(target);
-          } else if (target.isDue(now)) {
-            target.beganMicros = now;
-            begin(name, target);
-          }
-        });
+    targets.forEach((name, target) -> {
+      if (links.hears(name, now)) {
+        target.attempts = 0;
+        giveUpUnconnected(target);
+      } else if (target.isDue(now)) {
+        target.beganMicros = now;
+        begin(name, target);
+      }
+    });
   }
 
   /** One that is connected runs its course, since the other end may already use it. */

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells every peer, many times a second, that this replica is alive and where it stands. */
 final class Heartbeats {
-  private static final long GREETING_MICROS = 250_000;
+  private static final long INFO_MICROS = 250_000;
 
   private final Context context;
   private final Lifecycle lifecycle;
@@ -96,7 +96,7 @@ final class Heartbeats {
     boolean greet =
         run == null || hasNews() || now >= nextInfoMicros || greetedWitness != witness.storeId();
     if (greet) {
-      nextInfoMicros = now + GREETING_MICROS;
+      nextInfoMicros = now + INFO_MICROS;
       greetedWitness = witness.storeId();
       greetedDigest = audits.latest();
       toldClose = lifecycle.boundClose();

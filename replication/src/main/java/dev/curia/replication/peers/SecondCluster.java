@@ -52,11 +52,8 @@ public final class SecondCluster {
 
   public boolean isWelcomeElsewhere(long own) {
     return peers.all().stream()
-        .anyMatch(
-            peer ->
-                peer.cluster != 0
-                    && peer.cluster != own
-                    && (peer.info == null || peer.info.welcome()));
+        .anyMatch(peer ->
+            peer.cluster != 0 && peer.cluster != own && (peer.info == null || peer.info.welcome()));
   }
 
   /**

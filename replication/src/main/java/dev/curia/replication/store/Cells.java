@@ -103,7 +103,7 @@ final class Cells<V> implements LiveCodec<Object> {
    * A program whose codec cannot read what is stored must not start, and fail command by command.
    */
   private byte[] checked(byte[] bytes) {
-    V unused = value(bytes);
+    V _ = value(bytes);
     return bytes;
   }
 

@@ -114,17 +114,16 @@ final class EncodedState<V> implements State<V>, TableEdits<V> {
       watcher.cleared();
     }
     Objects.requireNonNull(changed)
-        .forEach(
-            (key, existed) -> {
-              Object cell = store.get(key);
-              if (cell != null) {
-                // A short array is overwritten by the next command.
-                byte[] bytes = cells.bytes(cell);
-                watcher.changed(key, bytes.length <= Copy.EARLY_BYTES ? bytes.clone() : bytes);
-              } else if (existed) {
-                watcher.changed(key, null);
-              }
-            });
+        .forEach((key, existed) -> {
+          Object cell = store.get(key);
+          if (cell != null) {
+            // A short array is overwritten by the next command.
+            byte[] bytes = cells.bytes(cell);
+            watcher.changed(key, bytes.length <= Copy.EARLY_BYTES ? bytes.clone() : bytes);
+          } else if (existed) {
+            watcher.changed(key, null);
+          }
+        });
   }
 
   private void forgetChanges() {

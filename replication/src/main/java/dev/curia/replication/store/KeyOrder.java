@@ -24,13 +24,12 @@ final class KeyOrder<V> {
   /** Sorts the entries. That takes long for many, so the pulse is run now and then. */
   KeyOrder(List<TableEntry<V>> entries, Runnable pulse) {
     int[] comparisons = {0};
-    entries.sort(
-        (first, second) -> {
-          if (++comparisons[0] % COMPARISONS_PER_PULSE == 0) {
-            pulse.run();
-          }
-          return Arrays.compareUnsigned(first.key, second.key);
-        });
+    entries.sort((first, second) -> {
+      if (++comparisons[0] % COMPARISONS_PER_PULSE == 0) {
+        pulse.run();
+      }
+      return Arrays.compareUnsigned(first.key, second.key);
+    });
     blocks.put(new byte[0], new ArrayList<>());
     for (int from = 0; from < entries.size(); from += BLOCK_ENTRIES) {
       blocks.put(

@@ -314,6 +314,7 @@ public final class Store<V> {
     }
 
     /** Whether the store was cleared, so that all that is left to pass is held for this alone. */
+    @SuppressWarnings("ReferenceEquality")
     boolean isDetached() {
       return source != segments;
     }

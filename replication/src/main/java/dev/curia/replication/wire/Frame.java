@@ -26,7 +26,7 @@ public record Frame(int version, long cluster, LogMark sender, List<PeerMessage>
 
   private static final int ORDERING = 1;
   private static final int HEARTBEAT = 2;
-  private static final int GREETING = 3;
+  private static final int PEER_INFO = 3;
   private static final int JOIN = 4;
   private static final int DISMISSAL = 5;
   private static final int SNAPSHOT_REQUEST = 6;
@@ -80,20 +80,17 @@ public record Frame(int version, long cluster, LogMark sender, List<PeerMessage>
   }
 
   public static void add(PeerMessage message, int version, Encoder out) {
-    if (message instanceof PeerMessage.Ordering s) {
-      MessageCodec.encode(s.message(), out.int8(ORDERING).varint(s.epoch()));
-    } else if (message instanceof PeerMessage.Heartbeat s) {
-      PresenceCodec.encode(s, version, out.int8(HEARTBEAT));
-    } else if (message instanceof PeerMessage.PeerInfo s) {
-      PresenceCodec.encode(s, version, out.int8(GREETING));
-    } else if (message instanceof PeerMessage.Join s) {
-      out.int8(JOIN).varint(s.epoch());
-    } else if (message instanceof PeerMessage.Dismissal s) {
-      out.int8(DISMISSAL).int64(s.identity()).bool(s.replaced());
-    } else if (message instanceof PeerMessage.SnapshotRequest s) {
-      out.int8(SNAPSHOT_REQUEST).int64(s.transfer()).varint(s.offset());
-    } else if (message instanceof PeerMessage.SnapshotPiece s) {
-      out.int8(SNAPSHOT_PIECE).int64(s.transfer()).varint(s.offset()).bytes(s.bytes());
+    switch (message) {
+      case PeerMessage.Ordering s ->
+          MessageCodec.encode(s.message(), out.int8(ORDERING).varint(s.epoch()));
+      case PeerMessage.Heartbeat s -> PresenceCodec.encode(s, version, out.int8(HEARTBEAT));
+      case PeerMessage.PeerInfo s -> PresenceCodec.encode(s, version, out.int8(PEER_INFO));
+      case PeerMessage.Join s -> out.int8(JOIN).varint(s.epoch());
+      case PeerMessage.Dismissal s -> out.int8(DISMISSAL).int64(s.identity()).bool(s.replaced());
+      case PeerMessage.SnapshotRequest s ->
+          out.int8(SNAPSHOT_REQUEST).int64(s.transfer()).varint(s.offset());
+      case PeerMessage.SnapshotPiece s ->
+          out.int8(SNAPSHOT_PIECE).int64(s.transfer()).varint(s.offset()).bytes(s.bytes());
     }
   }
 
@@ -102,7 +99,7 @@ public record Frame(int version, long cluster, LogMark sender, List<PeerMessage>
     return switch (kind) {
       case ORDERING -> new PeerMessage.Ordering(in.varint(), MessageCodec.decode(in));
       case HEARTBEAT -> PresenceCodec.heartbeat(in, version);
-      case GREETING -> PresenceCodec.info(in, version);
+      case PEER_INFO -> PresenceCodec.info(in, version);
       case JOIN -> new PeerMessage.Join(in.varint());
       case DISMISSAL -> new PeerMessage.Dismissal(in.int64(), in.bool());
       case SNAPSHOT_REQUEST -> new PeerMessage.SnapshotRequest(in.int64(), in.varint());

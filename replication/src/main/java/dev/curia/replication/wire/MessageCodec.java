@@ -33,40 +33,38 @@ public final class MessageCodec {
   private MessageCodec() {}
 
   static void encode(Message message, Encoder out) {
-    if (message instanceof Message.Propose m) {
-      encode(m.body(), out.int8(PROPOSE).varint(m.id()));
-      m.deps().encode(out);
-    } else if (message instanceof Message.Vote m) {
-      m.deps().encode(out.int8(VOTE).varint(m.id()).int64(m.time()));
-    } else if (message instanceof Message.Stable m) {
-      encode(m.decision(), out.int8(STABLE).varint(m.id()));
-      encodeOptional(m.body(), out);
-    } else if (message instanceof Message.Read m) {
-      m.footprint().encode(out.int8(READ).int64(m.number()));
-    } else if (message instanceof Message.ReadOk m) {
-      m.deps().encode(out.int8(READ_OK).int64(m.number()));
-    } else if (message instanceof Message.Accept m) {
-      m.deps().encode(out.int8(ACCEPT).varint(m.id()).varint(m.ballot()).int64(m.time()));
-      encodeOptional(m.body(), out);
-    } else if (message instanceof Message.Accepted m) {
-      m.deps().encode(out.int8(ACCEPTED).varint(m.id()).varint(m.ballot()));
-    } else if (message instanceof Message.Progress m) {
-      m.known().encode(out.int8(PROGRESS));
-      m.stable().encode(out);
-    } else if (message instanceof Message.Prepare m) {
-      out.int8(PREPARE).varint(m.id()).varint(m.ballot());
-    } else if (message instanceof Message.Promise m) {
-      out.int8(PROMISE).varint(m.id()).varint(m.ballot());
-      out.varint(m.acceptedBallot()).int64(m.acceptedTime()).bool(m.pending());
-      encodeOptional(m.body(), out);
-    } else if (message instanceof Message.Nack m) {
-      out.int8(NACK).varint(m.id()).varint(m.promised());
-    } else if (message instanceof Message.Fetch m) {
-      Lists.encode(m.ids(), out.int8(FETCH), out::varint);
-    } else if (message instanceof Message.Forgotten m) {
-      m.horizon().encode(out.int8(FORGOTTEN));
-    } else {
-      out.int8(FETCHED);
+    switch (message) {
+      case Message.Propose m -> {
+        encode(m.body(), out.int8(PROPOSE).varint(m.id()));
+        m.deps().encode(out);
+      }
+      case Message.Vote m -> m.deps().encode(out.int8(VOTE).varint(m.id()).int64(m.time()));
+      case Message.Stable m -> {
+        encode(m.decision(), out.int8(STABLE).varint(m.id()));
+        encodeOptional(m.body(), out);
+      }
+      case Message.Read m -> m.footprint().encode(out.int8(READ).int64(m.number()));
+      case Message.ReadOk m -> m.deps().encode(out.int8(READ_OK).int64(m.number()));
+      case Message.Accept m -> {
+        m.deps().encode(out.int8(ACCEPT).varint(m.id()).varint(m.ballot()).int64(m.time()));
+        encodeOptional(m.body(), out);
+      }
+      case Message.Accepted m ->
+          m.deps().encode(out.int8(ACCEPTED).varint(m.id()).varint(m.ballot()));
+      case Message.Progress m -> {
+        m.known().encode(out.int8(PROGRESS));
+        m.stable().encode(out);
+      }
+      case Message.Prepare m -> out.int8(PREPARE).varint(m.id()).varint(m.ballot());
+      case Message.Promise m -> {
+        out.int8(PROMISE).varint(m.id()).varint(m.ballot());
+        out.varint(m.acceptedBallot()).int64(m.acceptedTime()).bool(m.pending());
+        encodeOptional(m.body(), out);
+      }
+      case Message.Nack m -> out.int8(NACK).varint(m.id()).varint(m.promised());
+      case Message.Fetch m -> Lists.encode(m.ids(), out.int8(FETCH), out::varint);
+      case Message.Forgotten m -> m.horizon().encode(out.int8(FORGOTTEN));
+      case Message.Fetched _ -> out.int8(FETCHED);
     }
   }
 
@@ -110,14 +108,12 @@ public final class MessageCodec {
   /** The batch that a message carries, if any. */
   public static @Nullable Batch batchOf(Message message) {
     Body body = null;
-    if (message instanceof Message.Propose m) {
-      body = m.body();
-    } else if (message instanceof Message.Stable m) {
-      body = m.body();
-    } else if (message instanceof Message.Accept m) {
-      body = m.body();
-    } else if (message instanceof Message.Promise m) {
-      body = m.body();
+    switch (message) {
+      case Message.Propose m -> body = m.body();
+      case Message.Stable m -> body = m.body();
+      case Message.Accept m -> body = m.body();
+      case Message.Promise m -> body = m.body();
+      default -> {}
     }
     return body == null ? null : (Batch) body.payload();
   }

@@ -163,10 +163,9 @@ class ThreadsTest {
           atTurn = () -> NEVER;
           throw new StackOverflowError("turn");
         };
-    turns.post(
-        () -> {
-          throw new StackOverflowError("step");
-        });
+    turns.post(() -> {
+      throw new StackOverflowError("step");
+    });
 
     until("the turn after", () -> turnsEnded.get() == 2);
     assertThat(failures).extracting(Throwable::getMessage).containsExactly("step", "turn");

@@ -134,11 +134,10 @@ class LinksTest {
   @Test
   void aSilentLinkIsGivenUpInTheEnd() {
     link();
-    b.run(
-        () -> {
-          long now = SystemClock.INSTANCE.monotonicMicros();
-          IntStream.rangeClosed(1, 41).forEach(step -> b.links.tick(now + step * 100_000L));
-        });
+    b.run(() -> {
+      long now = SystemClock.INSTANCE.monotonicMicros();
+      IntStream.rangeClosed(1, 41).forEach(step -> b.links.tick(now + step * 100_000L));
+    });
 
     until("the disconnection", () -> b.disconnections.get() == 1);
   }

@@ -103,22 +103,20 @@ public final class SimulatedVolume implements Volume {
   /** The files as a process would read them now. */
   public SortedMap<String, byte[]> files() {
     SortedMap<String, byte[]> files = new TreeMap<>();
-    names.forEach(
-        (name, content) ->
-            files.put(name, Arrays.copyOf(content.cached.array, content.cached.size)));
+    names.forEach((name, content) ->
+        files.put(name, Arrays.copyOf(content.cached.array, content.cached.size)));
     return files;
   }
 
   /** Makes these the files, durably. No process may be running. */
   public void replaceFiles(Map<String, byte[]> files) {
     names.clear();
-    files.forEach(
-        (name, bytes) -> {
-          Content content = new Content();
-          content.cached.write(0, bytes, 0, bytes.length);
-          content.persist(0, bytes.length);
-          names.put(name, content);
-        });
+    files.forEach((name, bytes) -> {
+      Content content = new Content();
+      content.cached.write(0, bytes, 0, bytes.length);
+      content.persist(0, bytes.length);
+      names.put(name, content);
+    });
     unsyncedNames.clear();
     durableNames.clear();
     durableNames.putAll(names);

@@ -192,11 +192,10 @@ public final class ProcessCluster implements AutoCloseable {
 
   String membersSeenBy(Server viewer) {
     return members.stream()
-        .map(
-            member ->
-                proxied && !member.equals(viewer)
-                    ? member.name() + "=" + Ports.address(link(viewer, member).port())
-                    : member.entry())
+        .map(member ->
+            proxied && !member.equals(viewer)
+                ? member.name() + "=" + Ports.address(link(viewer, member).port())
+                : member.entry())
         .collect(Collectors.joining(","));
   }
 

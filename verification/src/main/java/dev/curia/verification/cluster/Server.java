@@ -41,12 +41,12 @@ public final class Server {
     this.data = cluster.directory().resolve(name);
   }
 
-  /** Its name in the cluster. */
   /** Gives the launcher this heap, from the next start on. */
   Server heap(int mib) {
     return environment(Map.of("CURIA_JAVA_OPTS", "-Xmx" + mib + "m"));
   }
 
+  /** Its name in the cluster. */
   public String name() {
     return name;
   }

@@ -176,8 +176,7 @@ public final class Siege implements Callable<Integer> {
                   InetAddress.getLoopbackAddress(),
                   servers.get(random.nextInt(servers.size())).port()));
         }
-        var unused =
-            hangUps.schedule(() -> close(sockets), PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+        var _ = hangUps.schedule(() -> close(sockets), PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
         exchange(sockets, burst, reads);
       } catch (IOException refused) {
         // The watch notices a replica that has gone.

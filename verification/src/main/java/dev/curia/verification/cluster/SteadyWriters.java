@@ -37,11 +37,10 @@ final class SteadyWriters implements AutoCloseable {
   void awaitProgress(int writes) {
     long goal = acknowledged.get() + writes;
     Curia.patiently("writes at " + server + "; see " + server.logFile())
-        .until(
-            () -> {
-              clients.stream().filter(CompletableFuture::isDone).forEach(CompletableFuture::join);
-              return acknowledged.get() >= goal;
-            });
+        .until(() -> {
+          clients.stream().filter(CompletableFuture::isDone).forEach(CompletableFuture::join);
+          return acknowledged.get() >= goal;
+        });
   }
 
   /** The rate reached so far, which a busy machine may keep below the one asked for. */

@@ -64,11 +64,10 @@ public final class Workload implements AutoCloseable {
   public void awaitProgress(int transactions) {
     int goal = history.count(Outcome.OK) + transactions;
     Curia.patiently("progress; see the logs in " + cluster.directory())
-        .until(
-            () -> {
-              clients.stream().filter(CompletableFuture::isDone).forEach(CompletableFuture::join);
-              return history.count(Outcome.OK) >= goal;
-            });
+        .until(() -> {
+          clients.stream().filter(CompletableFuture::isDone).forEach(CompletableFuture::join);
+          return history.count(Outcome.OK) >= goal;
+        });
   }
 
   /**
@@ -86,10 +85,9 @@ public final class Workload implements AutoCloseable {
     }
     history
         .check()
-        .ifPresent(
-            anomaly -> {
-              throw new AssertionError(anomaly + "\nsee the logs in " + cluster.directory());
-            });
+        .ifPresent(anomaly -> {
+          throw new AssertionError(anomaly + "\nsee the logs in " + cluster.directory());
+        });
   }
 
   /** The keys that it may have written. */

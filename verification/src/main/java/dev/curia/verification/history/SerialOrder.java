@@ -85,12 +85,11 @@ final class SerialOrder {
     }
     Set<Long> seen = new HashSet<>(register.longestRead);
     Set<Integer> unseenWriters = new HashSet<>();
-    register.writers.forEach(
-        (value, writer) -> {
-          if (ran[writer.index()] && !seen.contains(value)) {
-            unseenWriters.add(writer.index());
-          }
-        });
+    register.writers.forEach((value, writer) -> {
+      if (ran[writer.index()] && !seen.contains(value)) {
+        unseenWriters.add(writer.index());
+      }
+    });
     var horizon = new Horizon(graph.addNode(), graph.addNode(), unseenWriters);
     horizons.put(register, horizon);
     graph.order(horizon.afterReaders, horizon.beforeWriters);

@@ -39,10 +39,8 @@ final class Charts {
     loads.put("Writes", "sites.write.");
     loads.put("Reads", "sites.read.");
     loads.put("30% on one key", "sites.hot.");
-    loads.forEach(
-        (load, name) ->
-            sites.addSeries(
-                load, places, values(figures, name + "0 " + name + "1 " + name + 2, 1)));
+    loads.forEach((load, name) ->
+        sites.addSeries(load, places, values(figures, name + "0 " + name + "1 " + name + 2, 1)));
     sites.addSeries("Round trip to the nearest peer", places, Sites.NEAREST_MILLIS);
     save(sites, directory.resolve("sites.png"));
   }

@@ -131,12 +131,11 @@ public final class LibraryLoad implements StateMachine<LibraryLoad.Put, byte[], 
           perCall == 1
               ? replica.submit(randomPut())
               : replica.submitAll(Stream.generate(Writer::randomPut).limit(perCall).toList());
-      var unused =
-          call.thenRun(
-              () -> {
-                done.addAndGet(perCall);
-                next();
-              });
+      var _ =
+          call.thenRun(() -> {
+            done.addAndGet(perCall);
+            next();
+          });
     }
 
     private static Put randomPut() {

@@ -107,9 +107,8 @@ final class Survey {
       }
       String first = cluster.server(0).address();
       Curia.patiently("a healthy cluster")
-          .until(
-              () ->
-                  cluster.curia("status", "--server", first, "--tls-ca", authority).status() == 0);
+          .until(() ->
+              cluster.curia("status", "--server", first, "--tls-ca", authority).status() == 0);
       run(TLS, cluster.servers(), FULL + " --tls-ca " + authority, 14);
     }
   }

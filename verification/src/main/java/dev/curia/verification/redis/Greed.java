@@ -239,7 +239,7 @@ public final class Greed {
       burst.add(0, List.of("multi"));
       burst.add(List.of("exec"));
     }
-    return burst;
+    return List.copyOf(burst);
   }
 
   private static int bytes(List<String> words) {

@@ -146,7 +146,8 @@ final class Templates {
           "TRANSFER",
           """
           local element = redis.call('lpop', KEYS[1])
-          return {element, element and redis.pcall('sadd', KEYS[2], element)}""",
+          return {element, element and redis.pcall('sadd', KEYS[2], element)}\
+          """,
           "SUMMARY",
           "return {redis.call('zrange', KEYS[1], 0, 2, 'withscores'), redis.call('type', KEYS[1])}",
           "GAMBLE",
@@ -155,12 +156,14 @@ final class Templates {
           for _, member in ipairs(redis.call('smembers', KEYS[1])) do seen[member] = math.random(9) end
           for member, number in pairs(seen) do redis.call('hset', KEYS[2], member, number) end
           local choice = redis.call('srandmember', KEYS[1]) or redis.call('time')[2]
-          return redis.call('set', KEYS[3], choice .. redis.call('pttl', KEYS[3]))""",
+          return redis.call('set', KEYS[3], choice .. redis.call('pttl', KEYS[3]))\
+          """,
           "SURVEY",
           """
           local keys = table.concat(redis.call('keys', '*'), ' ')
           local heard = redis.call('publish', 'a', keys)
-          return redis.call('mset', 'string0', keys, 'counter0', redis.call('dbsize') + heard)""");
+          return redis.call('mset', 'string0', keys, 'counter0', redis.call('dbsize') + heard)\
+          """);
 
   private Templates() {}
 

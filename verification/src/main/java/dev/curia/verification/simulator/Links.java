@@ -110,13 +110,12 @@ final class Links {
     Incarnation incarnation = to.incarnation;
     // A frame of a later version was on a link to an earlier process.
     if (incarnation != null && frame[Integer.BYTES] <= incarnation.settings.release()) {
-      incarnation.handle(
-          () -> {
-            for (Watcher watcher : cluster.watchers) {
-              watcher.delivered(from, to, frame);
-            }
-            incarnation.node().receive(from.name, frame);
-          });
+      incarnation.handle(() -> {
+        for (Watcher watcher : cluster.watchers) {
+          watcher.delivered(from, to, frame);
+        }
+        incarnation.node().receive(from.name, frame);
+      });
     }
   }
 

@@ -241,16 +241,17 @@ final class ListClients implements Workload {
   }
 
   private void failed(Call call, RuntimeException failure) {
-    if (failure instanceof CommandFailedException && call.order.fails()) {
-      finish(call, Outcome.FAILED);
-    } else if (failure instanceof UnknownOutcomeException) {
-      cluster.note(Objects.requireNonNull(call.server).machine, "unknown outcome");
-      retryOrFinish(call, Outcome.UNKNOWN);
-    } else if (failure instanceof UnavailableException) {
-      cluster.note(Objects.requireNonNull(call.server).machine, "refusal");
-      retryOrFinish(call, Outcome.FAILED);
-    } else {
-      throw new Violation(call.order + " failed with " + failure, failure);
+    switch (failure) {
+      case CommandFailedException _ when call.order.fails() -> finish(call, Outcome.FAILED);
+      case UnknownOutcomeException _ -> {
+        cluster.note(Objects.requireNonNull(call.server).machine, "unknown outcome");
+        retryOrFinish(call, Outcome.UNKNOWN);
+      }
+      case UnavailableException _ -> {
+        cluster.note(Objects.requireNonNull(call.server).machine, "refusal");
+        retryOrFinish(call, Outcome.FAILED);
+      }
+      default -> throw new Violation(call.order + " failed with " + failure, failure);
     }
   }
 
@@ -298,10 +299,9 @@ final class ListClients implements Workload {
   /** Changes a value behind the library's back, as a caller may that keeps what it has read. */
   void corrupt(Incarnation incarnation) {
     node(incarnation)
-        .peek(
-            view ->
-                Objects.requireNonNull(((State<List<Long>>) view).edit(ListMachine.KEYS.get(0)))
-                    .add(-1L));
+        .peek(view ->
+            Objects.requireNonNull(((State<List<Long>>) view).edit(ListMachine.KEYS.get(0)))
+                .add(-1L));
   }
 
   @Override
@@ -336,10 +336,9 @@ final class ListClients implements Workload {
   public void check() {
     history
         .check()
-        .ifPresent(
-            anomaly -> {
-              throw new Violation("StrictSerializability", anomaly.toString());
-            });
+        .ifPresent(anomaly -> {
+          throw new Violation("StrictSerializability", anomaly.toString());
+        });
   }
 
   private Node<Order, List<Long>, List<List<Long>>> node(Incarnation incarnation) {

@@ -101,13 +101,12 @@ final class RedisSession {
       transaction.requireTooLarge(request);
       return claim;
     }
-    return reference.fitting(
-        () ->
-            switch (request.name()) {
-              case "watch" -> transaction.watch(request);
-              case "exec" -> transaction.exec(RedisTransaction.NIL.equals(claim));
-              default -> reference.run(request, Call.Origin.CLIENT);
-            });
+    return reference.fitting(() ->
+        switch (request.name()) {
+          case "watch" -> transaction.watch(request);
+          case "exec" -> transaction.exec(RedisTransaction.NIL.equals(claim));
+          default -> reference.run(request, Call.Origin.CLIENT);
+        });
   }
 
   private @Nullable RespValue answerWithoutData(RedisRequest request, @Nullable RespValue claim) {

@@ -37,12 +37,11 @@ final class Restores {
                   Set.of(),
                   Settings.NEWEST))
           .open(program.program(Release.NEXT_MACHINE, order -> {}))
-          .peek(
-              state ->
-                  ListMachine.KEYS.stream()
-                      .limit(keys)
-                      .map(key -> ListMachine.read(state, key))
-                      .toList());
+          .peek(state ->
+              ListMachine.KEYS.stream()
+                  .limit(keys)
+                  .map(key -> ListMachine.read(state, key))
+                  .toList());
     } catch (IOException e) {
       throw new Violation("a backup cannot be restored", e);
     }

@@ -13,22 +13,32 @@ record Round(Kind kind, long id, long ballot) {
   }
 
   static Round of(Message message) {
-    if (message instanceof Message.Propose m) {
-      return new Round(Kind.OPENING, m.id(), 0);
-    } else if (message instanceof Message.Prepare m) {
-      return new Round(Kind.OPENING, m.id(), m.ballot());
-    } else if (message instanceof Message.Read m) {
-      return new Round(Kind.OPENING, m.number(), 0);
-    } else if (message instanceof Message.Accept m) {
-      return new Round(Kind.OFFER, m.id(), m.ballot());
-    } else if (message instanceof Message.Stable m) {
-      return new Round(Kind.DECISION, m.id(), m.decision().ballot());
-    } else if (message instanceof Message.Vote m) {
-      return new Round(Kind.ANSWER, m.id(), 0);
-    } else if (message instanceof Message.Accepted m) {
-      return new Round(Kind.ANSWER, m.id(), m.ballot());
-    } else if (message instanceof Message.Promise m) {
-      return new Round(Kind.ANSWER, m.id(), m.ballot());
+    switch (message) {
+      case Message.Propose m -> {
+        return new Round(Kind.OPENING, m.id(), 0);
+      }
+      case Message.Prepare m -> {
+        return new Round(Kind.OPENING, m.id(), m.ballot());
+      }
+      case Message.Read m -> {
+        return new Round(Kind.OPENING, m.number(), 0);
+      }
+      case Message.Accept m -> {
+        return new Round(Kind.OFFER, m.id(), m.ballot());
+      }
+      case Message.Stable m -> {
+        return new Round(Kind.DECISION, m.id(), m.decision().ballot());
+      }
+      case Message.Vote m -> {
+        return new Round(Kind.ANSWER, m.id(), 0);
+      }
+      case Message.Accepted m -> {
+        return new Round(Kind.ANSWER, m.id(), m.ballot());
+      }
+      case Message.Promise m -> {
+        return new Round(Kind.ANSWER, m.id(), m.ballot());
+      }
+      default -> {}
     }
     return new Round(Kind.ANSWER, Ids.NONE, 0);
   }

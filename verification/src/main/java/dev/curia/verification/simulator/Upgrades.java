@@ -86,12 +86,7 @@ final class Upgrades {
         "the version has risen",
         () ->
             cluster.incarnations().stream()
-                .allMatch(
-                    incarnation ->
-                        incarnation
-                            .node()
-                            .status()
-                            .version()
-                            .equals(Release.NEXT_MACHINE.version)));
+                .allMatch(incarnation ->
+                    incarnation.node().status().version().equals(Release.NEXT_MACHINE.version)));
   }
 }

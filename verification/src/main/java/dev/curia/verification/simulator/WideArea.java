@@ -78,21 +78,20 @@ final class WideArea implements Workload, StateMachine<Long, Long, Long> {
     waiting++;
     long key = cluster.dice.percent(conflictPercent) ? HOT_KEY : writes;
     long start = cluster.timeline.nowMicros();
-    incarnation.handle(
-        () ->
-            node(incarnation)
-                .submit(
-                    key,
-                    Completions.of(
-                        count -> {
-                          waiting--;
-                          latencies
-                              .get(incarnation.machine.index)
-                              .accept(cluster.timeline.nowMicros() - start);
-                        },
-                        failure -> {
-                          throw new Violation("a write failed", failure);
-                        })));
+    incarnation.handle(() ->
+        node(incarnation)
+            .submit(
+                key,
+                Completions.of(
+                    count -> {
+                      waiting--;
+                      latencies
+                          .get(incarnation.machine.index)
+                          .accept(cluster.timeline.nowMicros() - start);
+                    },
+                    failure -> {
+                      throw new Violation("a write failed", failure);
+                    })));
   }
 
   @Override

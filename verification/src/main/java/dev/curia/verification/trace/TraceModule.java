@@ -40,14 +40,14 @@ public final class TraceModule {
             .max()
             .orElseThrow();
     return """
-        ---- MODULE Runs ----
-        EXTENDS Integers, TLC
-        N == %d
-        Command == 0 .. %d
-        Runs == <<
-        %s>>
-        ====
-        """
+    ---- MODULE Runs ----
+    EXTENDS Integers, TLC
+    N == %d
+    Command == 0 .. %d
+    Runs == <<
+    %s>>
+    ====
+    """
         .formatted(
             size,
             seqs * size - 1,

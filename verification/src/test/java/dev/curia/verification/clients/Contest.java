@@ -34,14 +34,13 @@ final class Contest {
       var finished = new ExecutorCompletionService<T>(threads);
       var start = new CyclicBarrier(clients.size());
       for (T client : clients) {
-        finished.submit(
-            () -> {
-              start.await();
-              for (int i = 0; i < rounds; i++) {
-                turn.take(client);
-              }
-              return client;
-            });
+        finished.submit(() -> {
+          start.await();
+          for (int i = 0; i < rounds; i++) {
+            turn.take(client);
+          }
+          return client;
+        });
       }
       for (int i = 0; i < clients.size(); i++) {
         finished.take().get();

@@ -68,13 +68,12 @@ class FencedLockFailoverIT extends OnThreeReplicas {
         closedAtEnd(new Program(cluster, listen, "haproxy", "-db", "-f", "deploy/haproxy.cfg"));
     patiently("HAProxy")
         .ignoreException(JedisConnectionException.class)
-        .until(
-            () -> {
-              haproxy.assertRunning();
-              try (var jedis = new Jedis(HOST, port)) {
-                return jedis.ping().equals("PONG");
-              }
-            });
+        .until(() -> {
+          haproxy.assertRunning();
+          try (var jedis = new Jedis(HOST, port)) {
+            return jedis.ping().equals("PONG");
+          }
+        });
   }
 
   private RedissonClient connect() {
@@ -88,11 +87,10 @@ class FencedLockFailoverIT extends OnThreeReplicas {
   private void startContenders() {
     List<RedissonClient> clients = Stream.generate(this::connect).limit(3).toList();
     contenders =
-        new FutureTask<>(
-            () -> {
-              Contest.race(clients, 1, this::contend);
-              return null;
-            });
+        new FutureTask<>(() -> {
+          Contest.race(clients, 1, this::contend);
+          return null;
+        });
     closedAtEnd(() -> contenders.cancel(true));
     new Thread(contenders, "contenders").start();
   }

@@ -99,7 +99,7 @@ class JavaClientsIT extends OnThreeReplicas {
         clients,
         ROUNDS,
         jedis -> {
-          if (jedis == clients.get(0)) {
+          if (jedis.equals(clients.getFirst())) {
             jedis.rpush("jobs", "" + lastJob.incrementAndGet(), "" + lastJob.incrementAndGet());
           } else {
             done.add(Integer.valueOf(jedis.blpop(0, "jobs").get(1)));
@@ -200,11 +200,10 @@ class JavaClientsIT extends OnThreeReplicas {
         ROUNDS,
         node ->
             node.lock(job("invoices", LEASE))
-                .ifPresent(
-                    lock -> {
-                      runs.incrementAndGet();
-                      lock.unlock();
-                    }));
+                .ifPresent(lock -> {
+                  runs.incrementAndGet();
+                  lock.unlock();
+                }));
     assertThat(runs).hasValue(1);
   }
 

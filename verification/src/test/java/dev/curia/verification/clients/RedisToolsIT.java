@@ -46,7 +46,8 @@ class RedisToolsIT extends OnThreeReplicas {
         """
         for replica in "$A" "$B" "$C"; do redis-benchmark $replica -q -n 4000 -P 8 incr hot >/dev/null & done
         wait
-        redis-cli $A get hot""";
+        redis-cli $A get hot\
+        """;
     assertThat(shell(line)).isEqualTo("12000\n");
   }
 }

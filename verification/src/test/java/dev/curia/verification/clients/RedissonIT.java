@@ -28,15 +28,14 @@ class RedissonIT extends OnThreeReplicas {
   @BeforeAll
   void connect() {
     clients =
-        atEachReplica(
-            server -> {
-              // A waiter that misses a release would wake when the lease ends, and hide the loss.
-              var config = new Config().setLockWatchdogTimeout(Duration.ofHours(1).toMillis());
-              config.useSingleServer().setAddress("redis://" + server.address());
-              RedissonClient client = Redisson.create(config);
-              closedAtEnd(client::shutdown);
-              return client;
-            });
+        atEachReplica(server -> {
+          // A waiter that misses a release would wake when the lease ends, and hide the loss.
+          var config = new Config().setLockWatchdogTimeout(Duration.ofHours(1).toMillis());
+          config.useSingleServer().setAddress("redis://" + server.address());
+          RedissonClient client = Redisson.create(config);
+          closedAtEnd(client::shutdown);
+          return client;
+        });
   }
 
   @Test

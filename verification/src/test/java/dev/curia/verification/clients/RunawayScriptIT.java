@@ -18,7 +18,8 @@ class RunawayScriptIT extends OnThreeReplicas {
       while true do pcall(function()
         for i = 1, math.random(1000, 2000) do end
         redis.call('hincrby', KEYS[1], 'endless', 1)
-      end) end""";
+      end) end\
+      """;
 
   private static final String HUNGRY =
       """
@@ -26,7 +27,8 @@ class RunawayScriptIT extends OnThreeReplicas {
       while true do pcall(function()
         hoard[{}] = ('x'):rep(math.random(1e5))
         redis.call('hincrby', KEYS[1], 'hungry', 1)
-      end) end""";
+      end) end\
+      """;
 
   @Test
   void theyEndAtTheSamePlaceOnEveryReplicaAndAfterARestart() {

@@ -146,12 +146,11 @@ class SecurityIT {
   private static void awaitServing(Server server, Login login) {
     Curia.patiently(server + " to serve; see " + server.logFile())
         .ignoreExceptionsInstanceOf(JedisException.class)
-        .until(
-            () -> {
-              try (Jedis jedis = connect(server, login, RedisProtocol.RESP2)) {
-                return jedis.ping().equals("PONG");
-              }
-            });
+        .until(() -> {
+          try (Jedis jedis = connect(server, login, RedisProtocol.RESP2)) {
+            return jedis.ping().equals("PONG");
+          }
+        });
   }
 
   private static Jedis connect(Server server, Login login, RedisProtocol protocol)

@@ -61,13 +61,12 @@ class SentinelIT extends OnThreeReplicas {
         // One write may have been on its way when the replica died.
         long goal = jedis.incrBy(counter, 0) + 2;
         patiently("writes from " + counter)
-            .until(
-                () -> {
-                  for (Program program : programs) {
-                    program.assertRunning();
-                  }
-                  return jedis.incrBy(counter, 0) >= goal;
-                });
+            .until(() -> {
+              for (Program program : programs) {
+                program.assertRunning();
+              }
+              return jedis.incrBy(counter, 0) >= goal;
+            });
       }
     }
   }

@@ -86,10 +86,9 @@ abstract class ClusterFixture {
     List<Server> all = cluster.servers();
     patiently("all to vote in one epoch; see " + cluster.directory())
         .failFast(() -> all.forEach(Server::checkNotCrashed))
-        .until(
-            () ->
-                all.stream().allMatch(Server::isServing)
-                    && all.stream().map(server -> server.info("epoch")).distinct().count() == 1);
+        .until(() ->
+            all.stream().allMatch(Server::isServing)
+                && all.stream().map(server -> server.info("epoch")).distinct().count() == 1);
   }
 
   /** Kills the other replica of a pair, and brings it back once the survivor has written. */

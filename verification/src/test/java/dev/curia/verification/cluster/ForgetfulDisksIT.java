@@ -57,81 +57,77 @@ class ForgetfulDisksIT extends ClusterFixture {
   @ParameterizedTest(name = "{0} after a {1}")
   @MethodSource("everyDamage")
   void aDamagedReplicaIsRebuiltByTheOthers(Damage damage, Ending ending) throws Throwable {
-    onThreeReplicas(
-        cluster -> {
-          Server victim = cluster.server(0);
-          Writes writes = Writes.at(victim);
-          awaitPeersHaveHeardOf(cluster, victim);
-          Path file = damage.inflictOn(ending.end(victim));
+    onThreeReplicas(cluster -> {
+      Server victim = cluster.server(0);
+      Writes writes = Writes.at(victim);
+      awaitPeersHaveHeardOf(cluster, victim);
+      Path file = damage.inflictOn(ending.end(victim));
 
-          writes.assertAllAt(victim.start());
-          assertWasSetAside(victim);
-          if (damage != Damage.LAST_FILE_DELETED) {
-            assertThat(victim.data().resolve("set-aside").resolve(file.getFileName())).exists();
-          }
-        });
+      writes.assertAllAt(victim.start());
+      assertWasSetAside(victim);
+      if (damage != Damage.LAST_FILE_DELETED) {
+        assertThat(victim.data().resolve("set-aside").resolve(file.getFileName())).exists();
+      }
+    });
   }
 
   @ParameterizedTest(name = "peers restarted: {0}")
   @ValueSource(booleans = {false, true})
   void anOlderCopyIsRebuiltByTheOthers(boolean peersRestarted) throws Throwable {
-    onThreeReplicas(
-        cluster -> {
-          Server victim = cluster.server(0);
-          DataFiles older = DataFiles.of(victim.stop());
-          Writes writes = Writes.at(victim.start());
-          awaitPeersHaveHeardOf(cluster, victim);
-          older.putBack(victim);
-          if (peersRestarted) {
-            cluster.othersThan(victim).forEach(Server::kill);
-            cluster.othersThan(victim).forEach(Server::start);
-          }
+    onThreeReplicas(cluster -> {
+      Server victim = cluster.server(0);
+      DataFiles older = DataFiles.of(victim.stop());
+      Writes writes = Writes.at(victim.start());
+      awaitPeersHaveHeardOf(cluster, victim);
+      older.putBack(victim);
+      if (peersRestarted) {
+        cluster.othersThan(victim).forEach(Server::kill);
+        cluster.othersThan(victim).forEach(Server::start);
+      }
 
-          victim.start().awaitLog(SETS_ASIDE);
-          writes.assertAllAt(victim);
-          assertWasSetAside(victim);
-          Writes.at(victim).assertAllAt(cluster.server(1));
-        });
+      victim.start().awaitLog(SETS_ASIDE);
+      writes.assertAllAt(victim);
+      assertWasSetAside(victim);
+      Writes.at(victim).assertAllAt(cluster.server(1));
+    });
   }
 
   @Test
   void anOlderCopyAndALaggingPeerLoseNothing() throws Throwable {
-    onThreeReplicas(
-        cluster -> {
-          Server victim = cluster.server(0);
-          Server lagging = cluster.server(2).kill();
-          DataFiles older = DataFiles.of(victim.stop());
-          Writes writes = Writes.at(victim.start());
-          awaitPeersHaveHeardOf(cluster, victim);
-          older.putBack(victim);
+    onThreeReplicas(cluster -> {
+      Server victim = cluster.server(0);
+      Server lagging = cluster.server(2).kill();
+      DataFiles older = DataFiles.of(victim.stop());
+      Writes writes = Writes.at(victim.start());
+      awaitPeersHaveHeardOf(cluster, victim);
+      older.putBack(victim);
 
-          victim.start().awaitLog(SETS_ASIDE);
-          writes.assertAllAt(lagging.start());
-          cluster.servers().forEach(writes::assertAllAt);
-          assertWasSetAside(victim);
-        });
+      victim.start().awaitLog(SETS_ASIDE);
+      writes.assertAllAt(lagging.start());
+      cluster.servers().forEach(writes::assertAllAt);
+      assertWasSetAside(victim);
+    });
   }
 
   @Test
   void aDamagedReplicaAndALaggingOneAreNoQuorum() throws Throwable {
-    onThreeReplicas(
-        cluster -> {
-          Server victim = cluster.server(0);
-          Server keeper = cluster.server(1);
-          Server lagging = cluster.server(2).kill();
-          Writes writes = Writes.at(victim);
-          Damage.CUT_END.inflictOn(victim.stop());
-          keeper.stop();
+    onThreeReplicas(cluster -> {
+      Server victim = cluster.server(0);
+      Server keeper = cluster.server(1);
+      Server lagging = cluster.server(2).kill();
+      Writes writes = Writes.at(victim);
+      Damage.CUT_END.inflictOn(victim.stop());
+      keeper.stop();
 
-          victim.start();
-          lagging.start().awaitListening();
-          assertRefusesToRead(victim.awaitListening(), writes.keys().get(0));
-          assertRefusesToRead(lagging, writes.keys().get(0));
+      victim.start();
+      lagging.start().awaitListening();
+      assertRefusesToRead(victim.awaitListening(), writes.keys().get(0));
+      assertRefusesToRead(lagging, writes.keys().get(0));
 
-          keeper.start();
-          cluster.servers().forEach(writes::assertAllAt);
-          assertWasSetAside(victim);
-        });
+      keeper.start();
+      cluster.servers().forEach(writes::assertAllAt);
+      assertWasSetAside(victim);
+    });
   }
 
   @ParameterizedTest
@@ -144,12 +140,11 @@ class ForgetfulDisksIT extends ClusterFixture {
 
     assertAll(
         Stream.of(Damage.values())
-            .map(
-                damage ->
-                    () -> {
-                      whole.putBack(server);
-                      assertRefusesToStart(server, damage);
-                    }));
+            .map(damage ->
+                () -> {
+                  whole.putBack(server);
+                  assertRefusesToStart(server, damage);
+                }));
   }
 
   @ParameterizedTest(name = "{0} after a {1}")

@@ -53,21 +53,19 @@ class LocksIT extends ClusterFixture {
       stalled.freeze();
     }
     patiently("the deadline that the stalled replica knows")
-        .until(
-            () -> {
-              assertThat(run(RENEW, cluster.server(1), "holder")).isOne();
-              return Instant.now().isAfter(firstDeadline);
-            });
+        .until(() -> {
+          assertThat(run(RENEW, cluster.server(1), "holder")).isOne();
+          return Instant.now().isAfter(firstDeadline);
+        });
     disk.mend();
     stalled.thaw();
 
     var rival = CompletableFuture.supplyAsync(() -> run(ACQUIRE, stalled, "rival"));
     patiently("the stalled replica's answer")
-        .until(
-            () -> {
-              assertThat(run(RENEW, cluster.server(1), "holder")).isOne();
-              return rival.isDone();
-            });
+        .until(() -> {
+          assertThat(run(RENEW, cluster.server(1), "holder")).isOne();
+          return rival.isDone();
+        });
     assertThat(rival.join()).isZero();
   }
 

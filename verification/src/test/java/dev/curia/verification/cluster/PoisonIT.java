@@ -27,10 +27,8 @@ class PoisonIT extends ClusterFixture {
     ProcessCluster cluster = cluster(3).release(Release.FIRST);
     cluster
         .servers()
-        .forEach(
-            server ->
-                server.environment(
-                    Map.of("_JAVA_OPTIONS", "-Xmx128m -XX:+ExitOnOutOfMemoryError")));
+        .forEach(server ->
+            server.environment(Map.of("_JAVA_OPTIONS", "-Xmx128m -XX:+ExitOnOutOfMemoryError")));
     Server first = cluster.start().server(0);
     set(first, "before", "kept");
     try (RespClient client = new RespClient(first.port())) {

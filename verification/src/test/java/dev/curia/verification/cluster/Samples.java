@@ -39,16 +39,15 @@ final class Samples {
 
   /** The value and deadline of each, and whether the script is still known. */
   static Map<String, Object> read(Server server) {
-    return server.eventually(
-        jedis -> {
-          Map<String, Object> all = new TreeMap<>();
-          for (String key : jedis.keys("sample:*")) {
-            all.put(key, List.of(value(jedis, key), jedis.pexpireTime(key)));
-          }
-          String sha = (String) jedis.eval("return redis.sha1hex(ARGV[1])", 0, SCRIPT);
-          all.put("the script is known", jedis.scriptExists(sha));
-          return all;
-        });
+    return server.eventually(jedis -> {
+      Map<String, Object> all = new TreeMap<>();
+      for (String key : jedis.keys("sample:*")) {
+        all.put(key, List.of(value(jedis, key), jedis.pexpireTime(key)));
+      }
+      String sha = (String) jedis.eval("return redis.sha1hex(ARGV[1])", 0, SCRIPT);
+      all.put("the script is known", jedis.scriptExists(sha));
+      return all;
+    });
   }
 
   private static void writeValues(Jedis jedis, String prefix) {

@@ -41,10 +41,9 @@ class SlowLinksIT extends ClusterFixture {
         },
         () -> others.forEach(SteadyWriters::verify),
         () ->
-            logStarts.forEach(
-                (server, start) ->
-                    assertThat(server.process().output().substring(start))
-                        .doesNotContain("does not answer")));
+            logStarts.forEach((server, start) ->
+                assertThat(server.process().output().substring(start))
+                    .doesNotContain("does not answer")));
   }
 
   @Test

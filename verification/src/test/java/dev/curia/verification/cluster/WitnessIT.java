@@ -123,12 +123,11 @@ class WitnessIT extends ClusterFixture {
     for (Server server : cluster.servers()) {
       // A restart too makes it Degraded for a moment, with another cause.
       patiently("the witness's fault in the status of " + server + "; see " + cluster.directory())
-          .untilAsserted(
-              () -> {
-                Curia.Result status = cluster.curia("status", "--server", server.address());
-                assertThat(status.output()).contains("Degraded", "witness", "no more failures");
-                assertThat(status.status()).isOne();
-              });
+          .untilAsserted(() -> {
+            Curia.Result status = cluster.curia("status", "--server", server.address());
+            assertThat(status.output()).contains("Degraded", "witness", "no more failures");
+            assertThat(status.status()).isOne();
+          });
       Writes.at(server).assertAllAt(cluster.othersThan(server).get(0));
     }
   }

@@ -150,7 +150,7 @@ class HistoryTest {
       List<Step> steps = new ArrayList<>();
       for (int left = 1 + random.nextInt(3); left > 0; left--) {
         String key = random.nextBoolean() ? "x" : "y";
-        List<Long> list = state.computeIfAbsent(key, unused -> new ArrayList<>());
+        List<Long> list = state.computeIfAbsent(key, _ -> new ArrayList<>());
         if (random.nextBoolean()) {
           steps.add(append(key, ++value));
           list.add(random.nextInt(15) == 0 ? 0 : list.size(), value);

@@ -84,10 +84,8 @@ final class Comparison {
       case "exec" ->
           size > 0
               && IntStream.range(0, size)
-                  .allMatch(
-                      i ->
-                          alike(
-                              queued.get(i), expected.elements().get(i), actual.elements().get(i)));
+                  .allMatch(i ->
+                      alike(queued.get(i), expected.elements().get(i), actual.elements().get(i)));
       case "ttl", "expiretime" -> closeInTime(expected, actual, 1000);
       case "pttl", "pexpiretime" -> closeInTime(expected, actual, 1);
       case "hgetall" -> sorted(expected, 2).equals(sorted(actual, 2));

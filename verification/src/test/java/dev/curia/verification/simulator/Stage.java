@@ -200,11 +200,10 @@ final class Stage {
 
     private List<Letter> letters(Actor to, long id) {
       List<Letter> letters = new ArrayList<>(inFlight);
-      letters.removeIf(
-          letter ->
-              !letter.from.equals(this)
-                  || !letter.to.equals(to)
-                  || Round.of(letter.message).id() != id);
+      letters.removeIf(letter ->
+          !letter.from.equals(this)
+              || !letter.to.equals(to)
+              || Round.of(letter.message).id() != id);
       return letters;
     }
 

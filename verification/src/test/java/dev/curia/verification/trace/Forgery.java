@@ -15,9 +15,8 @@ enum Forgery {
       Action.DECIDE_FAST,
       (step, before) ->
           before.stream()
-              .anyMatch(
-                  earlier ->
-                      is(earlier, Action.PROPOSE, step) && !Deps.EMPTY.equals(earlier.deps())),
+              .anyMatch(earlier ->
+                  is(earlier, Action.PROPOSE, step) && !Deps.EMPTY.equals(earlier.deps())),
       step -> List.of(step.withDeps(Deps.EMPTY))),
   FAST_DECISION_WITH_NO_VOTES(
       Action.PROPOSE,
@@ -48,9 +47,8 @@ enum Forgery {
       Action.RESTART,
       (step, before) ->
           before.stream()
-              .anyMatch(
-                  earlier ->
-                      earlier.action() == Action.PROPOSE && earlier.replica() == step.replica()),
+              .anyMatch(earlier ->
+                  earlier.action() == Action.PROPOSE && earlier.replica() == step.replica()),
       step -> List.of(step.withDeps(Deps.EMPTY)));
 
   private final Action target;

@@ -51,12 +51,11 @@ class TraceValidationIT {
     List<Trace> genuine = traces(3, 20);
     List<Trace> forged =
         Arrays.stream(Forgery.values())
-            .map(
-                forgery ->
-                    genuine.stream()
-                        .flatMap(trace -> forgery.of(trace).stream())
-                        .findFirst()
-                        .orElseThrow(() -> new AssertionError("no run suits " + forgery)))
+            .map(forgery ->
+                genuine.stream()
+                    .flatMap(trace -> forgery.of(trace).stream())
+                    .findFirst()
+                    .orElseThrow(() -> new AssertionError("no run suits " + forgery)))
             .toList();
 
     int[] allowed = Tlc.stepsAllowed(forged, directory);

@@ -88,7 +88,7 @@ public final class CommandCommands {
     KeySpec.Range range = new KeySpec.Range(0, 0, 0);
     if (command.keys() instanceof KeySpec.Range fixed) {
       range = command.has(Flag.PUBLISHES) ? range : fixed;
-    } else if (command.keys() != KeySpec.NONE && command.keys() != KeySpec.ALL) {
+    } else if (!command.keys().equals(KeySpec.NONE) && !command.keys().equals(KeySpec.ALL)) {
       flags.add("movablekeys");
     }
     reply.array(10);

@@ -136,9 +136,8 @@ public final class Subscriptions {
       budget.spend(
           2 * Cost.LOOKUP + topic.name.length + (long) Cost.ELEMENT * topic.subscribers.size());
     } catch (OverBudget tooMuch) {
-      topic.subscribers.forEach(
-          one ->
-              drops.add(() -> one.drop("since messages come faster than they can be handed out")));
+      topic.subscribers.forEach(one ->
+          drops.add(() -> one.drop("since messages come faster than they can be handed out")));
       return 0;
     }
     @Nullable SharedBytes[] byProtocol = new SharedBytes[2];
