@@ -3,6 +3,7 @@ package dev.curia.examples;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curia.base.Text;
 import dev.curia.diskpaxos.DiskStore;
 import dev.curia.diskpaxos.Lease;
 import java.io.File;
@@ -24,7 +25,12 @@ class LeaderElectionTest {
     String disk = directory.resolve("disk").toString();
     DiskStore.init(List.of(disk));
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    String classPath = home(LeaderElection.class) + File.pathSeparator + home(DiskStore.class);
+    String classPath =
+        String.join(
+            File.pathSeparator,
+            home(LeaderElection.class),
+            home(DiskStore.class),
+            home(Text.class));
     try (DiskStore store = DiskStore.open(List.of(disk))) {
       Lease first = store.lock("leader").acquire();
       Process rival =
@@ -54,7 +60,7 @@ class LeaderElectionTest {
         .allSatisfy(block -> assertThat(source).contains(block.group(1).replaceAll("\\s+", " ")));
   }
 
-  private static Path home(Class<?> type) throws Exception {
-    return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
+  private static String home(Class<?> type) throws Exception {
+    return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI()).toString();
   }
 }
