@@ -78,7 +78,7 @@ final class ReplicaAdministration implements Administration {
 
     @Override
     public void read(Completion<byte[]> completion) {
-      relay(CompletableFuture.supplyAsync(this::readChunk), completion);
+      relay(CompletableFuture.supplyAsync(this::readChunk, Thread::startVirtualThread), completion);
     }
 
     private byte[] readChunk() {
@@ -92,13 +92,15 @@ final class ReplicaAdministration implements Administration {
     /** Freeing a large file takes a while, so that too is kept off the loop. */
     @Override
     public void close() {
-      CompletableFuture.runAsync(() -> {
-        try {
-          bytes.close();
-        } catch (IOException failure) {
-          LOG.warn("Could not close a backup: {}", failure.getMessage());
-        }
-      });
+      CompletableFuture.runAsync(
+          () -> {
+            try {
+              bytes.close();
+            } catch (IOException failure) {
+              LOG.warn("Could not close a backup: {}", failure.getMessage());
+            }
+          },
+          Thread::startVirtualThread);
     }
   }
 }

@@ -81,7 +81,9 @@ class BenchTest {
   @Test
   void anOpenLoopChargesAPauseToEveryOperationThatWasDueInIt() {
     var running =
-        CompletableFuture.supplyAsync(() -> report("--rate=500 --in-flight=1 --seconds=2"));
+        CompletableFuture.supplyAsync(
+            () -> report("--rate=500 --in-flight=1 --seconds=2"),
+            Thread.ofPlatform().daemon()::start);
     patiently().until(() -> session.call("DBSIZE") > 1);
     var pause =
         new CompletableFuture<Boolean>().completeOnTimeout(true, 700, TimeUnit.MILLISECONDS);

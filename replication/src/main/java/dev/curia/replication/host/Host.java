@@ -179,7 +179,8 @@ public final class Host<C, V, R> implements Driver<C, V, R> {
 
   @Override
   public <T> CompletableFuture<T> aside(Supplier<T> step) {
-    return this.<T>future().completeAsync(step);
+    // The common pool has one thread on two cores, which the program may keep busy.
+    return this.<T>future().completeAsync(step, Thread::startVirtualThread);
   }
 
   @Override

@@ -18,14 +18,16 @@ class BackupIT extends ClusterFixture {
     ProcessCluster old = cluster(3).start();
     var acknowledged = new AtomicLong();
     var writer =
-        CompletableFuture.runAsync(() -> {
-          try (Jedis jedis = old.server(0).connect()) {
-            for (long n = 1; ; n++) {
-              jedis.mset("left", "" + n, "right", "" + n);
-              acknowledged.set(n);
-            }
-          }
-        });
+        CompletableFuture.runAsync(
+            () -> {
+              try (Jedis jedis = old.server(0).connect()) {
+                for (long n = 1; ; n++) {
+                  jedis.mset("left", "" + n, "right", "" + n);
+                  acknowledged.set(n);
+                }
+              }
+            },
+            Thread.ofPlatform().daemon()::start);
     long before = patiently("writes").until(acknowledged::get, count -> count >= 100);
     Path file = directory.resolve("live.backup");
     succeeds(old.curia("backup", "--server", old.server(1).address(), "" + file));

@@ -60,7 +60,9 @@ class LocksIT extends ClusterFixture {
     disk.mend();
     stalled.thaw();
 
-    var rival = CompletableFuture.supplyAsync(() -> run(ACQUIRE, stalled, "rival"));
+    var rival =
+        CompletableFuture.supplyAsync(
+            () -> run(ACQUIRE, stalled, "rival"), Thread.ofPlatform().daemon()::start);
     patiently("the stalled replica's answer")
         .until(() -> {
           assertThat(run(RENEW, cluster.server(1), "holder")).isOne();
