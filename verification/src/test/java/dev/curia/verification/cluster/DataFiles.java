@@ -12,7 +12,8 @@ record DataFiles(Map<Path, ByteBuffer> contentByName) {
   static DataFiles of(Server server) throws IOException {
     Map<Path, ByteBuffer> contentByName = new TreeMap<>();
     for (Path file : server.files()) {
-      if (Files.isRegularFile(file)) {
+      // Any replay notes there which command it is in.
+      if (Files.isRegularFile(file) && !file.endsWith("running")) {
         Path name = server.data().relativize(file);
         contentByName.put(name, ByteBuffer.wrap(Files.readAllBytes(file)));
       }
