@@ -192,6 +192,12 @@ final class Incarnation implements Platform.Clock, Platform.Network, Observer {
     try {
       step.run();
     } catch (IOException | RuntimeException e) {
+      // A check inside the state machine reaches here as a command that has stopped its replica.
+      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+        if (cause instanceof Violation violation) {
+          throw violation;
+        }
+      }
       String failed = machine.volume.failedStep();
       if (failed == null
           && machine.tampered
