@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class KeyOrder<V> {
   private static final int BLOCK_ENTRIES = 128;
-  private static final int COMPARISONS_PER_PULSE = 4096;
 
   /** Each block by a key that is above all earlier blocks' and no higher than its own. */
   private final TreeMap<byte[], List<TableEntry<V>>> blocks =
@@ -23,13 +22,7 @@ final class KeyOrder<V> {
 
   /** Sorts the entries. That takes long for many, so the pulse is run now and then. */
   KeyOrder(List<TableEntry<V>> entries, Runnable pulse) {
-    int[] comparisons = {0};
-    entries.sort((first, second) -> {
-      if (++comparisons[0] % COMPARISONS_PER_PULSE == 0) {
-        pulse.run();
-      }
-      return Arrays.compareUnsigned(first.key, second.key);
-    });
+    new KeySort<V>(pulse).sort(entries, 0);
     blocks.put(new byte[0], new ArrayList<>());
     for (int from = 0; from < entries.size(); from += BLOCK_ENTRIES) {
       blocks.put(
