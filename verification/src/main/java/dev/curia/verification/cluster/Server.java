@@ -6,6 +6,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -17,6 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.hamcrest.Matchers;
 import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisException;
@@ -214,12 +216,22 @@ public final class Server {
 
   /** A new client connection, for the caller to close. */
   public Jedis connect() {
-    return new Jedis("127.0.0.1", port, (int) Curia.PATIENCE.toMillis());
+    return connect(Curia.PATIENCE);
+  }
+
+  private Jedis connect(Duration timeout) {
+    return new Jedis(
+        "127.0.0.1",
+        port,
+        DefaultJedisClientConfig.builder()
+            .timeoutMillis((int) timeout.toMillis())
+            .autoNegotiateProtocol(false)
+            .build());
   }
 
   /** Whether it answers PING, which it does only while it reaches a quorum. */
   public boolean isServing() {
-    try (var jedis = new Jedis("127.0.0.1", port)) {
+    try (var jedis = connect(Duration.ofSeconds(2))) {
       return jedis.ping().equals("PONG");
     } catch (JedisException down) {
       return false;
