@@ -48,58 +48,41 @@ final class Ledger implements StateMachine<Ledger.Order, Long, Long> {
 
   @Override
   public Keys keys(Order order) {
-    switch (order) {
-      case Add add -> {
-        return Keys.writing(add.name());
-      }
-      case Move move -> {
-        return Keys.writing(move.from(), move.to());
-      }
-      case Later later -> {
-        return Keys.writing(later.name());
-      }
-      case Cancel cancel -> {
-        return Keys.writing(cancel.name());
-      }
-      case Drain drain -> {
-        return Keys.writing(Range.prefix(drain.prefix()));
-      }
-      default -> {}
-    }
-    return Keys.none();
+    return switch (order) {
+      case Add add -> Keys.writing(add.name());
+      case Move move -> Keys.writing(move.from(), move.to());
+      case Later later -> Keys.writing(later.name());
+      case Cancel cancel -> Keys.writing(cancel.name());
+      case Drain drain -> Keys.writing(Range.prefix(drain.prefix()));
+      default -> Keys.none();
+    };
   }
 
   @Override
   public Long apply(Order order, State<Long> state) {
-    switch (order) {
-      case Add add -> {
-        return add(state, add.name(), add.delta());
-      }
+    return switch (order) {
+      case Add add -> add(state, add.name(), add.delta());
       case Move move -> {
         add(state, move.from(), -1);
-        return add(state, move.to(), 1);
+        yield add(state, move.to(), 1);
       }
       case Later later -> {
         state.schedule(later.name(), later.atMicros(), new Add(later.name(), 1));
         if (later.fails()) {
           throw new IllegalStateException("as ordered");
         }
+        yield 0L;
       }
-      case Cancel cancel -> {
-        return state.cancel(cancel.name()) ? 1L : 0L;
-      }
+      case Cancel cancel -> state.cancel(cancel.name()) ? 1L : 0L;
       case Fail fail -> throw new ArithmeticException(fail.why());
       case Drain drain -> {
         long[] sum = {0};
         state.forEach(Range.prefix(drain.prefix()), (key, value) -> sum[0] += state.remove(key));
-        return sum[0];
+        yield sum[0];
       }
-      case Pry pry -> {
-        return (long) state.scan(Range.prefix(pry.prefix()), 1).entries().size();
-      }
-      default -> {}
-    }
-    return 0L;
+      case Pry pry -> (long) state.scan(Range.prefix(pry.prefix()), 1).entries().size();
+      case Pad _ -> 0L;
+    };
   }
 
   private static long add(State<Long> state, String name, long delta) {

@@ -1,6 +1,5 @@
 package dev.curia.cli.terminal;
 
-import java.io.Console;
 import java.io.InputStream;
 import java.io.OutputStream;
 import me.tongfei.progressbar.ProgressBar;
@@ -43,8 +42,7 @@ public final class Progress implements AutoCloseable {
 
   @SuppressWarnings("SystemConsoleNull") // Java 25 again has none without a terminal.
   private static boolean isWatched() {
-    Console console = System.console();
-    return console != null && console.isTerminal();
+    return System.console() != null;
   }
 
   private static ProgressBarBuilder bar(String task, long size) {

@@ -82,8 +82,7 @@ class BenchTest {
   void anOpenLoopChargesAPauseToEveryOperationThatWasDueInIt() {
     var running =
         CompletableFuture.supplyAsync(
-            () -> report("--rate=500 --in-flight=1 --seconds=2"),
-            Thread.ofPlatform().daemon()::start);
+            () -> report("--rate=500 --in-flight=1 --seconds=2"), Thread.ofPlatform()::start);
     patiently().until(() -> session.call("DBSIZE") > 1);
     var pause =
         new CompletableFuture<Boolean>().completeOnTimeout(true, 700, TimeUnit.MILLISECONDS);

@@ -33,6 +33,7 @@ final class FileDisk implements Disk {
   private static final int MAX_FORMAT_PASSES = 8;
   private static final ByteBuffer ZEROS = ByteBuffer.allocate(BLOCK_BYTES).asReadOnlyBuffer();
   private static final SecureRandom RANDOM = new SecureRandom();
+  private static final OpenOption DIRECT = direct();
 
   private final Path path;
   private ByteBuffer buffer = ByteBuffer.allocate(0);
@@ -170,7 +171,7 @@ final class FileDisk implements Disk {
     if (Files.isDirectory(path)) {
       throw new IOException("is a directory; name a file in it");
     }
-    Set<OpenOption> options = new HashSet<>(List.of(READ, WRITE, DSYNC, direct()));
+    Set<OpenOption> options = new HashSet<>(List.of(READ, WRITE, DSYNC, DIRECT));
     options.addAll(List.of(more));
     channel = FileChannel.open(path, options);
     return channel;

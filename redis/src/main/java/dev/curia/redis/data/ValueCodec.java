@@ -51,7 +51,7 @@ public final class ValueCodec implements LiveCodec<Value> {
           elements(hash.inOrder, out, field -> out.bytes(field.name()).bytes(field.value()));
       case SortedSetValue set ->
           elements(set.inOrder, out, member -> out.bytes(member.name()).float64(member.score));
-      default -> {}
+      case WatchTombstone _ -> {}
     }
   }
 

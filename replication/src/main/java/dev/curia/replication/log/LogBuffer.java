@@ -8,7 +8,8 @@ import dev.curia.replication.machine.Encoder;
  * position, so the loop knows it before the write.
  */
 public final class LogBuffer {
-  private static final int KEPT_BUFFER_BYTES = 4 << 20;
+  /** A larger buffer is not kept for reuse, here or on the way to the log. */
+  public static final int KEPT_BUFFER_BYTES = 4 << 20;
 
   private final int segmentBytes;
   private final int sectorBytes;

@@ -45,9 +45,6 @@ public record Limits(
   /** The largest frame. A larger one costs its connection. */
   public static final int MAX_FRAME_BYTES = MAX_COMMAND_BYTES + (8 << 20);
 
-  /** A larger buffer is not kept for reuse. */
-  public static final int KEPT_BUFFER_BYTES = 4 << 20;
-
   /** What a real replica with an ample heap uses. */
   public static final Limits DEFAULT = forHeap(Room.NO_LIMIT);
 

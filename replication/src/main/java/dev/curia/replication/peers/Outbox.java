@@ -2,9 +2,9 @@ package dev.curia.replication.peers;
 
 import dev.curia.replication.caesar.model.Message;
 import dev.curia.replication.journal.Journal;
+import dev.curia.replication.log.LogBuffer;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.model.Batch;
-import dev.curia.replication.model.Limits;
 import dev.curia.replication.platform.Context;
 import dev.curia.replication.wire.Frame;
 import dev.curia.replication.wire.MessageCodec;
@@ -65,7 +65,7 @@ public final class Outbox {
     add(to, message, frame);
     if (frame.size() >= FULL_FRAME_BYTES) {
       flush(to, frame);
-      if (frame.array().length > Limits.KEPT_BUFFER_BYTES) {
+      if (frame.array().length > LogBuffer.KEPT_BUFFER_BYTES) {
         frames.remove(to);
       }
     }

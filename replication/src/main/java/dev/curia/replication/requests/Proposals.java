@@ -7,6 +7,7 @@ import dev.curia.replication.caesar.model.Decision;
 import dev.curia.replication.caesar.model.Footprint;
 import dev.curia.replication.caesar.model.Ids;
 import dev.curia.replication.epoch.EpochRun;
+import dev.curia.replication.log.LogBuffer;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Status;
@@ -200,7 +201,7 @@ public final class Proposals<R> {
     waiting.add(sealed);
     openCompletions = new ArrayList<>();
     open.truncate(Stamp.BYTES);
-    if (open.array().length > Limits.KEPT_BUFFER_BYTES) {
+    if (open.array().length > LogBuffer.KEPT_BUFFER_BYTES) {
       open = blank();
     }
   }

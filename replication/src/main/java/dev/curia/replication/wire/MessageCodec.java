@@ -107,14 +107,14 @@ public final class MessageCodec {
 
   /** The batch that a message carries, if any. */
   public static @Nullable Batch batchOf(Message message) {
-    Body body = null;
-    switch (message) {
-      case Message.Propose m -> body = m.body();
-      case Message.Stable m -> body = m.body();
-      case Message.Accept m -> body = m.body();
-      case Message.Promise m -> body = m.body();
-      default -> {}
-    }
+    Body body =
+        switch (message) {
+          case Message.Propose m -> m.body();
+          case Message.Stable m -> m.body();
+          case Message.Accept m -> m.body();
+          case Message.Promise m -> m.body();
+          default -> null;
+        };
     return body == null ? null : (Batch) body.payload();
   }
 

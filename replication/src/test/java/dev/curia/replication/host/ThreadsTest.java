@@ -213,7 +213,7 @@ class ThreadsTest {
         };
 
     IntStream.range(0, 3)
-        .mapToObj(i -> CompletableFuture.runAsync(client, task -> new Thread(task).start()))
+        .mapToObj(i -> CompletableFuture.runAsync(client, Thread.ofPlatform()::start))
         .toList()
         .forEach(CompletableFuture::join);
   }

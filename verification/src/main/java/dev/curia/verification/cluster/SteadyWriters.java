@@ -28,8 +28,7 @@ final class SteadyWriters implements AutoCloseable {
     for (int i = 0; i < count; i++) {
       long firstNanos = startNanos + i * PERIOD_NANOS / count;
       clients.add(
-          CompletableFuture.runAsync(
-              () -> write(key, firstNanos), task -> new Thread(task).start()));
+          CompletableFuture.runAsync(() -> write(key, firstNanos), Thread.ofPlatform()::start));
     }
   }
 

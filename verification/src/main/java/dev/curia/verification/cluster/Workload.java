@@ -45,8 +45,7 @@ public final class Workload implements AutoCloseable {
     this.pause = pause;
     for (int i = 0; i < clientCount; i++) {
       int number = i;
-      clients.add(
-          CompletableFuture.runAsync(() -> runClient(number), task -> new Thread(task).start()));
+      clients.add(CompletableFuture.runAsync(() -> runClient(number), Thread.ofPlatform()::start));
     }
   }
 

@@ -128,70 +128,40 @@ final class Trace implements Watcher {
   }
 
   private String describe(Entry entry) {
-    switch (entry) {
-      case Entry.Seen e -> {
-        return join("body", id(e.id()), time(e.body().t0()), e.body().footprint());
-      }
-      case Entry.Voted e -> {
-        return join("vote", id(e.id()), time(e.time()));
-      }
-      case Entry.Promised e -> {
-        return join("promise", id(e.id()), ballot(e.ballot()));
-      }
-      case Entry.Accepted e -> {
-        return join("accept", id(e.id()), ballot(e.ballot()), time(e.time()));
-      }
-      case Entry.Learned e -> {
-        return join("decision", id(e.id()), describe(e.decision()));
-      }
-      default -> {}
-    }
-    return entry.toString();
+    return switch (entry) {
+      case Entry.Seen e -> join("body", id(e.id()), time(e.body().t0()), e.body().footprint());
+      case Entry.Voted e -> join("vote", id(e.id()), time(e.time()));
+      case Entry.Promised e -> join("promise", id(e.id()), ballot(e.ballot()));
+      case Entry.Accepted e -> join("accept", id(e.id()), ballot(e.ballot()), time(e.time()));
+      case Entry.Learned e -> join("decision", id(e.id()), describe(e.decision()));
+      default -> entry.toString();
+    };
   }
 
   private String describe(Message message) {
-    switch (message) {
-      case Message.Propose m -> {
-        return join("PROPOSE", id(m.id()), time(m.body().t0()), m.deps());
-      }
-      case Message.Vote m -> {
-        return join("VOTE", id(m.id()), time(m.time()), m.deps());
-      }
-      case Message.Accept m -> {
-        return join("ACCEPT", id(m.id()), ballot(m.ballot()), time(m.time()));
-      }
-      case Message.Accepted m -> {
-        return join("ACCEPTED", id(m.id()), ballot(m.ballot()), m.deps());
-      }
-      case Message.Stable m -> {
-        return join("STABLE", id(m.id()), describe(m.decision()));
-      }
-      case Message.Prepare m -> {
-        return join("PREPARE", id(m.id()), ballot(m.ballot()));
-      }
+    return switch (message) {
+      case Message.Propose m -> join("PROPOSE", id(m.id()), time(m.body().t0()), m.deps());
+      case Message.Vote m -> join("VOTE", id(m.id()), time(m.time()), m.deps());
+      case Message.Accept m -> join("ACCEPT", id(m.id()), ballot(m.ballot()), time(m.time()));
+      case Message.Accepted m -> join("ACCEPTED", id(m.id()), ballot(m.ballot()), m.deps());
+      case Message.Stable m -> join("STABLE", id(m.id()), describe(m.decision()));
+      case Message.Prepare m -> join("PREPARE", id(m.id()), ballot(m.ballot()));
       case Message.Promise m -> {
         String accepted =
             m.acceptedTime() == Times.NONE
                 ? ""
                 : join("accepted", time(m.acceptedTime()), "in", m.acceptedBallot());
-        return join(
+        yield join(
             "PROMISE", id(m.id()), ballot(m.ballot()), m.pending() ? "pending" : "", accepted);
       }
-      case Message.Nack m -> {
-        return join("NACK", id(m.id()), ballot(m.promised()));
-      }
-      case Message.Fetch m -> {
-        return join("FETCH", m.ids().stream().map(Ids::toString).toList());
-      }
-      case Message.Forgotten m -> {
-        return join("FORGOTTEN", m.horizon().ids(), "at", id(m.horizon().barrier()));
-      }
-      case Message.ReadOk m -> {
-        return join("READ_OK", m.deps());
-      }
-      default -> {}
-    }
-    return message instanceof Message.Read ? "READ" : "FETCHED";
+      case Message.Nack m -> join("NACK", id(m.id()), ballot(m.promised()));
+      case Message.Fetch m -> join("FETCH", m.ids().stream().map(Ids::toString).toList());
+      case Message.Forgotten m ->
+          join("FORGOTTEN", m.horizon().ids(), "at", id(m.horizon().barrier()));
+      case Message.ReadOk m -> join("READ_OK", m.deps());
+      case Message.Read _ -> "READ";
+      default -> "FETCHED";
+    };
   }
 
   private String describe(Decision decision) {

@@ -83,7 +83,7 @@ class RedissonIT extends OnThreeReplicas {
               lock.unlock();
             }
           };
-      waiters.add(CompletableFuture.runAsync(visit, task -> new Thread(task).start()));
+      waiters.add(CompletableFuture.runAsync(visit, Thread.ofPlatform()::start));
       patiently("the waiter").until(() -> observer.llen("redisson_lock_queue:{queue}") == place);
     }
     held.unlock();

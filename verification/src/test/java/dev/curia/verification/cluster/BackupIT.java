@@ -27,7 +27,7 @@ class BackupIT extends ClusterFixture {
                 }
               }
             },
-            Thread.ofPlatform().daemon()::start);
+            Thread.ofPlatform()::start);
     long before = patiently("writes").until(acknowledged::get, count -> count >= 100);
     Path file = directory.resolve("live.backup");
     succeeds(old.curia("backup", "--server", old.server(1).address(), "" + file));

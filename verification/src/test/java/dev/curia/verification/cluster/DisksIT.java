@@ -28,8 +28,7 @@ class DisksIT extends ClusterFixture {
     disk.slowDown();
     // The slow replica's own client writes the same key, so its commands are in everyone's way.
     var slowClient =
-        CompletableFuture.runAsync(
-            () -> set(slow, "shared", "slow"), Thread.ofPlatform().daemon()::start);
+        CompletableFuture.runAsync(() -> set(slow, "shared", "slow"), Thread.ofPlatform()::start);
     Instant end = Instant.now().plusSeconds(7);
     // A client that waited for one of those syncs, of 3 s each, would time out.
     try (var a = new Jedis("127.0.0.1", cluster.server(0).port(), 1_500);

@@ -228,6 +228,9 @@ class ForgetfulDisksIT extends ClusterFixture {
     assertAll(
         damage.name(),
         () -> assertThat(failsToStart(server)).contains("is damaged at offset", "" + file),
-        () -> assertThat(DataFiles.of(server)).as("its files").isEqualTo(damaged));
+        () ->
+            assertThat(DataFiles.of(server).withoutTrail())
+                .as("its files")
+                .isEqualTo(damaged.withoutTrail()));
   }
 }

@@ -62,7 +62,7 @@ class LocksIT extends ClusterFixture {
 
     var rival =
         CompletableFuture.supplyAsync(
-            () -> run(ACQUIRE, stalled, "rival"), Thread.ofPlatform().daemon()::start);
+            () -> run(ACQUIRE, stalled, "rival"), Thread.ofPlatform()::start);
     patiently("the stalled replica's answer")
         .until(() -> {
           assertThat(run(RENEW, cluster.server(1), "holder")).isOne();

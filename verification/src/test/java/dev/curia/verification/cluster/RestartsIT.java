@@ -83,7 +83,7 @@ class RestartsIT extends ClusterFixture {
                 IntStream.range(0, writesEach).forEach(i -> pipeline.set("k" + i % 100, value));
                 return pipeline.syncAndReturnAll();
               },
-              task -> new Thread(task).start()));
+              Thread.ofPlatform()::start));
     }
     clients.forEach(client -> assertThat(client.join()).hasSize(writesEach).containsOnly("OK"));
     cluster.servers().forEach(server -> assertThat(get(server, "k99")).isEqualTo(value));
