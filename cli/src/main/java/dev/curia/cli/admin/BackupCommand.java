@@ -41,6 +41,7 @@ public final class BackupCommand implements Callable<Integer> {
   private static final Duration PATIENCE = Duration.ofMinutes(30);
 
   private static final int PIECE_BYTES = 1 << 20;
+  private static final int SYNC_BYTES = 4 << 20;
 
   @Spec private CommandSpec spec;
   @Mixin private ClientOptions client;
@@ -75,7 +76,7 @@ public final class BackupCommand implements Callable<Integer> {
     // A force covers only what was written after its channel was opened.
     try (FileChannel written = FileChannel.open(draft);
         FileChannel directory = FileChannel.open(folder)) {
-      try (OutputStream out = new NamedOutput(Files.newOutputStream(draft), file)) {
+      try (OutputStream out = new BackupOutput(Files.newOutputStream(draft), written, file)) {
         if (survivor == null) {
           download(out);
         } else {
@@ -129,12 +130,18 @@ public final class BackupCommand implements Callable<Integer> {
     }
   }
 
-  /** A full disk is reported with its file. */
-  private static final class NamedOutput extends FilterOutputStream {
+  /**
+   * Syncs as it goes. A replica may share the disk, and its log would wait behind one sync of the
+   * whole file. A full disk is reported with its file.
+   */
+  private static final class BackupOutput extends FilterOutputStream {
+    private final FileChannel channel;
     private final Path file;
+    private long unsynced;
 
-    NamedOutput(OutputStream out, Path file) {
+    BackupOutput(OutputStream out, FileChannel channel, Path file) {
       super(out);
+      this.channel = channel;
       this.file = file;
     }
 
@@ -142,6 +149,11 @@ public final class BackupCommand implements Callable<Integer> {
     public void write(byte[] bytes, int offset, int length) throws IOException {
       try {
         out.write(bytes, offset, length);
+        unsynced += length;
+        if (unsynced >= SYNC_BYTES) {
+          channel.force(false);
+          unsynced = 0;
+        }
       } catch (IOException e) {
         throw new IOException("cannot write " + file + ": " + e.getMessage(), e);
       }

@@ -15,7 +15,7 @@ public final class CheckpointFile {
   private static final int QUEUED_CHUNKS = 8;
 
   /** One sync of the whole file would hold up the log's syncs for as long as it took. */
-  private static final int CHUNKS_PER_SYNC = 64;
+  private static final int CHUNKS_PER_SYNC = 32;
 
   private final Platform.Worker worker;
   private final Volume volume;

@@ -85,7 +85,7 @@ final class Footprint {
     }
   }
 
-  /** One sorted set, which a checkpoint must encode in one step. */
+  /** One sorted set, which a checkpoint must copy in pieces. */
   static void measureCollection(Figures figures) throws IOException {
     try (Scratch scratch = new Scratch();
         ProcessCluster cluster = scratch.cluster(3).start()) {
