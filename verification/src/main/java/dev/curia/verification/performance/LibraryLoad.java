@@ -47,14 +47,7 @@ public final class LibraryLoad implements StateMachine<LibraryLoad.Put, byte[], 
 
   @Override
   public Long apply(Put put, State<byte[]> state) {
-    Key key = Key.wrap(put.key());
-    // In place, as the server does. A new array for each write would keep the collector busy.
-    byte[] old = state.edit(key);
-    if (old != null && old.length == put.value().length) {
-      System.arraycopy(put.value(), 0, old, 0, old.length);
-    } else {
-      state.put(key, put.value());
-    }
+    state.put(Key.wrap(put.key()), put.value());
     return 0L;
   }
 
