@@ -19,6 +19,12 @@ class DevTest extends ClusterFixture {
     try (var jedis = new Jedis("127.0.0.1", port)) {
       jedis.set("a", "1");
     }
+    // A replica that is killed inside a command rightly warns of it, so all must have run it.
+    for (int replica = 1; replica < 3; replica++) {
+      try (var jedis = new Jedis("127.0.0.1", port + replica)) {
+        assertThat(jedis.get("a")).isEqualTo("1");
+      }
+    }
     first.close();
 
     Curia second = startDev();
