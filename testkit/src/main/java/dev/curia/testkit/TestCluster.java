@@ -201,6 +201,8 @@ public final class TestCluster<C, V, R> implements AutoCloseable {
    */
   public void verify() {
     heal();
+    // A change is compared once it is synced, so the crash below must not come before that.
+    world.runFor(STRIDE_MICROS);
     comparison.letRealTimePass();
     crash(names().get(0));
     heal();

@@ -63,7 +63,10 @@ class TestClusterTest {
     assertThat(storing(UUID::randomUUID))
         .isInstanceOf(AssertionError.class)
         .hasMessageContainingAll("the key 'Key'", "seed 7");
-    assertThat(storing(System::currentTimeMillis)).isInstanceOf(AssertionError.class);
+    // Once the code is compiled, all the replicas often run a command in the same millisecond.
+    for (int run = 0; run < 200; run++) {
+      assertThat(storing(System::currentTimeMillis)).isInstanceOf(AssertionError.class);
+    }
     assertThat(useOf(() -> machine(Codec.STRING, (key, state) -> UUID.randomUUID().toString())))
         .hasMessageContaining("the command Key gives");
   }
