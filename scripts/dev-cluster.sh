@@ -17,3 +17,11 @@ start_cluster() {
     sleep 0.2
   done
 }
+
+# Ends the cluster, and deletes its data.
+stop_cluster() {
+  kill "$cluster"
+  wait "$cluster" || true
+  cluster=
+  rm -rf "$work/data"
+}

@@ -1,5 +1,7 @@
 /** A Redis-protocol server on the replication library. */
 module dev.curia.redis {
+  requires com.github.snksoft.crc;
+  requires com.ning.compress.lzf;
   requires dev.curia.base;
   requires dev.curia.lua;
   requires io.netty.buffer;
@@ -7,9 +9,11 @@ module dev.curia.redis {
   requires io.netty.common;
   requires io.netty.handler;
   requires jdk.management;
+  requires jdk.net;
   requires org.slf4j;
   requires transitive dev.curia.replication;
 
   exports dev.curia.redis;
   exports dev.curia.redis.admin;
+  exports dev.curia.redis.migration;
 }

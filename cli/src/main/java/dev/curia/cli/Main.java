@@ -1,6 +1,8 @@
 package dev.curia.cli;
 
 import dev.curia.cli.admin.BackupCommand;
+import dev.curia.cli.admin.ExportCommand;
+import dev.curia.cli.admin.ImportCommand;
 import dev.curia.cli.admin.MemberCommand;
 import dev.curia.cli.admin.RestoreCommand;
 import dev.curia.cli.admin.StatusCommand;
@@ -41,6 +43,8 @@ public final class Main {
           MemberCommand.class,
           BackupCommand.class,
           RestoreCommand.class,
+          ImportCommand.class,
+          ExportCommand.class,
           BenchCommand.class,
           LockCommand.class);
 

@@ -6,7 +6,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Compiles and runs scripts, on one thread at a time. The engine is loaded at first use. */
 public final class Lua {
+  private final boolean isFirstVersion;
   private @Nullable Sandbox sandbox;
+
+  /** An engine for the present language. */
+  public Lua() {
+    this(false);
+  }
+
+  private Lua(boolean isFirstVersion) {
+    this.isFirstVersion = isFirstVersion;
+  }
+
+  /**
+   * An engine that runs scripts as release 0.1.0 did, whose log may hold some that met what it
+   * lacked.
+   */
+  public static Lua ofFirstVersion() {
+    return new Lua(true);
+  }
 
   /**
    * Compiles a script, which may start with a {@code #!lua flags=...} line.
@@ -33,7 +51,7 @@ public final class Lua {
       CommandRunner commands,
       Account shared) {
     if (sandbox == null) {
-      sandbox = new Sandbox();
+      sandbox = new Sandbox(isFirstVersion);
     }
     return sandbox.run(script, keys, args, seed, resp, commands, shared);
   }

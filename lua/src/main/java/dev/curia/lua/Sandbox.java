@@ -41,9 +41,13 @@ final class Sandbox {
   private final Table globals = new Table(interpreter);
   private final MathLibrary math = new MathLibrary();
   private final JsonLibrary json = new JsonLibrary();
-  private final RedisLibrary redis = new RedisLibrary();
+  private final RedisLibrary redis;
 
-  Sandbox() {
+  private final boolean isFirstVersion;
+
+  Sandbox(boolean isFirstVersion) {
+    this.isFirstVersion = isFirstVersion;
+    redis = new RedisLibrary(isFirstVersion);
     BaseLibrary.define(globals, interpreter);
     Table string = library("string", StringLibrary::define);
     interpreter.operators.stringMetatable(new Table(interpreter).with("__index", string).freeze());
@@ -97,7 +101,7 @@ final class Sandbox {
       budget.frame.allocatedBytes = 0;
       globals.replace(KEYS, roots[0]);
       globals.replace(ARGV, roots[1]);
-      roots[2] = interpreter.instantiate(script.code(), globals).call();
+      roots[2] = interpreter.instantiate(script.code(isFirstVersion), globals).call();
       byte[] reply = new ReplyWriter(budget, resp, redis.resp()).write(roots[2]);
       budget.finish();
       return reply;

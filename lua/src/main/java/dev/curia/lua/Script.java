@@ -21,6 +21,9 @@ public final class Script {
   private final Set<String> flags = new HashSet<>();
   private final Code code;
 
+  /** The same, unless the text has a function that uses Lua 5.1's {@code arg}. */
+  private final Code firstCode;
+
   Script(byte[] text) throws ScriptException {
     this.text = text;
     try {
@@ -28,7 +31,8 @@ public final class Script {
       if (hasShebang()) {
         readShebang();
       }
-      code = source.compile();
+      firstCode = source.compile();
+      code = source.withArgTables(firstCode);
     } catch (Source.Invalid invalid) {
       throw new ScriptException("ERR Error compiling script (new function): " + invalid.reason());
     }
@@ -65,8 +69,8 @@ public final class Script {
     return flags.contains("allow-oom");
   }
 
-  Code code() {
-    return code;
+  Code code(boolean isFirstVersion) {
+    return isFirstVersion ? firstCode : code;
   }
 
   private void readShebang() throws ScriptException {

@@ -164,4 +164,24 @@ class LuaTest {
           .doesNotContain("fault in the Lua engine");
     }
   }
+
+  @Test
+  void aFunctionWithDotsHasLuaFiveOnesArg() {
+    assertThat(
+            scripts.run(
+                "local function f(a, ...) return {arg.n, unpack(arg)} end return f(1, 2, 3)"))
+        .isEqualTo(scripts.run("return {2, 2, 3}"));
+    assertThat(
+            scripts.run(
+                "local function f(...) return function() if arg then return arg[1] end end end return f(7)()"))
+        .isEqualTo(scripts.run("return 7"));
+    assertThat(
+            scripts.run(
+                "local function f(...) do local a = ... end return type(arg) end return f(1)"))
+        .isEqualTo(scripts.run("return 'nil'"));
+    assertThat(
+            scripts.run(
+                "local select, arg = 1, 2 local function f(...) return arg.n end return {f(nil, nil), arg}"))
+        .isEqualTo(scripts.run("return {2, 2}"));
+  }
 }

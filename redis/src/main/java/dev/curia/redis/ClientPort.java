@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.sun.management.UnixOperatingSystemMXBean;
 import dev.curia.redis.client.Clients;
 import dev.curia.redis.client.shared.Scheduler;
+import dev.curia.replication.apply.Timer;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
@@ -15,6 +16,7 @@ import io.netty.channel.ServerChannel;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioChannelOption;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.ssl.SslContext;
 import io.netty.util.NetUtil;
@@ -30,11 +32,17 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 
 /** The socket that clients connect to. It is bound first, so that a taken port is known early. */
 final class ClientPort {
   private static final int BACKLOG = 4096;
+
+  /** As in Redis. The system's two hours are longer than a NAT remembers an idle subscriber. */
+  private static final int KEEPALIVE_SECONDS = 300;
+
+  private static final int KEEPALIVE_PROBES = 3;
 
   /** For the log, checkpoints, backups, peers and strangers at their port, metrics, and the JVM. */
   private static final int RESERVED_DESCRIPTORS = 320;
@@ -89,6 +97,11 @@ final class ClientPort {
         .channelFactory((ChannelFactory<ServerChannel>) () -> new Listener(socket, tls == null))
         .childOption(ChannelOption.TCP_NODELAY, true)
         .childOption(ChannelOption.SO_KEEPALIVE, true)
+        .childOption(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPIDLE), KEEPALIVE_SECONDS)
+        .childOption(
+            NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPINTERVAL),
+            KEEPALIVE_SECONDS / KEEPALIVE_PROBES)
+        .childOption(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPCOUNT), KEEPALIVE_PROBES)
         .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
         .childOption(
             ChannelOption.WRITE_BUFFER_WATER_MARK, new WriteBufferWaterMark(16 << 10, 32 << 10))
@@ -161,6 +174,11 @@ final class ClientPort {
       @Override
       public long nowMillis() {
         return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+      }
+
+      @Override
+      public long nowNanos() {
+        return System.nanoTime();
       }
 
       @Override

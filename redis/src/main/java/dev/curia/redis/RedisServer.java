@@ -1,7 +1,10 @@
 package dev.curia.redis;
 
+import dev.curia.redis.admin.Timings;
 import dev.curia.redis.admin.Usage;
 import dev.curia.redis.client.Clients;
+import dev.curia.redis.client.connection.Options;
+import dev.curia.redis.client.push.Sentinel;
 import dev.curia.redis.client.shared.Passwords;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.Outcome;
@@ -16,6 +19,7 @@ import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.handler.ssl.SslContext;
 import io.netty.util.NetUtil;
+import io.netty.util.concurrent.Promise;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
@@ -28,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 /** A replica that serves Redis clients, on the replica's own thread. */
 public final class RedisServer implements AutoCloseable {
   private static final Duration QUORUM_WAIT = Duration.ofSeconds(2);
+
+  /** Only a closed connection can say "perhaps", and most clients then send the request again. */
+  private static final Duration OUTCOME_WAIT = Duration.ofSeconds(10);
 
   /** How long a close waits for clients to take their last replies. */
   private static final Duration FAREWELL = Duration.ofSeconds(1);
@@ -55,8 +62,12 @@ public final class RedisServer implements AutoCloseable {
     loop = onLoop.eventLoop();
     var administration = new ReplicaAdministration(replica);
     var options =
-        new Clients.Options(
-            Math.min(Clients.MAX_CONNECTIONS, ClientPort.MAX_SOCKETS), settings.passwords);
+        new Options(
+            Math.min(Options.MAX_CONNECTIONS, ClientPort.MAX_SOCKETS),
+            new Passwords(settings.passwords, settings.rescues),
+            settings.masterNames,
+            port.address().getPort(),
+            settings.timings);
     this.replica = replica;
     address = port.address();
     clients =
@@ -107,13 +118,16 @@ public final class RedisServer implements AutoCloseable {
     return clients.usage();
   }
 
-  /** Takes no more requests, answers those that it has, and closes the replica. */
+  /** Sends its clients elsewhere, answers the requests that it has, and closes the replica. */
   @Override
   public synchronized void close() {
     if (closed) {
       return;
     }
     closed = true;
+    Promise<Boolean> steppedAside = loop.newPromise();
+    loop.execute(() -> clients.stepAside(() -> steppedAside.setSuccess(true)));
+    steppedAside.awaitUninterruptibly();
     listener.close().awaitUninterruptibly();
     loop.submit(clients::finish).awaitUninterruptibly();
     sockets.newCloseFuture().awaitUninterruptibly(FAREWELL.toMillis());
@@ -127,7 +141,10 @@ public final class RedisServer implements AutoCloseable {
 
     private long maxMemoryBytes;
 
-    private Passwords passwords = Passwords.NONE;
+    private List<String> passwords = List.of();
+    private boolean rescues;
+    private List<String> masterNames = Sentinel.USUAL_NAMES;
+    private Timings timings = Timings.NONE;
     private @Nullable SslContext tls;
 
     private Builder(InetSocketAddress listen) {
@@ -157,9 +174,39 @@ public final class RedisServer implements AutoCloseable {
       return this;
     }
 
-    /** Has clients give one of these passwords, if there are any. */
+    /** Gives the default user these passwords, if there are any, beside those of ACL SETUSER. */
     public Builder passwords(List<String> accepted) {
-      passwords = new Passwords(accepted);
+      var _ = new Passwords(accepted, false);
+      passwords = List.copyOf(accepted);
+      return this;
+    }
+
+    /**
+     * Gives the default user every right at this replica, and only those passwords, whatever ACL
+     * SETUSER has said.
+     */
+    public Builder rescueDefaultUser() {
+      rescues = true;
+      return this;
+    }
+
+    /**
+     * Sets the names under which Sentinel's commands list the cluster. The default is {@code
+     * mymaster} and {@code curia}.
+     */
+    public Builder masterNames(List<String> names) {
+      masterNames = names.stream().map(String::strip).toList();
+      if (masterNames.isEmpty()
+          || !masterNames.stream().allMatch(name -> name.matches("[!-~]{1,128}"))) {
+        throw new IllegalArgumentException(
+            "a master's name must be 1 to 128 ASCII characters, with no space");
+      }
+      return this;
+    }
+
+    /** Has this told how long requests, commits and syncs take. */
+    public Builder timings(Timings recorder) {
+      timings = recorder;
       return this;
     }
 
@@ -179,7 +226,11 @@ public final class RedisServer implements AutoCloseable {
       RedisMachine machine = new RedisMachine();
       try {
         var builder =
-            describe(machine).quorumWait(QUORUM_WAIT).announce(announcement(port.address()));
+            describe(machine)
+                .quorumWait(QUORUM_WAIT)
+                .outcomeWait(OUTCOME_WAIT)
+                .onSync(timings::synced)
+                .announce(announcement(port.address()));
         if (maxMemoryBytes > 0) {
           builder.maxMemory(maxMemoryBytes);
         }

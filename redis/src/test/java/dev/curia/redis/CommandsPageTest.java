@@ -22,7 +22,7 @@ class CommandsPageTest {
   private static String table() {
     StringBuilder table = new StringBuilder(HEAD);
     Clients.COMMANDS.commands().stream()
-        .collect(groupingBy(Clients.COMMANDS::group, LinkedHashMap::new, Collectors.toList()))
+        .collect(groupingBy(Command::group, LinkedHashMap::new, Collectors.toList()))
         .forEach(
             (group, commands) -> table.append("| " + group + " | " + titles(commands) + " |\n"));
     return table.toString();

@@ -1,11 +1,15 @@
 package dev.curia.replication;
 
 import dev.curia.replication.directory.Backups;
+import dev.curia.replication.image.ImageLoad;
 import dev.curia.replication.log.Volume;
+import dev.curia.replication.machine.Key;
+import dev.curia.replication.server.LiveCodec;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.function.BiConsumer;
 
 /** A consistent, checksummed copy of a cluster's state. Close it, to free its disk space. */
 public final class Backup implements Closeable {
@@ -24,6 +28,15 @@ public final class Backup implements Closeable {
   /** Reads a backup to its end, and throws unless it is whole. */
   public static void verify(InputStream backup) throws IOException {
     Backups.verify(backup, (position, from, offset, length) -> {});
+  }
+
+  /**
+   * Gives the visitor each value of a backup, in no order, and then throws unless the backup was
+   * whole. A key is valid only during its call.
+   */
+  public static <V> void read(InputStream backup, LiveCodec<V> codec, BiConsumer<Key, V> visitor)
+      throws IOException {
+    Backups.read(backup, (_, _, _, _) -> {}, ImageLoad.valuesTo(codec, visitor));
   }
 
   /** The length in bytes. */

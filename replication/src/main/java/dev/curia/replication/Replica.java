@@ -49,6 +49,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -263,6 +264,9 @@ public final class Replica<C, V, R> implements AutoCloseable {
     private String name = "";
     private SortedMap<String, String> members = new TreeMap<>();
     private Duration quorumWait = Duration.ofSeconds(30);
+    private Duration outcomeWait = Duration.ZERO;
+    private LongConsumer syncListener = _ -> {};
+
     private Duration sessionTimeout = Duration.ZERO;
     private @Nullable Listener<C, V, R> listener;
     private String announcement = "";
@@ -328,10 +332,32 @@ public final class Replica<C, V, R> implements AutoCloseable {
 
     /** Sets how long a request waits when there is no quorum. The default is 30 s. */
     public Builder<C, V, R> quorumWait(Duration wait) {
+      quorumWait = checked(wait);
+      return this;
+    }
+
+    /**
+     * Lets a command that is already proposed wait longer than {@link #quorumWait}, since giving up
+     * then leaves its outcome unknown.
+     */
+    public Builder<C, V, R> outcomeWait(Duration wait) {
+      outcomeWait = checked(wait);
+      return this;
+    }
+
+    private static Duration checked(Duration wait) {
       if (wait.isNegative() || wait.compareTo(Duration.ofDays(1)) > 0) {
         throw new IllegalArgumentException("the wait for a quorum must be from zero to a day");
       }
-      quorumWait = wait;
+      return wait;
+    }
+
+    /**
+     * Has this told the nanoseconds that each write and sync of the log takes, on the thread that
+     * does them.
+     */
+    public Builder<C, V, R> onSync(LongConsumer listener) {
+      syncListener = listener;
       return this;
     }
 
@@ -422,7 +448,7 @@ public final class Replica<C, V, R> implements AutoCloseable {
      */
     public Replica<C, V, R> open(Path directory) throws IOException {
       return open((settings, program, hasListener) ->
-          Host.open(settings, program, hasListener, directory, security, witness));
+          Host.open(settings, program, hasListener, directory, security, witness, syncListener));
     }
 
     /**
@@ -449,6 +475,7 @@ public final class Replica<C, V, R> implements AutoCloseable {
               name,
               members,
               waitMicros,
+              Math.max(waitMicros, outcomeWait.toNanos() / 1_000),
               sessionTimeout.toNanos() / 1_000,
               announcement,
               Limits.forHeap(capacity().heapBytes()),

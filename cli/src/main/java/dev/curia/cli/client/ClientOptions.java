@@ -3,10 +3,7 @@ package dev.curia.cli.client;
 import dev.curia.cli.options.PasswordOption;
 import dev.curia.replication.config.Address;
 import io.netty.handler.ssl.JdkSslContext;
-import io.netty.handler.ssl.SslContextBuilder;
-import io.netty.handler.ssl.SslProvider;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,12 +30,18 @@ public final class ClientOptions {
   @Option(names = "--insecure", description = "Allow a password beyond loopback without TLS.")
   private boolean insecure;
 
+  @Option(
+      names = "--user",
+      paramLabel = "NAME",
+      description = "The user whose password it is. Default: default.")
+  private @Nullable String user;
+
   @Mixin private PasswordOption password = new PasswordOption();
 
   /** The replicas, in the order given. */
   public List<Endpoint> endpoints() throws IOException {
     String secret = password.read().stream().findFirst().orElse(null);
-    JdkSslContext tls = authority == null ? null : trusting(authority);
+    JdkSslContext tls = authority == null ? null : Endpoint.trusting(authority);
     List<Endpoint> endpoints = new ArrayList<>();
     for (String server : servers) {
       Address address = Address.parse(server);
@@ -46,7 +49,7 @@ public final class ClientOptions {
         throw new IOException(
             "a password is sent beyond loopback only with --tls-ca or --insecure");
       }
-      endpoints.add(new Endpoint(address, tls, secret));
+      endpoints.add(new Endpoint(address, tls, user == null ? null : user.strip(), secret));
     }
     if (endpoints.isEmpty()) {
       throw new IOException("--server names no address");
@@ -57,19 +60,5 @@ public final class ClientOptions {
   /** Logs in at the first replica that can be reached. */
   public Session connect(Duration patience) throws IOException {
     return Endpoint.connectToAny(endpoints(), patience);
-  }
-
-  private static JdkSslContext trusting(Path authority) throws IOException {
-    Files.newInputStream(authority).close();
-    try {
-      return (JdkSslContext)
-          SslContextBuilder.forClient()
-              .sslProvider(SslProvider.JDK)
-              .endpointIdentificationAlgorithm(Endpoint.HOST_CHECK)
-              .trustManager(authority.toFile())
-              .build();
-    } catch (IllegalArgumentException e) {
-      throw new IOException(authority + " holds no certificate in PEM", e);
-    }
   }
 }

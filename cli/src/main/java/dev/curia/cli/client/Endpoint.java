@@ -3,10 +3,14 @@ package dev.curia.cli.client;
 import dev.curia.replication.config.Address;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.JdkSslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.cert.CertPathBuilderException;
 import java.security.cert.CertificateExpiredException;
 import java.time.Duration;
@@ -18,18 +22,42 @@ import org.jspecify.annotations.Nullable;
 
 /** One replica's client port, and what it takes to be let in there. */
 public final class Endpoint {
-  static final String HOST_CHECK = "HTTPS";
+  private static final String HOST_CHECK = "HTTPS";
 
   private static final int CONNECT_MILLIS = 5_000;
 
   private final Address address;
   private final @Nullable JdkSslContext tls;
+  private final @Nullable String user;
   private final @Nullable String password;
 
-  Endpoint(Address address, @Nullable JdkSslContext tls, @Nullable String password) {
+  /** With no user, the password is the default user's. */
+  public Endpoint(
+      Address address,
+      @Nullable JdkSslContext tls,
+      @Nullable String user,
+      @Nullable String password) {
+    this.user = user;
     this.address = address;
     this.tls = tls;
     this.password = password;
+  }
+
+  /** Trusts the authority in this file, or else those of the JDK. */
+  public static JdkSslContext trusting(@Nullable Path authority) throws IOException {
+    if (authority != null) {
+      Files.newInputStream(authority).close();
+    }
+    try {
+      return (JdkSslContext)
+          SslContextBuilder.forClient()
+              .sslProvider(SslProvider.JDK)
+              .endpointIdentificationAlgorithm(HOST_CHECK)
+              .trustManager(authority == null ? null : authority.toFile())
+              .build();
+    } catch (IllegalArgumentException e) {
+      throw new IOException(authority + " holds no certificate in PEM", e);
+    }
   }
 
   /** Logs in at the first of these that allows it. */
@@ -53,6 +81,9 @@ public final class Endpoint {
 
   /** The first request of a connection, which a replica answers with one line. */
   public byte[] greeting() {
+    if (user != null) {
+      return Session.encode("AUTH", user, password == null ? "" : password);
+    }
     return password == null ? Session.encode("PING") : Session.encode("AUTH", password);
   }
 
@@ -60,7 +91,7 @@ public final class Endpoint {
   public Session connect(Duration patience) throws IOException {
     Session session = new Session(address, open());
     try {
-      if (password != null) {
+      if (user != null || password != null) {
         session.call(greeting());
       }
       return session.waiting(patience);

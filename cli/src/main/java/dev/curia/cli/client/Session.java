@@ -15,8 +15,11 @@ import java.io.InputStream;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 
-/** One connection to a replica's client port, for commands that answer with one value. */
+/** One connection to a replica's client port, or to a Redis server. */
 public final class Session implements Closeable {
   private static final int MAX_TEXT_BYTES = 1 << 16;
 
@@ -32,12 +35,28 @@ public final class Session implements Closeable {
 
   /** The request with these words, in RESP. */
   public static byte[] encode(String... words) {
-    StringBuilder request = new StringBuilder("*" + words.length + "\r\n");
-    for (String word : words) {
-      request.append('$').append(word.getBytes(UTF_8).length).append("\r\n");
-      request.append(word).append("\r\n");
+    return encode(Stream.of(words).map(word -> word.getBytes(UTF_8)).toList());
+  }
+
+  /** The same, for any bytes. */
+  public static byte[] encode(List<byte[]> words) {
+    ByteArrayOutputStream request = new ByteArrayOutputStream();
+    request.writeBytes(("*" + words.size() + "\r\n").getBytes(UTF_8));
+    for (byte[] word : words) {
+      request.writeBytes(("$" + word.length + "\r\n").getBytes(UTF_8));
+      request.writeBytes(word);
+      request.writeBytes(new byte[] {'\r', '\n'});
     }
-    return request.toString().getBytes(UTF_8);
+    return request.toByteArray();
+  }
+
+  /** The server has answered with an error. */
+  public static final class Refusal extends IOException {
+    private static final long serialVersionUID = 1;
+
+    Refusal(String text) {
+      super(text);
+    }
   }
 
   Session waiting(Duration patience) throws IOException {
@@ -68,20 +87,57 @@ public final class Session implements Closeable {
   }
 
   long call(byte[] request) throws IOException {
-    socket.getOutputStream().write(request);
+    send(request);
+    String line = firstLine();
+    if (line.matches("[$:][0-9]{1,18}")) {
+      return Long.parseLong(line.substring(1));
+    } else if (line.equals("+OK") || line.equals("+PONG")) {
+      return 0;
+    }
+    throw strange();
+  }
+
+  private IOException strange() {
+    return new IOException(address + " is not a client port of Curia, or it needs --tls-ca");
+  }
+
+  /** Sends requests, and does not wait for their replies. */
+  public void send(byte[] requests) throws IOException {
+    socket.getOutputStream().write(requests);
+  }
+
+  /** The first line of the next reply, unless that is an error. */
+  public String firstLine() throws IOException {
     String line = readLine();
     if (line.startsWith("-NOAUTH")) {
       throw new IOException(address + " needs a password; give --password-file");
     } else if (line.startsWith("-WRONGPASS")) {
       throw new IOException(address + " refused the password");
     } else if (line.startsWith("-")) {
-      throw new IOException(line.substring(1).replaceFirst("^ERR ", ""));
-    } else if (line.matches("[$:][0-9]{1,18}")) {
-      return Long.parseLong(line.substring(1));
-    } else if (line.equals("+OK") || line.equals("+PONG")) {
-      return 0;
+      throw new Refusal(line.substring(1).replaceFirst("^ERR ", ""));
     }
-    throw new IOException(address + " is not a client port of Curia, or it needs --tls-ca");
+    return line;
+  }
+
+  /**
+   * The strings and numbers of the next reply, in order, however they are nested. A nil has none.
+   */
+  public List<byte[]> reply() throws IOException {
+    List<byte[]> words = new ArrayList<>();
+    for (long left = 1; left > 0; left--) {
+      String line = firstLine();
+      if (line.startsWith("+") || line.startsWith(":")) {
+        words.add(line.substring(1).getBytes(UTF_8));
+      } else if (!line.matches("[$*](-1|[0-9]{1,9})")) {
+        throw strange();
+      } else if (line.startsWith("*")) {
+        left += Math.max(0, Integer.parseInt(line.substring(1)));
+      } else if (!line.equals("$-1")) {
+        words.add(in.readNBytes(Integer.parseInt(line.substring(1))));
+        readLine();
+      }
+    }
+    return words;
   }
 
   /** The bytes that the replica sends. */

@@ -9,6 +9,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
 import dev.curia.redis.RedisServer;
+import dev.curia.redis.admin.Timings;
 import dev.curia.replication.config.Address;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.prometheus.metrics.exporter.httpserver.MetricsHandler;
@@ -29,6 +30,7 @@ public final class MetricsServer implements AutoCloseable {
   private static final int MAX_SECONDS = 10;
 
   private final HttpServer http;
+  private final Latencies latencies = new Latencies();
 
   /** A connection takes a thread, so the limit on connections bounds these too. */
   private final ExecutorService threads =
@@ -46,10 +48,16 @@ public final class MetricsServer implements AutoCloseable {
     }
   }
 
+  /** Where the server is to tell how long things take. */
+  public Timings timings() {
+    return latencies;
+  }
+
   /** Starts to answer for this server, whose data is in that directory. */
   public void serve(RedisServer server, Path data, Optional<Instant> certificateExpiry) {
     PrometheusRegistry registry = new PrometheusRegistry();
     registry.register(new ReplicaMetrics(server, data, certificateExpiry));
+    registry.register(latencies);
     JvmMemoryMetrics.builder().register(registry);
     JvmGarbageCollectorMetrics.builder().register(registry);
     ProcessMetrics.builder().register(registry);

@@ -44,6 +44,12 @@ final class SecurityOptions {
       description = "Allow addresses beyond loopback without TLS and a password.")
   private boolean insecure;
 
+  @Option(
+      names = "--rescue-default-user",
+      description =
+          "After a lock-out: give the default user every right here, with only the passwords of this replica.")
+  private boolean rescues;
+
   private @Nullable Instant expiry;
 
   /** When the certificate that the server was given expires. */
@@ -67,6 +73,10 @@ final class SecurityOptions {
       }
     }
     server.passwords(passwords);
+    if (rescues) {
+      server.rescueDefaultUser();
+    }
+
     if (authority != null && certificate != null && key != null) {
       expiry = new Credentials(authority, certificate, key).read().getNotAfter().toInstant();
       if (expiry.isBefore(Instant.now().plus(NOTICE))) {

@@ -56,6 +56,13 @@ public final class ServerCommand implements Callable<Integer> {
   private @Nullable String advertise;
 
   @Option(
+      names = "--master-name",
+      paramLabel = "NAME",
+      split = ",",
+      description = "The name that Sentinel clients ask for. Default: mymaster,curia.")
+  private @Nullable List<String> masterNames;
+
+  @Option(
       names = "--witness",
       paramLabel = "DISK,...",
       description = "A store from 'curia lock init', so that one of two replicas can go on alone.")
@@ -105,11 +112,17 @@ public final class ServerCommand implements Callable<Integer> {
     if (advertise != null) {
       builder.advertise(Address.parse(advertise).toString());
     }
+    if (masterNames != null) {
+      builder.masterNames(masterNames);
+    }
     if (maxMemory != null) {
       builder.maxMemory(fitting(maxMemory));
     }
     try (Servers servers = new Servers();
         MetricsServer http = watchers == null ? null : new MetricsServer(watchers)) {
+      if (http != null) {
+        builder.timings(http.timings());
+      }
       RedisServer server =
           servers.add(
               builder.start(replica -> {

@@ -82,6 +82,21 @@ public final class Source {
     }
   }
 
+  /** The code in which functions have their {@code arg}, given the code in which they have not. */
+  public Code withArgTables(Code plain) {
+    String declared =
+        text.contains("...") && text.contains("arg") ? ArgTables.declaredIn(text) : text;
+    try {
+      return declared.length() == text.length()
+          ? plain
+          : new Source(declared.getBytes(ISO_8859_1), name).compile();
+    } catch (Invalid pastALimit) {
+      // Whether a script loads must not depend on the version. Its use of arg then fails as it
+      // runs.
+      return plain;
+    }
+  }
+
   /**
    * LuaJ works out a constant power as it compiles, roughly, unless a MathLib has been constructed.
    * That is one setting for the whole JVM, so ours stays in place only for the call.

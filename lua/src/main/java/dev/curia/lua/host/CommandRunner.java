@@ -12,4 +12,9 @@ public interface CommandRunner {
    * @param resp the protocol version of the reply, 2 or 3
    */
   byte[] call(byte[][] args, int resp);
+
+  /** Whether the script's user may run the command. It throws as {@link #call} does. */
+  default boolean mayCall(byte[][] args) {
+    return true;
+  }
 }

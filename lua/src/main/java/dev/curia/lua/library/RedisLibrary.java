@@ -18,6 +18,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaValue;
@@ -38,6 +39,11 @@ public final class RedisLibrary {
   private @Nullable CommandRunner commands;
 
   private int resp;
+  private final boolean isFirstVersion;
+
+  public RedisLibrary(boolean isFirstVersion) {
+    this.isFirstVersion = isFirstVersion;
+  }
 
   public void reset(CommandRunner target) {
     commands = target;
@@ -68,6 +74,9 @@ public final class RedisLibrary {
     redis
         .with("REDIS_VERSION", Strings.of("7.2.4"))
         .with("REDIS_VERSION_NUM", LuaValue.valueOf(0x070204));
+    if (!isFirstVersion) {
+      redis.define("acl_check_cmd", this::mayCall);
+    }
   }
 
   private static void enumerate(Table redis, String... names) {
@@ -77,15 +86,45 @@ public final class RedisLibrary {
   }
 
   private LuaValue call(Arguments in, boolean raise) {
-    if (in.count() == 0) {
-      return fail(in, "ERR Please specify at least one argument for this call", raise);
+    byte[][] command = command(in);
+    if (command.length == 0) {
+      return failCall(in, raise);
     }
-    in.budget.spend(STEPS_PER_COMMAND + (long) STEPS_PER_ARGUMENT * in.count());
+    byte[] reply = onHost(in.budget, host -> host.call(command, resp));
+    LuaValue result = new ReplyReader(in.interpreter, reply).read();
+    if (raise && reply[0] == '-') {
+      throw in.budget.raise(result);
+    }
+    return result;
+  }
+
+  private LuaValue mayCall(Arguments in) {
+    byte[][] command = command(in);
+    if (command.length == 0) {
+      return failCall(in, true);
+    }
+    boolean isAllowed = onHost(in.budget, host -> host.mayCall(command));
+    return LuaValue.valueOf(isAllowed);
+  }
+
+  private static LuaValue failCall(Arguments in, boolean raise) {
+    return fail(
+        in,
+        in.count() == 0
+            ? "ERR Please specify at least one argument for this call"
+            : "ERR Command arguments must be strings or integers",
+        raise);
+  }
+
+  /** The arguments as bytes, or none if one cannot be. */
+  private static byte[][] command(Arguments in) {
+    in.budget.spend(
+        in.count() == 0 ? 0 : STEPS_PER_COMMAND + (long) STEPS_PER_ARGUMENT * in.count());
     byte[][] command = new byte[in.count()][];
     for (int i = 0; i < command.length; i++) {
       LuaValue argument = in.get(i + 1);
       if (!argument.isstring()) {
-        return fail(in, "ERR Command arguments must be strings or integers", raise);
+        return new byte[0][];
       }
       command[i] =
           argument instanceof LuaString text
@@ -94,17 +133,12 @@ public final class RedisLibrary {
       // The command may store its arguments, and then they outlive any reference from the script.
       in.budget.allocateForGood(command[i].length);
     }
-    byte[] reply = execute(command, in.budget);
-    LuaValue result = new ReplyReader(in.interpreter, reply).read();
-    if (raise && reply[0] == '-') {
-      throw in.budget.raise(result);
-    }
-    return result;
+    return command;
   }
 
-  private byte[] execute(byte[][] command, ScriptBudget budget) {
+  private <T> T onHost(ScriptBudget budget, Function<CommandRunner, T> call) {
     try {
-      return Objects.requireNonNull(commands).call(command, resp);
+      return call.apply(Objects.requireNonNull(commands));
     } catch (ScriptAbort abort) {
       throw budget.abort(String.valueOf(abort.getMessage()));
     } catch (RuntimeException failure) {

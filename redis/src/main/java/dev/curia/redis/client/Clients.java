@@ -3,23 +3,28 @@ package dev.curia.redis.client;
 import dev.curia.redis.admin.Usage;
 import dev.curia.redis.client.connection.Connection;
 import dev.curia.redis.client.connection.Connections;
+import dev.curia.redis.client.connection.Options;
+import dev.curia.redis.client.connection.Shared;
 import dev.curia.redis.client.connection.Transport;
+import dev.curia.redis.client.local.AclCommands;
 import dev.curia.redis.client.local.AdminCommands;
 import dev.curia.redis.client.local.CommandCommands;
 import dev.curia.redis.client.local.ConnectionCommands;
 import dev.curia.redis.client.local.InfoCommands;
+import dev.curia.redis.client.local.InspectionCommands;
 import dev.curia.redis.client.local.SentinelCommands;
 import dev.curia.redis.client.local.SubscriptionCommands;
+import dev.curia.redis.client.local.TrackingCommands;
 import dev.curia.redis.client.local.TransactionCommands;
 import dev.curia.redis.client.shared.Administration;
 import dev.curia.redis.client.shared.ClusterView;
-import dev.curia.redis.client.shared.Passwords;
 import dev.curia.redis.client.shared.Reclaimer;
 import dev.curia.redis.client.shared.Scheduler;
-import dev.curia.redis.client.shared.Shared;
 import dev.curia.redis.command.table.CommandTable;
 import dev.curia.redis.data.Value;
+import dev.curia.redis.events.Audience;
 import dev.curia.redis.events.KeyspaceListener;
+import dev.curia.redis.events.TopicKind;
 import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.redis.machine.Unit;
@@ -28,6 +33,7 @@ import dev.curia.replication.machine.Status;
 import dev.curia.replication.server.ReplicaLoop;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Serves the clients of one replica. Use it on the replica's loop only. */
 public final class Clients {
@@ -37,15 +43,29 @@ public final class Clients {
           .with("transactions", TransactionCommands.COMMANDS)
           .with("pubsub", SubscriptionCommands.COMMANDS)
           .with("connection", ConnectionCommands.COMMANDS)
+          .with("connection", TrackingCommands.COMMANDS)
+          .with("server", AclCommands.COMMANDS)
+          .with("server", InspectionCommands.COMMANDS)
           .with("server", InfoCommands.COMMANDS)
           .with("server", CommandCommands.COMMANDS)
           .with("sentinel", SentinelCommands.COMMANDS)
           .with("curia", AdminCommands.COMMANDS);
 
-  /** The most clients of one replica. */
-  public static final int MAX_CONNECTIONS = 10_000;
-
   static final int TICK_MILLIS = 100;
+
+  /** So long without a quorum, and the clients that could do better elsewhere are sent away. */
+  private static final int STRANDED_MILLIS = 1_500;
+
+  /** How long clients that follow Sentinel's events get to move by themselves. */
+  private static final int MOVING_MILLIS = 1_000;
+
+  /** How long a busy client gets to send the request that its connection is closed after. */
+  private static final int LEAVING_MILLIS = 300;
+
+  /**
+   * Ids end in a number that comes from the replica's name, so that one means nothing at another.
+   */
+  private static final int ID_STRIDE = 1024;
 
   final Shared shared;
   final Connections connections;
@@ -54,13 +74,8 @@ public final class Clients {
 
   private long lastConnectionId;
   private boolean closed;
-
-  /**
-   * What an operator can choose, or the process allows.
-   *
-   * @param maxConnections at most {@link #MAX_CONNECTIONS}
-   */
-  public record Options(int maxConnections, Passwords passwords) {}
+  private boolean isReviewScheduled;
+  private long servedAtMillis;
 
   /**
    * Starts to serve, and to reclaim expired keys.
@@ -74,7 +89,7 @@ public final class Clients {
       Administration administration,
       Options options) {
     Clients clients = new Clients(machine, loop, scheduler, administration, options);
-    machine.listen(clients.new Events());
+    machine.listen(clients.new Events(), clients.connections.inspector);
     scheduler.soon(clients::tick);
     return clients;
   }
@@ -86,29 +101,56 @@ public final class Clients {
       Administration administration,
       Options options) {
     ClusterView cluster = new ClusterView(machine, loop);
-    shared = new Shared(cluster, scheduler, administration, options.passwords());
-    connections = new Connections(shared, COMMANDS, options.maxConnections());
+    shared = new Shared(cluster, scheduler, administration, options);
+    connections = new Connections(shared, COMMANDS);
+    lastConnectionId = Math.floorMod(cluster.name.hashCode(), ID_STRIDE);
+    servedAtMillis = scheduler.nowMillis();
     reclaimer = new Reclaimer(cluster);
   }
 
   /** Takes on a new client. */
   public Connection connect(Transport transport) {
     shared.statistics.connections++;
-    Connection connection = new Connection(shared, connections, ++lastConnectionId, transport);
+    lastConnectionId += ID_STRIDE;
+    Connection connection = new Connection(shared, connections, lastConnectionId, transport);
     if (closed) {
       connection.close();
     } else if (connections.byId.size() < connections.maxCount) {
       connections.byId.put(connection.id, connection);
     } else {
+      shared.statistics.rejectedConnections++;
       connection.closeWithError("ERR max number of clients reached");
     }
     return connection;
   }
 
-  /** Takes no more requests, and closes each connection once it has answered those it has. */
+  /**
+   * Has Sentinel name another replica, and tells when its clients have had time to hear of that.
+   */
+  public void stepAside(Runnable then) {
+    if (closed || !shared.cluster.loop.serving() || steered().findAny().isEmpty()) {
+      then.run();
+    } else {
+      shared.sentinel.leave();
+      shared.scheduler.after(MOVING_MILLIS, then);
+    }
+  }
+
+  private Stream<Connection> steered() {
+    return connections.byId.values().stream()
+        .filter(one -> one.usesData() && shared.sentinel.steers(one.remoteAddress()));
+  }
+
+  /**
+   * Takes no more clients, and closes each connection once it has answered the requests that it
+   * has.
+   */
   public void finish() {
     closed = true;
-    List.copyOf(connections.byId.values()).forEach(Connection::inputEnded);
+    connections.byId.values().forEach(Connection::leave);
+    shared.scheduler.after(
+        LEAVING_MILLIS,
+        () -> List.copyOf(connections.byId.values()).forEach(Connection::inputEnded));
   }
 
   /** Closes every connection. */
@@ -134,21 +176,45 @@ public final class Clients {
     }
     shared.scheduler.after(TICK_MILLIS, this::tick);
     shared.uptimeMillis += TICK_MILLIS;
+    if (shared.uptimeMillis % 1000 == 0) {
+      shared.statistics.secondPassed();
+    }
     Status status = shared.cluster.loop.status();
     shared.cluster.observe(status);
     shared.sentinel.observe(status);
+    shared.peakBytes = Math.max(shared.peakBytes, shared.cluster.machine.dataBytes());
     if (status.serving()) {
+      servedAtMillis = shared.scheduler.nowMillis();
       reclaimer.tick(status);
-    } else {
-      // No push can reach them here. Their pops fail unless the quorum comes back soon.
-      shared.waiters.wakeAll();
+      shared.subscriptions.registrar.tick(status);
+      return;
     }
+    // No push can reach them here. Their pops fail unless the quorum comes back soon.
+    shared.waiters.wakeAll();
+    if (shared.scheduler.nowMillis() - servedAtMillis >= STRANDED_MILLIS) {
+      // A cache would go on serving what is being changed elsewhere. Only a closed connection
+      // empties it.
+      Stream.concat(steered(), connections.byId.values().stream().filter(one -> one.tracker.isOn()))
+          .toList()
+          .forEach(Connection::closeAfterReplies);
+    }
+  }
+
+  /** Acts on the settings and the users, once the command that changed them is over. */
+  private void review() {
+    isReviewScheduled = false;
+    connections.inspector.settingsChanged();
+    shared.tracking.settingsChanged();
+    connections.byId.values().stream()
+        .filter(one -> one.login.isRevoked())
+        .toList()
+        .forEach(Connection::inputEnded);
   }
 
   private final class Events implements KeyspaceListener {
     @Override
-    public int published(boolean shard, byte[] channel, byte[] message) {
-      int reached = shared.subscriptions.publish(shard, channel, message);
+    public int published(TopicKind kind, byte[] channel, byte[] message) {
+      int reached = shared.subscriptions.publish(kind, channel, message);
       connections.shed();
       return reached;
     }
@@ -169,8 +235,42 @@ public final class Clients {
     }
 
     @Override
-    public void collectionStored(Key key) {
+    public void ready(Key key) {
       shared.waiters.signal(key);
+    }
+
+    @Override
+    public void modified(Key key) {
+      shared.tracking.modified(key, true);
+    }
+
+    @Override
+    public void expiring(Key key) {
+      shared.tracking.modified(key, false);
+    }
+
+    @Override
+    public void flushed() {
+      shared.tracking.invalidateAll();
+      shared.waiters.signalAll();
+    }
+
+    @Override
+    public void settingsChanged() {
+      if (!isReviewScheduled) {
+        isReviewScheduled = true;
+        shared.scheduler.soon(Clients.this::review);
+      }
+    }
+
+    @Override
+    public void registered(long token, long changes) {
+      shared.subscriptions.registrar.running(token, changes);
+    }
+
+    @Override
+    public Audience audience() {
+      return shared.subscriptions;
     }
 
     @Override
@@ -186,6 +286,8 @@ public final class Clients {
           .toList()
           .forEach(Connection::close);
       shared.scheduler.soon(shared.waiters::wakeAll);
+      shared.tracking.invalidateAll();
+      settingsChanged();
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.curia.redis.budget.Scratch;
 import dev.curia.redis.data.CollectionValue;
 import dev.curia.redis.data.Keyspace;
 import dev.curia.redis.data.ListValue;
+import dev.curia.redis.key.StoredKeys;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
@@ -55,9 +56,9 @@ public final class Call {
       execution.noteWrite(command.has(Command.Flag.GROWS));
     }
     long borrowed = budget.borrowedBytes();
-    try {
-      ((Command.DataAction) command.action()).run(this);
-    } catch (ErrorReply error) {
+    ErrorReply error = execution.refusal(command, args, from);
+    error = error == null ? observed(command) : error;
+    if (error != null) {
       budget.spend(Cost.MICROSECOND / 2);
       reply.error(error.text());
     }
@@ -69,9 +70,26 @@ public final class Call {
     return block;
   }
 
+  /** Returns the error that the command ends with, if any. */
+  private @Nullable ErrorReply observed(Command command) {
+    Observer observer = execution.observer;
+    long begun = observer.begins(command, this);
+    Observer.Ending ending = Observer.Ending.CUT_SHORT;
+    try {
+      ((Command.DataAction) command.action()).run(this);
+      ending = block == null ? Observer.Ending.DONE : Observer.Ending.BLOCKED;
+      return null;
+    } catch (ErrorReply error) {
+      ending = Observer.Ending.FAILED;
+      return error;
+    } finally {
+      observer.ended(command, this, begun, ending);
+    }
+  }
+
   /** The stored key that an argument names. */
   public Key key(int index) {
-    return KeySpec.key(args, index);
+    return KeySpec.key(execution.database, args, index);
   }
 
   /** An argument as the name of a member, valid during this call. */
@@ -132,16 +150,39 @@ public final class Call {
       budget.keep(BlockingWait.bytes(args.length(i)));
       keys.add(key(i).copy());
     }
-    block = new BlockingWait(keys, type, timeoutMillis, null);
+    block = new BlockingWait(keys, new BlockingWait.Element(type), timeoutMillis, null, null);
+  }
+
+  /** Waits. Only a command that comes straight from its client may. */
+  public void block(BlockingWait wait) {
+    budget.keep(wait.bytes());
+    block = wait;
   }
 
   /** Waits for a list at the first key, to move an element of it to the second. */
   public void blockMove(long timeoutMillis) {
-    block = new BlockingWait(List.of(key(1).copy()), ListValue.class, timeoutMillis, key(2).copy());
+    block =
+        new BlockingWait(
+            List.of(key(1).copy()),
+            new BlockingWait.Element(ListValue.class),
+            timeoutMillis,
+            key(2).copy(),
+            null);
   }
 
   /** Replies with an argument. */
   public void echo(int index) {
     reply.bulk(args.array(), args.start(index), args.length(index));
+  }
+
+  /** Reads the number of a database. Version 1 has only the first. */
+  public int database(int index) {
+    long database = args.integer(index);
+    if (database != (int) database) {
+      throw Request.outOfRange(Integer.MIN_VALUE, Integer.MAX_VALUE);
+    } else if (database < 0 || database >= (execution.isFirstVersion ? 1 : StoredKeys.DATABASES)) {
+      throw new ErrorReply("ERR DB index is out of range");
+    }
+    return (int) database;
   }
 }

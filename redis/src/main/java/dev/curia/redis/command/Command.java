@@ -1,9 +1,11 @@
 package dev.curia.redis.command;
 
+import dev.curia.redis.acl.Category;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Request;
 import java.util.EnumSet;
 import java.util.Locale;
+import java.util.Set;
 
 /** One row of the command table. */
 public final class Command {
@@ -17,8 +19,20 @@ public final class Command {
     BLOCKS,
     /** Depends on no stored data, so any replica answers it at once. */
     STATELESS,
-    /** Its "key" is a channel, which only keeps the channel's messages in one order. */
+    /** Its first argument is a channel to publish on. */
     PUBLISHES,
+
+    /** Starts or ends subscriptions. */
+    SUBSCRIBES,
+
+    /** Is judged by the latest users, which the replica first asks a quorum for. */
+    SEES_USERS,
+
+    /** May hold a password, so its arguments are never shown. */
+    SECRET,
+
+    /** Release 0.1.0 does not know it, so it waits for version 2 of the cluster. */
+    SINCE_VERSION_2,
     NO_SCRIPTS,
     /** Changes the connection or the cluster, which a transaction could not take back. */
     NO_TRANSACTIONS,
@@ -45,6 +59,9 @@ public final class Command {
   private final KeySpec keys;
   private final Action action;
   private final EnumSet<Flag> flags;
+  private final String group;
+
+  private final Set<Category> categories;
 
   /**
    * A command.
@@ -53,15 +70,19 @@ public final class Command {
    * @param arity the number of arguments with the name, or minus their least number
    */
   public Command(String name, int arity, KeySpec keys, Action action) {
-    this(name, arity, keys, action, EnumSet.noneOf(Flag.class));
+    this(name, arity, keys, action, EnumSet.noneOf(Flag.class), "");
   }
 
-  private Command(String name, int arity, KeySpec keys, Action action, EnumSet<Flag> flags) {
+  private Command(
+      String name, int arity, KeySpec keys, Action action, EnumSet<Flag> flags, String group) {
     this.name = name;
     this.arity = arity;
     this.keys = keys;
     this.action = action;
     this.flags = flags;
+    this.group = group;
+
+    categories = group.isEmpty() ? Set.of() : Names.categories(this, group);
   }
 
   public static Command plain(String name, int arity, KeySpec keys, DataAction action) {
@@ -87,7 +108,21 @@ public final class Command {
   public Command with(Flag flag) {
     EnumSet<Flag> more = EnumSet.copyOf(flags);
     more.add(flag);
-    return new Command(name, arity, keys, action, more);
+    return new Command(name, arity, keys, action, more, group);
+  }
+
+  /** This command as a row of a table. */
+  public Command in(String heading) {
+    return new Command(name, arity, keys, action, flags, heading);
+  }
+
+  /** The heading under which Redis lists it. */
+  public String group() {
+    return group;
+  }
+
+  public Set<Category> categories() {
+    return categories;
   }
 
   public boolean has(Flag flag) {

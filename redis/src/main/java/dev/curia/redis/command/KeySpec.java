@@ -1,6 +1,6 @@
 package dev.curia.redis.command;
 
-import dev.curia.redis.data.StoredKeys;
+import dev.curia.redis.key.StoredKeys;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Key;
@@ -18,6 +18,9 @@ public interface KeySpec {
 
   /** Receives keys, which may share the request's array. */
   interface Declaration {
+    /** The database that the request runs in. */
+    int database();
+
     /** A client's key. Reading it may expire it, so it always counts as written. */
     void key(Key key);
 
@@ -32,6 +35,15 @@ public interface KeySpec {
 
     /** A script's key, which the command writes only if it is allowed to and the key is absent. */
     default void cachesScript(Key key) {}
+
+    /** A script that the command runs, which may be known to reach beyond its keys. */
+    default void runsScript(Key key) {}
+
+    /** The command may publish, and count who hears it. */
+    default void publishes() {}
+
+    /** A channel, which is declared only so that its messages have one order. */
+    default void channel(Key name) {}
   }
 
   /** Keys at fixed places, as COMMAND describes them. A negative last one counts from the end. */
@@ -40,7 +52,7 @@ public interface KeySpec {
     public void declare(Request request, Declaration declaration) {
       int end = last < 0 ? request.count() + last : last;
       for (int i = first; i <= end; i += step) {
-        declaration.key(key(request, i));
+        declaration.key(key(declaration.database(), request, i));
       }
     }
   }
@@ -67,7 +79,12 @@ public interface KeySpec {
   }
 
   /** The stored key that an argument names. */
-  static Key key(Request request, int index) {
-    return StoredKeys.of(request.array(), request.start(index), request.length(index));
+  static Key key(int database, Request request, int index) {
+    return StoredKeys.of(database, request.array(), request.start(index), request.length(index));
+  }
+
+  /** The key at one place. */
+  static KeySpec at(int place) {
+    return new Range(place, place, 1);
   }
 }

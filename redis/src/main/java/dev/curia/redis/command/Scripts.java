@@ -4,7 +4,9 @@ import dev.curia.lua.Lua;
 import dev.curia.lua.Script;
 import dev.curia.lua.ScriptException;
 import dev.curia.redis.budget.Budget;
+import dev.curia.redis.key.StoredKeys;
 import dev.curia.redis.resp.ErrorReply;
+import dev.curia.replication.machine.Key;
 import dev.curia.replication.server.Room;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -22,15 +24,29 @@ public final class Scripts {
   private static final int COMPILING_BYTES = 16;
   private static final int COMPILING_COST = 20;
 
-  public final Lua lua = new Lua();
+  /** So many runs within its keys, and a script is no longer expected to leave them. */
+  private static final int RUNS_TO_FORGET = 32;
+
+  private final Lua lua = new Lua();
+  private final Lua firstLua = Lua.ofFirstVersion();
   private final Map<String, Script> leastRecentFirst = new LinkedHashMap<>(16, 0.75f, true);
   private long textBytes;
+
+  /**
+   * The scripts that have lately reached beyond their keys, with the runs until that is forgotten.
+   */
+  private final Map<Key, Integer> straying = new LinkedHashMap<>();
+
   private long maxTextBytes = MAX_TEXT_BYTES;
   private String lastSha = "";
 
   void startUnit(Room room) {
     maxTextBytes = Math.min(MAX_TEXT_BYTES, room.heapBytes() / HEAP_PER_TEXT_BYTE);
     lastSha = "";
+  }
+
+  public Lua lua(boolean isFirstVersion) {
+    return isFirstVersion ? firstLua : lua;
   }
 
   /**
@@ -67,5 +83,22 @@ public final class Scripts {
     leastRecentFirst.put(sha, script);
     textBytes += script.text().length;
     return script;
+  }
+
+  /** Whether a unit with the script of this key had better say all keys at once. */
+  public boolean strays(Key script) {
+    return straying.containsKey(script);
+  }
+
+  public void ran(Script script, boolean strayed) {
+    if (strayed) {
+      straying.put(StoredKeys.script(script.sha()), RUNS_TO_FORGET);
+      if (straying.size() > MAX_SCRIPTS) {
+        straying.remove(straying.keySet().iterator().next());
+      }
+    } else if (!straying.isEmpty()) {
+      straying.computeIfPresent(
+          StoredKeys.script(script.sha()), (_, left) -> left > 1 ? left - 1 : null);
+    }
   }
 }

@@ -1,7 +1,10 @@
 package dev.curia.redis.command;
 
+import dev.curia.redis.acl.Users;
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.data.Keyspace;
+import dev.curia.redis.resp.ErrorReply;
+import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Keys;
 import dev.curia.replication.server.Room;
 import java.util.Random;
@@ -13,6 +16,14 @@ public final class UnitContext {
   final Budget budget;
   public final Scripts scripts = new Scripts();
   public final FirstVersion firstVersion = new FirstVersion();
+  public final Users users;
+  public final Subscribers subscribers;
+  public Observer observer = Observer.NONE;
+
+  /** The database that the command in hand runs in. */
+  public int database;
+
+  private Caller caller = Caller.UNKNOWN;
 
   /** The keys that the unit declared. */
   public Keys declared = Keys.none();
@@ -34,10 +45,14 @@ public final class UnitContext {
   public UnitContext(Keyspace keyspace) {
     this.keyspace = keyspace;
     this.budget = keyspace.budget();
+    users = new Users(keyspace);
+    subscribers = new Subscribers(keyspace);
   }
 
   /** Starts a unit. */
-  public void start(Keys keys, long nonce, Room granted) {
+  public void start(Keys keys, long nonce, Room granted, Caller from) {
+    caller = from;
+    database = from.database();
     declared = keys;
     room = granted;
     isFirstVersion = false;
@@ -59,6 +74,23 @@ public final class UnitContext {
   public void beginRequest() {
     hasWritten = false;
     mayUseReserve = false;
+  }
+
+  /** The error for a request that the unit's user may not run, if it is one. */
+  @Nullable ErrorReply refusal(Command command, Request request, Call.Origin origin) {
+    Denial denial = denial(command, request);
+    if (denial == null) {
+      return null;
+    }
+    observer.denied(command, denial, origin);
+    return denial.error(origin);
+  }
+
+  /** Why the unit's user may not run the request, if that is so. */
+  public @Nullable Denial denial(Command command, Request request) {
+    return users.admitsAll(caller.userId())
+        ? null
+        : Permissions.check(users, caller.user(), caller.userId(), command, request, budget);
   }
 
   /**

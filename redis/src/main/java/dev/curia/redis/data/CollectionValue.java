@@ -4,10 +4,11 @@ import dev.curia.redis.budget.Cost;
 import dev.curia.replication.server.Room;
 
 /**
- * A value with elements. One that is stored is never empty. Its public methods charge for their
- * work, and record how to take it back.
+ * A value with elements. One that is stored is never empty, but for a stream. Its public methods
+ * charge for their work, and record how to take it back.
  */
-public abstract sealed class CollectionValue extends Value permits ListValue, MemberTable {
+public abstract sealed class CollectionValue extends Value
+    permits ListValue, MemberTable, StreamValue {
   /** A collection that weighs this much takes no more. */
   public static final long MAX_BYTES = 512 << 20;
 
@@ -64,4 +65,9 @@ public abstract sealed class CollectionValue extends Value permits ListValue, Me
   }
 
   public abstract int size();
+
+  /** Whether its key goes, now that it has no elements. */
+  public boolean isVoid() {
+    return size() == 0;
+  }
 }

@@ -2,6 +2,7 @@ package dev.curia.redis.data;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.curia.redis.key.StoredKeys;
 import dev.curia.replication.machine.Key;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,8 +13,13 @@ import java.util.TreeSet;
  * deadline, but may be earlier: a renewal, the commonest change, then costs nothing.
  */
 final class ExpiryIndex {
-  /** The sequence only tells entries of the same millisecond apart. */
-  record Entry(long dueMillis, long sequence, Key key, Value value) implements Comparable<Entry> {
+  /**
+   * The sequence only tells entries of the same millisecond apart.
+   *
+   * @param database where it counts as a key with a deadline, or -1
+   */
+  record Entry(long dueMillis, long sequence, int database, Key key, Value value)
+      implements Comparable<Entry> {
     @Override
     public int compareTo(Entry other) {
       int byTime = Long.compare(dueMillis, other.dueMillis);
@@ -30,19 +36,30 @@ final class ExpiryIndex {
   /** What the copies of the keys take. */
   private long keyBytes;
 
-  /** Notes the value's present deadline. */
+  final long[] keysByDatabase = new long[StoredKeys.DATABASES];
+
+  /** Notes the value's present deadline, and those of its fields. */
   void update(Key key, Value value) {
     Entry entry = value.expiryEntry;
-    if (value.deadlineMillis == Value.FOREVER) {
+    long dueMillis = value.dueMillis();
+    if (dueMillis == Value.FOREVER) {
       remove(value);
-    } else if (entry == null || entry.dueMillis > value.deadlineMillis) {
+    } else if (entry == null
+        || entry.dueMillis > dueMillis
+        || (entry.database >= 0) != counts(key, value)) {
       remove(value);
       add(key.copy(), value);
     }
   }
 
+  private static boolean counts(Key key, Value value) {
+    return value.deadlineMillis != Value.FOREVER && !KeyspaceStats.isHidden(key, value);
+  }
+
   private void add(Key key, Value value) {
-    value.expiryEntry = new Entry(value.deadlineMillis, sequence++, key, value);
+    int database = counts(key, value) ? StoredKeys.database(key) : -1;
+    count(database, 1);
+    value.expiryEntry = new Entry(value.dueMillis(), sequence++, database, key, value);
     entries.add(value.expiryEntry);
     keyBytes += KeyspaceStats.arrayBytes(key);
   }
@@ -50,8 +67,16 @@ final class ExpiryIndex {
   void remove(Value value) {
     if (value.expiryEntry != null) {
       entries.remove(value.expiryEntry);
+      count(value.expiryEntry.database, -1);
+
       keyBytes -= KeyspaceStats.arrayBytes(value.expiryEntry.key);
       value.expiryEntry = null;
+    }
+  }
+
+  private void count(int database, int sign) {
+    if (database >= 0) {
+      keysByDatabase[database] += sign;
     }
   }
 
@@ -63,7 +88,7 @@ final class ExpiryIndex {
       if (entry.dueMillis >= millis || expired.size() == limit || renewed.size() == MAX_MOVES) {
         break;
       }
-      if (entry.value.deadlineMillis < millis) {
+      if (entry.value.dueMillis() < millis) {
         expired.add(entry.key);
       } else {
         renewed.add(entry.value);

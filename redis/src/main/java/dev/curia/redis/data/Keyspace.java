@@ -6,8 +6,11 @@ import static java.util.Objects.requireNonNull;
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.budget.Cost;
 import dev.curia.redis.budget.Scratch;
+import dev.curia.redis.events.Announcer;
 import dev.curia.redis.events.EventClass;
 import dev.curia.redis.events.KeyspaceListener;
+import dev.curia.redis.events.TopicKind;
+import dev.curia.redis.key.StoredKeys;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.State;
@@ -54,9 +57,9 @@ public final class Keyspace {
   private final Budget budget;
   private final Changes changes;
   private final KeyspaceStats census = new KeyspaceStats();
-  private boolean hasPublished;
+  private final Announcer announcer;
+  private final Settings settings = new Settings();
   private KeyspaceListener listener = KeyspaceListener.NONE;
-  private String notifications = "";
   private @Nullable StateView<Value> view;
   private @Nullable State<Value> state;
   private long nowMillis;
@@ -65,6 +68,7 @@ public final class Keyspace {
   public Keyspace(Budget budget) {
     this.budget = budget;
     changes = new Changes(budget);
+    announcer = new Announcer(budget);
   }
 
   public Budget budget() {
@@ -95,10 +99,7 @@ public final class Keyspace {
     if (state != null) {
       Controls.of(state).keepChanges();
     }
-    if (hasPublished) {
-      hasPublished = false;
-      listener.settled(kept);
-    }
+    announcer.settle(kept);
   }
 
   /** Lets go of what the library holds for a request that cannot be taken back anyway. */
@@ -113,12 +114,19 @@ public final class Keyspace {
     CollectionValue empty;
     if (type == ListValue.class) {
       empty = new ListValue(changes);
+    } else if (type == StreamValue.class) {
+      empty = new StreamValue(changes);
     } else if (type == HashValue.class) {
       empty = new HashValue(changes);
     } else {
       empty = type == SetValue.class ? new SetValue(changes) : new SortedSetValue(changes);
     }
     return type.cast(empty);
+  }
+
+  /** A string with a copy of these bytes, which no key holds yet. */
+  public StringValue create(byte[] bytes) {
+    return StringValue.of(bytes, 0, bytes.length, budget);
   }
 
   /** An equal value, with no deadline, which no key holds yet. */
@@ -136,6 +144,7 @@ public final class Keyspace {
 
   public void listen(KeyspaceListener newListener) {
     listener = newListener;
+    announcer.listener = newListener;
   }
 
   /** Starts an ordered command. */
@@ -162,7 +171,7 @@ public final class Keyspace {
       cursor = restored.scan(cursor, 4096, this::recount);
     } while (cursor != 0);
     budget.start(() -> {});
-    notifications = setting(EventClass.SETTING, "");
+    settings.load((HashValue) restored.get(StoredKeys.SETTINGS));
     listener.restored();
   }
 
@@ -197,7 +206,10 @@ public final class Keyspace {
 
   /** The value, which must not be changed. */
   public @Nullable Value find(Key key) {
-    return visible(unexpired(key, read(key)));
+    Value value = visible(unexpired(key, read(key)));
+    census.lookups++;
+    census.misses += value == null ? 1 : 0;
+    return value;
   }
 
   private @Nullable Value read(Key key) {
@@ -280,8 +292,12 @@ public final class Keyspace {
   }
 
   private @Nullable Value unexpired(Key key, @Nullable Value value) {
-    if (value == null || value.deadlineMillis >= nowMillis) {
+    if (value == null || value.dueMillis() >= nowMillis) {
       return value;
+    }
+    listener.expiring(key);
+    if (value.deadlineMillis >= nowMillis) {
+      return expireFields(key, (HashValue) value, Budget.NO_LIMIT);
     }
     remove(key);
     if (!KeyspaceStats.isHidden(key, value)) {
@@ -289,6 +305,36 @@ public final class Keyspace {
       announce(EventClass.EXPIRED, "expired", key);
     }
     return null;
+  }
+
+  /** Removes a hash's expired fields, or as many as this much work allows. */
+  private @Nullable Value expireFields(Key key, HashValue hash, long work) {
+    if (hash.isOver(nowMillis)) {
+      remove(key);
+      announce(EventClass.HASH, "hexpired", key);
+      announce(EventClass.GENERIC, "del", key);
+      return null;
+    }
+    toChange(key);
+    long start = budget.work();
+    do {
+      hash.removeFirstToExpire();
+    } while (hash.firstDeadlineMillis() < nowMillis && budget.work() - start < work);
+    changed(key, hash, EventClass.HASH, "hexpired");
+    return hash;
+  }
+
+  /** Deletes the key if it has expired, or some of its fields that have. */
+  public void reclaim(Key key) {
+    Value value = read(key);
+    if (value instanceof HashValue hash
+        && hash.deadlineMillis >= nowMillis
+        && hash.dueMillis() < nowMillis) {
+      listener.expiring(key);
+      expireFields(key, hash, Cost.MILLISECOND);
+    } else {
+      unexpired(key, value);
+    }
   }
 
   private static @Nullable Value visible(@Nullable Value value) {
@@ -305,11 +351,26 @@ public final class Keyspace {
   /** Records a change to a collection, and deletes it if it is now empty. */
   public void changed(Key key, CollectionValue collection, EventClass event, String name) {
     collection.watchMark = 0;
-    census.resized(collection);
+    resized(key, collection);
+    listener.modified(key);
     announce(event, name, key);
-    if (collection.size() == 0) {
+    if (collection.isVoid()) {
       remove(key);
       announce(EventClass.GENERIC, "del", key);
+    }
+  }
+
+  /**
+   * Records a change that neither a watch nor a client's cache sees, such as one to a stream's
+   * groups.
+   */
+  public void resized(Key key, CollectionValue collection) {
+    census.resized(collection);
+    if (collection instanceof HashValue hash) {
+      budget.keep(hash.hasDeadlines() ? KeyspaceStats.deadlineBytes(key) : 0);
+      census.deadlines.update(key, hash);
+    } else if (collection instanceof StreamValue) {
+      listener.ready(key);
     }
   }
 
@@ -321,8 +382,11 @@ public final class Keyspace {
     Value old = state().put(key, value);
     recounted(key, old, value);
     changes.onUndoPaid(() -> recounted(key, value, old));
-    if (value instanceof CollectionValue) {
-      listener.collectionStored(key);
+    if (value instanceof CollectionValue || old instanceof StreamValue) {
+      listener.ready(key);
+    }
+    if (visible(value) != null) {
+      listener.modified(key);
     }
     if (visible(old) == null && !(value instanceof WatchTombstone)) {
       announce(EventClass.NEW_KEY, "new", key);
@@ -338,21 +402,31 @@ public final class Keyspace {
     }
   }
 
-  /** Moves the value of a key that has one. */
-  public void rename(Key source, Key target) {
-    // Asking to edit lets a snapshot in progress save the value before it changes.
-    Value value = requireNonNull(toChange(source));
-    remove(source);
-    put(target, value);
-  }
-
-  private void remove(Key key) {
+  /** Removes a key with no notification. */
+  public void remove(Key key) {
     State<Value> ordered = state();
     budget.spend(Cost.LOOKUP + Cost.CHANGE + key.length() / Cost.BYTES_PER_UNIT);
     budget.keep(RECORD_BYTES);
     Value old = ordered.remove(key);
     recounted(key, old, null);
     changes.onUndoPaid(() -> recounted(key, null, old));
+    if (old instanceof StreamValue) {
+      listener.ready(key);
+    }
+    if (visible(old) != null) {
+      listener.modified(key);
+    }
+  }
+
+  /**
+   * Removes the value of a key that has one, with no notification, and gives it to be put
+   * elsewhere.
+   */
+  public Value take(Key key) {
+    // Asking to edit lets a snapshot in progress save the value before it changes.
+    Value value = requireNonNull(toChange(key));
+    remove(key);
+    return value;
   }
 
   /** Deletes a key as DEL does, and returns whether it had a value. */
@@ -382,6 +456,8 @@ public final class Keyspace {
       int before = string.length();
       string.assign(changes, array, offset, length);
       resized(before, length);
+      listener.modified(key);
+
       if (string.watchMark != 0 || string.deadlineMillis != deadlineMillis) {
         saveHeader(key, string);
         setDeadline(key, string, deadlineMillis);
@@ -405,6 +481,7 @@ public final class Keyspace {
     string.write(changes, (int) position, array, offset, length);
     resized(before, string.length());
     string.watchMark = 0;
+    listener.modified(key);
     return string.length();
   }
 
@@ -418,6 +495,7 @@ public final class Keyspace {
   /** Changes the deadline of a key that has a value. */
   public void setDeadline(Key key, long deadlineMillis) {
     setDeadline(key, requireNonNull(toChange(key)), deadlineMillis);
+    listener.modified(key);
   }
 
   private void setDeadline(Key key, Value value, long deadlineMillis) {
@@ -462,7 +540,7 @@ public final class Keyspace {
                 count,
                 (key, value) -> {
                   budget.spend(2 * Cost.MEMBER + key.length() / Cost.BYTES_PER_UNIT);
-                  if (value.deadlineMillis < nowMillis) {
+                  if (value.isOver(nowMillis)) {
                     budget.borrow(KeyspaceStats.KEY_OVERHEAD_BYTES / 4);
                     expired.add(key);
                   } else if (!KeyspaceStats.isHidden(key, value)) {
@@ -473,24 +551,30 @@ public final class Keyspace {
     return next;
   }
 
-  /** Deletes every key that clients see. */
-  public void flush() {
+  /** Deletes every key that clients see, but for these. */
+  public void flush(List<Key> spared) {
     boolean endsWatches =
         changes.isRecording() && census.hiddenKeys() - census.scripts() > WATCHES_PAST_FLUSH;
     Map<Key, Value> kept = Scratch.map(budget);
     for (Key key : endsWatches ? StoredKeys.internalAmong(census.hiddenKeys) : census.hiddenKeys) {
-      Value value = requireNonNull(toChange(key));
-      ExpiryIndex.Entry entry = value.expiryEntry;
-      changes.onUndo(() -> value.expiryEntry = entry);
-      budget.keep(KeyspaceStats.keyBytes(key, value) + RECORD_BYTES);
-      kept.put(key, value);
+      kept.put(key, toSpare(key));
     }
+    spared.forEach(key -> kept.put(key, toSpare(key)));
     budget.spend(Cost.MICROSECOND + 4L * Cost.CHANGE * kept.size());
     budget.keep(FLUSH_BYTES);
     state().clear();
     changes.onUndoPaid(census.clear());
     kept.forEach(state()::put);
     kept.forEach(this::recount);
+    listener.flushed();
+  }
+
+  private Value toSpare(Key key) {
+    Value value = requireNonNull(toChange(key));
+    ExpiryIndex.Entry entry = value.expiryEntry;
+    changes.onUndo(() -> value.expiryEntry = entry);
+    budget.keep(KeyspaceStats.keyBytes(key, value) + RECORD_BYTES);
+    return value;
   }
 
   /**
@@ -507,44 +591,33 @@ public final class Keyspace {
         .forEach(this::remove);
   }
 
-  /** What CONFIG SET has set, or the fallback. */
-  public String setting(String name, String fallback) {
-    byte[] value =
-        read(StoredKeys.SETTINGS) instanceof HashValue set ? set.value(Key.of(name)) : null;
-    return value == null ? fallback : new String(value, ISO_8859_1);
+  public Settings settings() {
+    return settings;
   }
 
-  /** Needs every key, since all commands read the choice of notifications. */
-  public void changeSetting(String name, String value) {
-    HashValue settings = editOrCreate(StoredKeys.SETTINGS, HashValue.class);
-    String before = notifications;
-    changes.onUndo(() -> notifications = before);
-    settings.put(Key.of(name), value.getBytes(ISO_8859_1));
-    census.resized(settings);
-    notifications = setting(EventClass.SETTING, "");
+  /** Sets or removes a setting. It needs every key, since all commands read the settings. */
+  public void changeSetting(String name, byte @Nullable [] value) {
+    HashValue before = settings.stored;
+    changes.onUndo(() -> settings.load(before));
+    HashValue hash = editOrCreate(StoredKeys.SETTINGS, HashValue.class);
+    Key field = Key.wrap(name.getBytes(ISO_8859_1));
+    if (value == null) {
+      hash.remove(field);
+    } else {
+      hash.put(field, value);
+    }
+    changed(StoredKeys.SETTINGS, hash, EventClass.HASH, "hset");
+    settings.load(hash.isVoid() ? null : hash);
+    listener.settingsChanged();
   }
 
   /** Publishes a keyspace notification, if its class is chosen. */
   public void announce(EventClass event, String name, Key key) {
-    if (notifications.isEmpty() || !event.isChosenBy(notifications) || StoredKeys.isInternal(key)) {
-      return;
-    }
-    budget.spend(key.length());
-    byte[] keyName = StoredKeys.name(key);
-    if (notifications.contains("K")) {
-      String channel = "__keyspace@0__:" + new String(keyName, ISO_8859_1);
-      publish(false, channel.getBytes(ISO_8859_1), name.getBytes(ISO_8859_1));
-    }
-    if (notifications.contains("E")) {
-      publish(false, ("__keyevent@0__:" + name).getBytes(ISO_8859_1), keyName);
-    }
+    announcer.announce(settings.notifications(), event, name, key);
   }
 
   /** Publishes a message, and returns to how many of this replica's subscriptions. */
-  public int publish(boolean shard, byte[] channel, byte[] message) {
-    budget.spend(Cost.LOOKUP);
-    budget.keep(RECORD_BYTES + (long) channel.length + message.length);
-    hasPublished = true;
-    return listener.published(shard, channel, message);
+  public int publish(TopicKind kind, byte[] channel, byte[] message) {
+    return announcer.publish(kind, channel, message);
   }
 }

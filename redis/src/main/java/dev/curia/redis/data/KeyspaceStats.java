@@ -1,7 +1,9 @@
 package dev.curia.redis.data;
 
+import dev.curia.redis.key.StoredKeys;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.server.Room;
+import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -20,6 +22,8 @@ public final class KeyspaceStats {
   ExpiryIndex deadlines = new ExpiryIndex();
   NavigableSet<Key> hiddenKeys = new TreeSet<>();
   long expiredKeys;
+  long lookups;
+  long misses;
 
   /** The sum of the sizes by version 1. */
   private long dataBytes;
@@ -28,11 +32,17 @@ public final class KeyspaceStats {
   private long moreBytes;
 
   private long scripts;
-  private long storedKeys;
+  private long[] keysByDatabase = new long[StoredKeys.DATABASES];
 
   /** An estimate of the heap that one key takes with its value. */
   public static long bytes(Key key, Value value) {
     return KEY_OVERHEAD_BYTES + arrayBytes(key) + value.heapBytes();
+  }
+
+  /** The same with what its deadlines take, once it is stored with this one. */
+  public static long bytes(Key key, Value value, long deadlineMillis) {
+    return bytes(key, value)
+        + (Math.min(deadlineMillis, value.dueMillis()) == Value.FOREVER ? 0 : deadlineBytes(key));
   }
 
   /** The estimate of version 1. */
@@ -44,7 +54,7 @@ public final class KeyspaceStats {
   static long keyBytes(Key key, Value value) {
     return KEY_OVERHEAD_BYTES
         + arrayBytes(key)
-        + (value.deadlineMillis == Value.FOREVER ? 0 : deadlineBytes(key))
+        + (value.dueMillis() == Value.FOREVER ? 0 : deadlineBytes(key))
         + (isHidden(key, value) ? HIDDEN_OVERHEAD_BYTES + arrayBytes(key) : 0);
   }
 
@@ -56,7 +66,8 @@ public final class KeyspaceStats {
     return key.length() + Room.paddingBytes(key.length());
   }
 
-  static boolean isHidden(Key key, Value value) {
+  /** Whether it is the server's own. */
+  public static boolean isHidden(Key key, Value value) {
     return value instanceof WatchTombstone || StoredKeys.isInternal(key);
   }
 
@@ -85,12 +96,14 @@ public final class KeyspaceStats {
 
   private void count(int sign, Key key, Value value) {
     long first = firstVersionBytes(key, value);
-    storedKeys += sign;
+
     dataBytes += sign * first;
     moreBytes += sign * (bytes(key, value) - first);
     if (isHidden(key, value)) {
       moreBytes += sign * (HIDDEN_OVERHEAD_BYTES + arrayBytes(key));
       scripts += StoredKeys.isScript(key) ? sign : 0;
+    } else {
+      keysByDatabase[StoredKeys.database(key)] += sign;
     }
   }
 
@@ -120,7 +133,7 @@ public final class KeyspaceStats {
     dataBytes = other.dataBytes;
     moreBytes = other.moreBytes;
     scripts = other.scripts;
-    storedKeys = other.storedKeys;
+    keysByDatabase = other.keysByDatabase;
   }
 
   /** An estimate of the heap that the data takes, which depends on the data alone. */
@@ -135,10 +148,19 @@ public final class KeyspaceStats {
 
   /** The keys that clients see, with those that have expired and are not yet reclaimed. */
   public long keys() {
-    return storedKeys - hiddenKeys.size();
+    return Arrays.stream(keysByDatabase).sum();
   }
 
-  /** The keys with a deadline, hidden ones included. */
+  public long keys(int database) {
+    return keysByDatabase[database];
+  }
+
+  /** Those of them that have a deadline. */
+  public long expiringKeys(int database) {
+    return deadlines.keysByDatabase[database];
+  }
+
+  /** The keys with a deadline or a field that has one, hidden ones included. */
   public long expiringKeys() {
     return deadlines.size();
   }
@@ -159,5 +181,15 @@ public final class KeyspaceStats {
   /** Up to {@code limit} stored keys whose deadline is before this time. */
   public List<Key> expiredBefore(long millis, int limit) {
     return deadlines.expiredBefore(millis, limit);
+  }
+
+  /** How often a command has looked at a key since this replica started. */
+  public long lookups() {
+    return lookups;
+  }
+
+  /** How many of those found none. */
+  public long misses() {
+    return misses;
   }
 }

@@ -1,6 +1,7 @@
 package dev.curia.redis.data;
 
 import dev.curia.redis.budget.Cost;
+import dev.curia.redis.collection.Ring;
 import java.util.Arrays;
 import java.util.function.IntConsumer;
 

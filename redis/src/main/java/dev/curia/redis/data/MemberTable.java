@@ -1,6 +1,7 @@
 package dev.curia.redis.data;
 
 import dev.curia.redis.budget.Cost;
+import dev.curia.redis.collection.Ring;
 import dev.curia.replication.machine.Key;
 import java.util.AbstractList;
 import java.util.HashMap;
@@ -39,6 +40,11 @@ public abstract sealed class MemberTable<M extends Member> extends CollectionVal
 
   public final @Nullable M find(Key name) {
     changes.budget.spend(Cost.LOOKUP + name.length() / Cost.BYTES_PER_UNIT);
+    return byName.get(name);
+  }
+
+  /** Like {@link #find}, outside any request. */
+  final @Nullable M peek(Key name) {
     return byName.get(name);
   }
 
@@ -96,15 +102,18 @@ public abstract sealed class MemberTable<M extends Member> extends CollectionVal
   /** Returns whether there was such a member. */
   public final boolean remove(Key name) {
     M member = find(name);
-    if (member == null) {
-      return false;
+    if (member != null) {
+      remove(member);
     }
+    return member != null;
+  }
+
+  final void remove(M member) {
     changes.budget.spend(Cost.CHANGE + placingCost(member));
     if (needsUndo()) {
       changes.onUndo(() -> link(member));
     }
     unlink(member);
-    return true;
   }
 
   /** Puts the member at its index, and any that is there at the end: the reverse of a removal. */

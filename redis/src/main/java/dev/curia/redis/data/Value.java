@@ -20,6 +20,19 @@ public abstract sealed class Value permits StringValue, CollectionValue, WatchTo
     return deadlineMillis;
   }
 
+  /** When the value or a field of it expires, whichever is first. */
+  final long dueMillis() {
+    return this instanceof HashValue hash
+        ? Math.min(deadlineMillis, hash.firstDeadlineMillis())
+        : deadlineMillis;
+  }
+
+  /** Whether nothing of it is left at this time. */
+  public final boolean isOver(long nowMillis) {
+    return deadlineMillis < nowMillis
+        || (this instanceof HashValue hash && hash.lastDeadlineMillis() < nowMillis);
+  }
+
   /** The name that TYPE gives. */
   public abstract String type();
 

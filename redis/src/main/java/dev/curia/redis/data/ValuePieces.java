@@ -2,39 +2,55 @@ package dev.curia.redis.data;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.curia.redis.collection.Ring;
+import dev.curia.redis.stream.StreamPieces;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
+import dev.curia.replication.machine.MalformedException;
 import dev.curia.replication.server.LiveCodec;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Values in pieces. The first is a {@link ValueCodec#header}, with a string's length. Then come the
- * string's bytes, or the elements, or each member's name with any value or score.
+ * string's bytes, or the elements, or each member's name with any value, deadline or score, or the
+ * {@link StreamPieces}.
  */
 final class ValuePieces {
   private ValuePieces() {}
 
   static LiveCodec.Pieces split(Value value) {
     Encoder header = ValueCodec.header(value, new Encoder(32));
-    LiveCodec.Pieces content = () -> null;
     if (value instanceof StringValue string) {
       header.varint(string.length());
-      content = new FrozenString(string);
-    } else if (value instanceof ListValue list) {
-      content = new Elements<>(list.ring.fork(), element -> element, null);
-    } else if (value instanceof SetValue set) {
-      content = new Elements<>(set.inOrder.fork(), Member::name, null);
-    } else if (value instanceof HashValue hash) {
-      content = new Elements<>(hash.inOrder.fork(), Member::name, HashValue.Field::value);
-    } else if (value instanceof SortedSetValue set) {
-      content =
-          new Elements<>(
-              set.inOrder.fork(),
-              Member::name,
-              member -> new Encoder(Double.BYTES).float64(member.score).array());
     }
-    return new Headed(header.toBytes(), content);
+    return new Headed(header.toBytes(), content(value));
+  }
+
+  static LiveCodec.Pieces content(Value value) {
+    return switch (value) {
+      case StringValue string -> new FrozenString(string);
+      case ListValue list -> new Elements<>(list.ring, List.of(element -> element));
+      case SetValue set -> new Elements<>(set.inOrder, List.of(Member::name));
+      case HashValue hash ->
+          new Elements<>(
+              hash.inOrder,
+              hash.hasDeadlines()
+                  ? List.of(
+                      Member::name,
+                      HashValue.Field::value,
+                      field -> new Encoder(Long.BYTES).int64(field.deadlineMillis()).array())
+                  : List.of(Member::name, HashValue.Field::value));
+      case SortedSetValue set ->
+          new Elements<>(
+              set.inOrder,
+              List.of(
+                  Member::name, member -> new Encoder(Double.BYTES).float64(member.score).array()));
+      case StreamValue stream -> new StreamPieces(stream.state());
+      case WatchTombstone _ -> () -> null;
+    };
   }
 
   private static final class Headed implements LiveCodec.Pieces {
@@ -61,62 +77,74 @@ final class ValuePieces {
 
   private static final class Elements<T> implements LiveCodec.Pieces {
     private final Ring<T> ring;
-    private final Function<T, byte[]> first;
-    private final @Nullable Function<T, byte[]> second;
+    private final List<Function<T, byte[]>> parts;
     private int index;
-    private boolean isHalfway;
+    private int part;
 
-    Elements(Ring<T> ring, Function<T, byte[]> first, @Nullable Function<T, byte[]> second) {
-      this.ring = ring;
-      this.first = first;
-      this.second = second;
+    Elements(Ring<T> ring, List<Function<T, byte[]>> parts) {
+      this.ring = ring.fork();
+      this.parts = parts;
     }
 
     @Override
     public byte @Nullable [] next() {
       if (index == ring.size()) {
         return null;
-      } else if (second == null) {
-        return first.apply(ring.get(index++));
       }
-      isHalfway = !isHalfway;
-      return isHalfway ? first.apply(ring.get(index)) : second.apply(ring.get(index++));
+      byte[] piece = parts.get(part).apply(ring.get(index));
+      if (++part == parts.size()) {
+        part = 0;
+        index++;
+      }
+      return piece;
     }
   }
 
   /** Puts a value together again. */
   static final class Assembly implements LiveCodec.Assembly<Value> {
-    private @Nullable Value value;
-    private byte @Nullable [] name;
+    private final StreamPieces.Assembly stream = new StreamPieces.Assembly();
+    private ValueCodec.@Nullable Start start;
+
+    /** The earlier pieces of the present member. */
+    private final List<byte[]> parts = new ArrayList<>(2);
+
     private int filled;
+
+    /** Starts after this header, or else with one. */
+    Assembly(ValueCodec.@Nullable Start start) {
+      this.start = start;
+    }
 
     @Override
     public void add(byte[] piece) {
-      if (value == null) {
-        value =
-            ValueCodec.afterHeader(
-                new Decoder(piece), in -> new byte[Math.toIntExact(in.varint())]);
-      } else if (value instanceof StringValue string) {
-        System.arraycopy(piece, 0, string.array, filled, piece.length);
-        filled += piece.length;
-      } else if (value instanceof ListValue list) {
-        list.push(false, piece);
-      } else if (value instanceof SetValue set) {
-        set.append(new Member(piece));
-      } else if (name == null) {
-        name = piece;
-      } else if (value instanceof HashValue hash) {
-        hash.add(name, piece);
-        name = null;
-      } else {
-        ((SortedSetValue) value).add(name, new Decoder(piece).float64());
-        name = null;
+      if (start == null) {
+        start = ValueCodec.start(new Decoder(piece), in -> new byte[Math.toIntExact(in.varint())]);
+        return;
+      }
+      switch (start.value()) {
+        case StringValue string -> {
+          System.arraycopy(piece, 0, string.array, filled, piece.length);
+          filled += piece.length;
+        }
+        case ListValue list -> list.push(false, piece);
+        case SetValue set -> set.append(new Member(piece));
+        case StreamValue _ -> stream.add(piece);
+        case Value _ when parts.size() < (start.hasFieldDeadlines() ? 2 : 1) -> parts.add(piece);
+        case HashValue hash when parts.size() == 2 ->
+            hash.add(parts.removeFirst(), parts.removeFirst(), new Decoder(piece).int64());
+        case HashValue hash -> hash.add(parts.removeFirst(), piece, Value.FOREVER);
+        case SortedSetValue set -> set.add(parts.removeFirst(), new Decoder(piece).float64());
+        case WatchTombstone _ -> throw new MalformedException("a watch has content");
       }
     }
 
     @Override
     public Value finish() {
-      return requireNonNull(value);
+      Value value = requireNonNull(start).value();
+      if (value instanceof StreamValue empty) {
+        empty.take(stream.finish());
+      }
+      return value;
     }
   }
 }

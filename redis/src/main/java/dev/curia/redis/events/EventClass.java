@@ -10,6 +10,7 @@ public enum EventClass {
   SET('s'),
   HASH('h'),
   SORTED_SET('z'),
+  STREAM('t'),
   EXPIRED('x'),
   NEW_KEY('n');
 

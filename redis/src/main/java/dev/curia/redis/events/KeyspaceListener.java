@@ -1,6 +1,7 @@
 package dev.curia.redis.events;
 
 import dev.curia.replication.machine.Key;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells one replica's clients what commands from any replica did. It is called in the middle of a
@@ -11,7 +12,7 @@ public interface KeyspaceListener {
   KeyspaceListener NONE = new KeyspaceListener() {};
 
   /** Delivers a message, and returns to how many subscriptions. */
-  default int published(boolean shard, byte[] channel, byte[] message) {
+  default int published(TopicKind kind, byte[] channel, byte[] message) {
     return 0;
   }
 
@@ -26,8 +27,30 @@ public interface KeyspaceListener {
   /** That unit has run, for so much work. */
   default void heavyRan(long work) {}
 
-  /** A key now holds a new collection, for which a client may be waiting. */
-  default void collectionStored(Key key) {}
+  /** A key now holds what a client may be waiting for, or has lost the stream that one reads. */
+  default void ready(Key key) {}
+
+  /** A key's value or deadline has changed, though that may yet be taken back. */
+  default void modified(Key key) {}
+
+  /** A key or a field of it is about to expire, which is no client's doing. */
+  default void expiring(Key key) {}
+
+  /** A setting or a user has changed, though that may yet be taken back. */
+  default void settingsChanged() {}
+
+  /** A database was emptied, though that may yet be taken back. */
+  default void flushed() {}
+
+  /**
+   * A replica's counts of subscribers, up to this number of changes, have their place in the order.
+   */
+  default void registered(long token, long changes) {}
+
+  /** This replica's own subscribers, which are all that version 1 can count. */
+  default @Nullable Audience audience() {
+    return null;
+  }
 
   /** A command of one of this replica's own clients got this error. */
   default void failed(String error) {}

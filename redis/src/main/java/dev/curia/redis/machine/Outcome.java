@@ -15,9 +15,11 @@ public final class Outcome {
   public static final Codec<Outcome> CODEC =
       Codec.of(
           (outcome, out) -> out.bytes(outcome.replies()).varint(outcome.consumedBytes),
-          in -> new Outcome(List.of(in.bytes()), (int) in.varint(), null, List.of(), Stop.NONE, 0));
+          in ->
+              new Outcome(
+                  List.of(in.bytes()), (int) in.varint(), null, List.of(), Stop.NONE, 0, 0));
 
-  static final Outcome UNWANTED = new Outcome(List.of(), 0, null, List.of(), Stop.NONE, 0);
+  static final Outcome UNWANTED = new Outcome(List.of(), 0, null, List.of(), Stop.NONE, 0, 0);
 
   private final List<byte[]> pieces;
   private final int consumedBytes;
@@ -25,6 +27,7 @@ public final class Outcome {
   private final List<Long> watchMarks;
   private final Stop stop;
   private final long work;
+  private final int database;
 
   /** Why the next step has left nothing behind, and has to be sent again on other terms. */
   public enum Stop {
@@ -37,6 +40,9 @@ public final class Outcome {
     EXPIRY,
     /** It needs more room than its batch's share. */
     ROOM,
+    /** It is a script that needs keys which it did not declare. */
+    KEYS,
+
     /** Another replica's heavy unit came first. */
     TURN
   }
@@ -47,7 +53,9 @@ public final class Outcome {
       @Nullable BlockingWait block,
       List<Long> watchMarks,
       Stop stop,
-      long work) {
+      long work,
+      int database) {
+    this.database = database;
     this.pieces = pieces;
     this.consumedBytes = consumedBytes;
     this.block = block;
@@ -90,5 +98,10 @@ public final class Outcome {
   /** The work that the unit was charged. */
   public long work() {
     return work;
+  }
+
+  /** The database that the connection is in afterwards. */
+  public int database() {
+    return database;
   }
 }

@@ -3,6 +3,7 @@ package dev.curia.redis.machine;
 import static dev.curia.redis.command.Command.Flag.GROWS;
 import static dev.curia.redis.command.Command.Flag.READS;
 
+import dev.curia.redis.acl.Users;
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.budget.Cost;
 import dev.curia.redis.budget.OverBudget;
@@ -11,15 +12,18 @@ import dev.curia.redis.command.Call;
 import dev.curia.redis.command.Call.Origin;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.command.FirstVersion;
+import dev.curia.redis.command.NeedsAllKeys;
+import dev.curia.redis.command.Observer;
 import dev.curia.redis.command.UnitContext;
 import dev.curia.redis.command.table.CommandTable;
 import dev.curia.redis.data.Keyspace;
 import dev.curia.redis.data.KeyspaceStats;
-import dev.curia.redis.data.StoredKeys;
+import dev.curia.redis.data.Settings;
 import dev.curia.redis.data.StringValue;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.data.ValueCodec;
 import dev.curia.redis.events.KeyspaceListener;
+import dev.curia.redis.key.StoredKeys;
 import dev.curia.redis.machine.Outcome.Stop;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Reply;
@@ -47,7 +51,10 @@ public final class RedisMachine implements LiveMachine<Unit, Value, Outcome> {
   /** The stored form of values. Those of commands and results are in their own classes. */
   public static final LiveCodec<Value> VALUE_CODEC = new ValueCodec();
 
-  /** Version 2 holds each request to a {@link Budget}, and to the room that the cluster has. */
+  /**
+   * Version 2 holds each request to a {@link Budget} and to the room that the cluster has, and has
+   * more commands.
+   */
   public static final int VERSION = 2;
 
   private static final String ABORTED = "EXECABORT Transaction discarded because of: ";
@@ -74,6 +81,10 @@ public final class RedisMachine implements LiveMachine<Unit, Value, Outcome> {
   private @Nullable BlockingWait block;
   private @Nullable FirstVersion firstVersion;
   private long unorderedReads;
+  private Observer observer = Observer.NONE;
+
+  /** The database that the step in hand began in. */
+  private int database;
 
   /** Tells what this replica knows of the cluster's memory, for what no other replica runs. */
   public void observe(Status.Memory latest) {
@@ -111,8 +122,29 @@ public final class RedisMachine implements LiveMachine<Unit, Value, Outcome> {
     return keyspace.census();
   }
 
-  public void listen(KeyspaceListener listener) {
+  public void listen(KeyspaceListener listener, Observer commands) {
     keyspace.listen(listener);
+    observer = commands;
+  }
+
+  /** The settings as far as this replica has run. */
+  public Settings settings() {
+    return keyspace.settings();
+  }
+
+  /** The users as far as this replica has run. */
+  public Users users() {
+    return execution.users;
+  }
+
+  /** Whether the script of this key has lately reached beyond its keys. */
+  public boolean strays(Key script) {
+    return execution.scripts.strays(script);
+  }
+
+  @Override
+  public long hiddenKeys() {
+    return census().hiddenKeys();
   }
 
   @Override
@@ -135,11 +167,11 @@ public final class RedisMachine implements LiveMachine<Unit, Value, Outcome> {
     keyspace.open(state);
     budget.start(Controls.of(state)::pulse);
     if (unit.terms.takesTurn() && !takeTurn(unit, state)) {
-      return new Outcome(List.of(), 0, null, List.of(), Stop.TURN, 0);
+      return new Outcome(List.of(), 0, null, List.of(), Stop.TURN, 0, unit.caller.database());
     }
     // Version 1 has no limit in the log, and only CONFIG GET shows this one.
     Room room = unit.terms.version() == 1 ? localRoom(Room.NO_LIMIT) : Controls.of(state).room();
-    execution.start(unit.keys(), state.nonce(), room);
+    execution.start(unit.keys(), state.nonce(), room, unit.caller);
     return run(unit, state, room, Controls.of(state).resultWanted());
   }
 
@@ -152,7 +184,7 @@ public final class RedisMachine implements LiveMachine<Unit, Value, Outcome> {
     Room room = localRoom(0);
     keyspace.openForReading(state);
     budget.start(Controls.of(state)::pulse);
-    execution.start(Keys.none(), nonce, room);
+    execution.start(Keys.none(), nonce, room, unit.caller);
     return run(unit, state, room, true);
   }
 
@@ -181,6 +213,8 @@ public final class RedisMachine implements LiveMachine<Unit, Value, Outcome> {
         terms.version() == 1 ? execution.asFirstVersion(terms.has(Terms.MEMORY_FULL)) : null;
     reply.reset(Integer.MAX_VALUE);
     reply.mute(!wanted);
+    execution.observer = observer.of(unit.caller, wanted);
+
     reply.resp3(terms.has(Terms.RESP3));
     watchMarks = List.of();
     block = null;
@@ -202,7 +236,8 @@ public final class RedisMachine implements LiveMachine<Unit, Value, Outcome> {
     request.release();
     lookahead.release();
     return wanted
-        ? new Outcome(reply.take(), consumed, block, watchMarks, stop, budget.work())
+        ? new Outcome(
+            reply.take(), consumed, block, watchMarks, stop, budget.work(), execution.database)
         : Outcome.UNWANTED;
   }
 
@@ -236,6 +271,8 @@ public final class RedisMachine implements LiveMachine<Unit, Value, Outcome> {
     long usedBytes = census().usedBytes();
     keyspace.begin(firstVersion == null);
     execution.beginRequest();
+    database = execution.database;
+
     try {
       reply.startLimit();
       step(kind, command, steps, Origin.CLIENT);
@@ -249,10 +286,14 @@ public final class RedisMachine implements LiveMachine<Unit, Value, Outcome> {
           : takeBack(replyStart, Stop.ROOM);
     } catch (Keyspace.NeedsOrdering expiredKey) {
       return takeBack(replyStart, Stop.EXPIRY);
+    } catch (NeedsAllKeys undeclared) {
+      return takeBack(replyStart, Stop.KEYS);
     }
     if (census().usedBytes() <= usedBytes || execution.fits(0)) {
       keyspace.commit();
       controls.noteStored(budget.keptBytes());
+      execution.observer.settled(true);
+
       return Stop.NONE;
     } else if (!room.isExact()) {
       return takeBack(replyStart, Stop.ROOM);
@@ -265,6 +306,9 @@ public final class RedisMachine implements LiveMachine<Unit, Value, Outcome> {
   private Stop takeBack(int replyStart, Stop why) {
     budget.allow(Budget.NO_LIMIT, Budget.NO_LIMIT);
     keyspace.rollBack();
+    execution.database = database;
+    execution.observer.settled(why == Stop.NONE);
+
     reply.truncate(replyStart);
     reply.startLimit();
     watchMarks = List.of();
@@ -285,6 +329,8 @@ public final class RedisMachine implements LiveMachine<Unit, Value, Outcome> {
       case Steps.TRANSACTION -> transaction(steps.body());
       case Steps.WATCH -> watch(steps.body());
       case Steps.RECLAIM -> reclaim(steps.body());
+      case Steps.REGISTER -> register(steps.body());
+
       default -> throw new UnknownCommandException("a step is of the unknown kind " + kind);
     }
   }
@@ -298,7 +344,7 @@ public final class RedisMachine implements LiveMachine<Unit, Value, Outcome> {
     }
     try {
       block = call.run(command, origin);
-    } catch (OverBudget | Keyspace.NeedsOrdering ofWholeStep) {
+    } catch (OverBudget | Keyspace.NeedsOrdering | NeedsAllKeys ofWholeStep) {
       throw ofWholeStep;
     } catch (RuntimeException bug) {
       // Were it to escape, the library would undo the unit's puts but not its edits or the census.
@@ -361,6 +407,12 @@ public final class RedisMachine implements LiveMachine<Unit, Value, Outcome> {
 
   private void reclaim(Decoder in) {
     int length = in.remaining();
-    keyspace.find(Key.wrap(in.array(), in.skip(length), length));
+    keyspace.reclaim(Key.wrap(in.array(), in.skip(length), length));
+  }
+
+  /** It may use the reserve, since a full cluster must still let clients subscribe. */
+  private void register(Decoder in) {
+    execution.noteWrite(false);
+    reply.flag(Registration.run(in, execution.subscribers, keyspace.listener()));
   }
 }

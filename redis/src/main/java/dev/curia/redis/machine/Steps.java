@@ -7,6 +7,7 @@ import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
@@ -29,12 +30,16 @@ public final class Steps {
   /** A key to delete if it has expired. */
   static final int RECLAIM = 'R';
 
+  /** A {@link Registration}. It is the only step of its unit. */
+  static final int REGISTER = 'S';
+
   private static final int KEPT_BYTES = 128 << 10;
 
   private Encoder out = new Encoder();
   private int count;
   private int arguments;
   private boolean readsOnly = true;
+  private boolean needsVersionTwo;
 
   /**
    * A run of steps.
@@ -49,6 +54,7 @@ public final class Steps {
     count++;
     arguments += request.count();
     readsOnly &= isRead(command);
+    needsVersionTwo |= command.has(Command.Flag.SINCE_VERSION_2);
   }
 
   private static boolean isRead(Command command) {
@@ -122,6 +128,8 @@ public final class Steps {
     out.raw(head.array(), 0, head.size()).raw(queued.array(), 0, queued.size());
     arguments += watchMarks.size() + queued.arguments;
     readsOnly &= queued.readsOnly;
+    needsVersionTwo |= queued.needsVersionTwo;
+
     count++;
   }
 
@@ -134,6 +142,29 @@ public final class Steps {
 
   public void reclaim(Key key) {
     add(RECLAIM, key.toBytes(), 0, key.length());
+  }
+
+  public void register(Registration registration) {
+    Encoder body = registration.encode();
+    add(REGISTER, body.array(), 0, body.size());
+    needsVersionTwo = true;
+  }
+
+  /** Whether any step is one that release 0.1.0 does not know. */
+  public boolean needsVersionTwo() {
+    return needsVersionTwo;
+  }
+
+  /**
+   * Puts a request of the same command, with as many arguments, in the place of the one at this
+   * position.
+   */
+  public void replace(int position, Request request) {
+    int end = endOfStep(position);
+    byte[] rest = Arrays.copyOfRange(array(), end, size());
+    out.truncate(position);
+    request.copyTo(out);
+    out.raw(rest, 0, rest.length);
   }
 
   private void add(int kind, byte[] array, int offset, int length) {
@@ -190,5 +221,6 @@ public final class Steps {
     count = 0;
     arguments = 0;
     readsOnly = true;
+    needsVersionTwo = false;
   }
 }

@@ -35,10 +35,18 @@ public record Terms(int version, int flags, long work, long turn) {
    */
   public static final int HEAVY = 32;
 
+  /** Its caller follows its terms. */
+  static final int HAS_CALLER = 64;
+
+  /**
+   * It may publish. So it conflicts with changes to subscriptions, and with its connection's other
+   * such units, whose messages then have one order at every replica.
+   */
+  public static final int PUBLISHES = 128;
+
   /** The terms of a unit that is run at once, and is not logged. */
-  public static Terms ofLocalRead(boolean resp3) {
-    return new Terms(
-        RedisMachine.VERSION, READS_ONLY | HEAVY | (resp3 ? RESP3 : 0), Budget.MAX_WORK, 0);
+  public static Terms ofLocalRead(int version, boolean resp3) {
+    return new Terms(version, READS_ONLY | HEAVY | (resp3 ? RESP3 : 0), Budget.MAX_WORK, 0);
   }
 
   boolean has(int flag) {
@@ -72,7 +80,7 @@ public record Terms(int version, int flags, long work, long turn) {
       throw new MalformedException("a stored command has the unknown version " + version);
     }
     int flags = in.int8();
-    if (flags >= (version == 1 ? READS_ONLY : 2 * HEAVY)) {
+    if (flags >= (version == 1 ? READS_ONLY : 2 * PUBLISHES)) {
       throw new MalformedException("a stored command has the unknown flags " + flags);
     }
     Terms terms = new Terms(version, flags, version > 1 ? in.varint() : 0, 0);

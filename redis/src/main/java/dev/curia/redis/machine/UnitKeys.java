@@ -18,13 +18,19 @@ public final class UnitKeys implements KeySpec.Declaration {
 
   private final IntSupplier maxKeys;
   private final Predicate<Key> scriptIsCached;
+  private final Predicate<Key> scriptStrays;
   private final int[] firstWrittenSlots = new int[REMEMBERED_SLOTS];
   final List<Key> written = new ArrayList<>();
   final List<Key> read = new ArrayList<>();
   private boolean all;
   private int keyBytes;
+  boolean publishes;
 
-  public UnitKeys(IntSupplier maxKeys, Predicate<Key> scriptIsCached) {
+  /** The database of the requests that are declared next. */
+  public int database;
+
+  public UnitKeys(IntSupplier maxKeys, Predicate<Key> scriptIsCached, Predicate<Key> scriptStrays) {
+    this.scriptStrays = scriptStrays;
     this.maxKeys = maxKeys;
     this.scriptIsCached = scriptIsCached;
   }
@@ -76,6 +82,28 @@ public final class UnitKeys implements KeySpec.Declaration {
     }
   }
 
+  @Override
+  public void runsScript(Key key) {
+    if (scriptStrays.test(key)) {
+      all();
+    }
+  }
+
+  @Override
+  public void publishes() {
+    publishes = true;
+  }
+
+  @Override
+  public void channel(Key name) {
+    key(name);
+  }
+
+  @Override
+  public int database() {
+    return database;
+  }
+
   private void add(List<Key> keys, Key key) {
     if (all
         || written.size() + read.size() >= maxKeys.getAsInt()
@@ -96,6 +124,8 @@ public final class UnitKeys implements KeySpec.Declaration {
   public void addAll(UnitKeys other) {
     other.written.forEach(this::key);
     other.read.forEach(this::readsInternal);
+    publishes |= other.publishes;
+
     if (other.all) {
       all();
     }
@@ -106,5 +136,6 @@ public final class UnitKeys implements KeySpec.Declaration {
     read.clear();
     keyBytes = 0;
     all = false;
+    publishes = false;
   }
 }

@@ -7,7 +7,7 @@ import dev.curia.redis.budget.Cost;
 public final class Glob {
   private static final int MISMATCH = -1;
 
-  private static final int MAX_PATTERN_BYTES = 4096;
+  public static final int MAX_PATTERN_BYTES = 4096;
 
   private final byte[] pattern;
   private final Budget budget;

@@ -65,4 +65,34 @@ class ExpiryTest {
     cluster.advance(1);
     assertThat(other.call("set lock you nx")).isEqualTo("+OK");
   }
+
+  @Test
+  void fieldsExpireUnreadAndInParts() {
+    FakeClient user = cluster.a.connect();
+    user.call(
+        "eval 'for i = 1, 30000 do redis.call(\"hsetex\", \"h\", \"px\", 50, \"fields\", 1, i, 1) end' 0");
+    user.call("hset h stays 1", "hsetex gone px 50 fields 1 a 1");
+    long full = cluster.a.machine.dataBytes();
+    int before = cluster.orderedUnits;
+    cluster.advance(Clients.TICK_MILLIS);
+    assertThat(cluster.orderedUnits - before).isBetween(5, 100);
+    assertThat(cluster.b.machine.dataBytes()).isLessThan(full / 1000);
+    assertThat(user.call("hkeys h", "dbsize")).isEqualTo("*1 $5 stays :1");
+  }
+
+  @Test
+  void infoCountsOnlyClientsKeys() {
+    FakeClient user = cluster.a.connect();
+    user.call(
+        "set x 1",
+        "eval 'return 1' 0",
+        "eval 'return 2' 0",
+        "watch absent",
+        "select 2",
+        "set y 1 ex 9",
+        "hsetex h ex 9 fields 1 a 1");
+    assertThat(user.call("info keyspace"))
+        .endsWith("db0:keys=1,expires=0,avg_ttl=0 db2:keys=2,expires=1,avg_ttl=0");
+    assertThat(cluster.a.dump().size() - cluster.a.machine.hiddenKeys()).isEqualTo(3);
+  }
 }

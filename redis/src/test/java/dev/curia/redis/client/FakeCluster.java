@@ -1,11 +1,15 @@
 package dev.curia.redis.client;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.curia.redis.client.connection.Options;
 import dev.curia.redis.client.shared.Passwords;
 import dev.curia.redis.client.shared.Scheduler;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.redis.machine.Unit;
+import dev.curia.replication.apply.Timer;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
@@ -45,6 +49,13 @@ final class FakeCluster implements Scheduler {
   final FakeAdministration administration = new FakeAdministration(this);
   boolean serving = true;
   int orderedUnits;
+  int unitsWithAllKeys;
+
+  /** The bytes of every unit, with one character for each. */
+  final StringBuilder log = new StringBuilder();
+
+  boolean keepsLog;
+
   long orderedBytes;
   int version = RedisMachine.VERSION;
 
@@ -72,7 +83,7 @@ final class FakeCluster implements Scheduler {
   FakeCluster(long limitBytes, long heapBytes, Passwords passwords) {
     this.limitBytes = limitBytes;
     this.heapBytes = heapBytes;
-    var options = new Clients.Options(Clients.MAX_CONNECTIONS, passwords);
+    var options = new Options(passwords);
     a = new Node("a", options);
     b = new Node("b", options);
     settle();
@@ -141,6 +152,8 @@ final class FakeCluster implements Scheduler {
 
   private void order(Submission submission) {
     orderedBytes += submission.bytes.size();
+    log.append(keepsLog ? new String(submission.bytes.toBytes(), ISO_8859_1) : "");
+
     long nonce = ++orderedUnits * 0x9E3779B97F4A7C15L;
     for (Node node : List.of(a, b)) {
       boolean wanted = node == submission.origin;
@@ -153,6 +166,7 @@ final class FakeCluster implements Scheduler {
               nonce,
               wanted,
               node.meter(node.machine.keys(unit)));
+      unitsWithAllKeys += wanted && node.machine.keys(unit).isAll() ? 1 : 0;
       Outcome outcome = node.machine.apply(unit, state);
       if (wanted) {
         soon(() -> submission.completion.succeeded(outcome));
@@ -170,7 +184,7 @@ final class FakeCluster implements Scheduler {
     private final String name;
     private Store<Value> store = new Store<>();
 
-    private Node(String name, Clients.Options options) {
+    private Node(String name, Options options) {
       this.name = name;
       machine = new RedisMachine();
       clients = Clients.start(machine, this, FakeCluster.this, administration, options);

@@ -2,6 +2,7 @@ package dev.curia.redis.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curia.redis.client.connection.Options;
 import dev.curia.redis.client.shared.Passwords;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.server.Room;
@@ -148,7 +149,7 @@ class LimitsTest {
   @Test
   void aConnectionPastTheLimitIsToldSo() {
     FakeCluster cluster = new FakeCluster();
-    IntStream.range(0, Clients.MAX_CONNECTIONS).forEach(i -> cluster.a.connect());
+    IntStream.range(0, Options.MAX_CONNECTIONS).forEach(i -> cluster.a.connect());
     FakeClient late = cluster.a.connect();
     assertThat(late.read()).isEqualTo("-ERR max number of clients reached");
     assertThat(late.closed).isTrue();

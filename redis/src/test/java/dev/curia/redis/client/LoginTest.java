@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LoginTest {
 
   private final FakeCluster cluster =
-      new FakeCluster(Room.NO_LIMIT, Room.NO_LIMIT, new Passwords(List.of("old", "new")));
+      new FakeCluster(Room.NO_LIMIT, Room.NO_LIMIT, new Passwords(List.of("old", "new"), false));
   private final FakeClient client = cluster.a.connect();
 
   @ParameterizedTest
@@ -67,6 +67,6 @@ class LoginTest {
 
   @Test
   void anEmptyPasswordIsRefused() {
-    assertThatIllegalArgumentException().isThrownBy(() -> new Passwords(List.of("")));
+    assertThatIllegalArgumentException().isThrownBy(() -> new Passwords(List.of(""), false));
   }
 }

@@ -106,15 +106,20 @@ class PipeliningTest {
   }
 
   @Test
-  void aStoppingServerAnswersWhatItHasAndTakesNoMore() {
+  void aStoppingServerClosesEachConnectionJustAfterAReply() {
+    FakeClient between = cluster.a.connect();
+    FakeClient idle = cluster.a.connect();
     cluster.hold();
     client.send("incr k");
     cluster.a.clients.finish();
-    client.send("incr k");
     cluster.release();
     assertThat(client.read()).isEqualTo(":1");
     assertThat(client.closed).isTrue();
+    assertThat(between.call("incr k")).isEqualTo(":2");
+    assertThat(between.closed).isTrue();
     assertThat(cluster.a.connect().closed).isTrue();
+    cluster.advance(1_000);
+    assertThat(idle.closed).isTrue();
   }
 
   @Test

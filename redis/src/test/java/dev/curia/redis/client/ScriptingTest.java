@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curia.lua.Script;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -38,11 +39,48 @@ class ScriptingTest {
   }
 
   @Test
-  void aScriptMayTouchItsKeysAndTheirTags() {
+  void aScriptWithinItsKeysAndTheirTagsConflictsWithNoOther() {
     assertThat(client.callWords("eval", SET_BY_ARGUMENT, "1", "k", "{k}:1")).isEqualTo("+OK");
-    assertThat(client.callWords("eval", SET_BY_ARGUMENT, "0", "any")).isEqualTo("+OK");
-    assertThat(client.call("get j", "eval \"" + SET_BY_ARGUMENT + "\" 1 k j"))
+    assertThat(cluster.unitsWithAllKeys).isZero();
+  }
+
+  @Test
+  void aScriptThatBuildsItsKeysRunsOnceWithAllKeysUntilItStopsDoingSo() {
+    String script = "redis.call('incr', KEYS[1]) return redis.call('incr', ARGV[1])";
+    assertThat(client.callWords("eval", script, "1", "jobs", "jobs:w")).isEqualTo(":1");
+    assertThat(cluster.orderedUnits).isEqualTo(2);
+    assertThat(other.callWords("eval", script, "1", "jobs", "jobs:w")).isEqualTo(":2");
+    assertThat(cluster.orderedUnits).isEqualTo(3);
+    assertThat(other.call("get jobs")).isEqualTo("$1 2");
+    IntStream.range(0, 100).forEach(_ -> client.callWords("eval", script, "1", "jobs", "jobs"));
+    assertThat(cluster.unitsWithAllKeys).isLessThan(40);
+  }
+
+  @Test
+  void versionOneKeepsItsRules() {
+    cluster.version = 1;
+    cluster.advance(Clients.TICK_MILLIS);
+    assertThat(client.callWords("eval", SET_BY_ARGUMENT, "1", "k", "j"))
         .contains("undeclared key 'j'");
+    assertThat(client.call("eval 'return redis.call(\"xlen\", \"s\")' 0"))
+        .contains("Unknown command");
+    assertThat(client.call("eval 'return (function(...) return arg[1] end)(1)' 0"))
+        .contains("nonexistent global variable 'arg'");
+    assertThat(
+            client.call(
+                "xlen s",
+                "select 1",
+                "set k v ifeq w",
+                "acl setuser u",
+                "config set slowlog-max-len 1"))
+        .matches(
+            "-ERR XLEN is available once .* -ERR DB index .* -ERR syntax error -ERR ACL SETUSER is .* -ERR Unknown option .*");
+    other.call("subscribe news");
+    assertThat(cluster.b.connect().call("get k", "pubsub numsub news", "publish news 1"))
+        .isEqualTo("$-1 *2 $4 news :1 :1");
+    cluster.version = 2;
+    cluster.advance(2 * Clients.TICK_MILLIS);
+    assertThat(client.call("pubsub numsub news")).isEqualTo("*2 $4 news :1");
   }
 
   @Test

@@ -136,6 +136,12 @@ public final class Applier<C, V, R> {
     return counted > 0 ? counted : usedBytes();
   }
 
+  /** The keys that the machine's users see. */
+  public long keys() {
+    return image.values().size()
+        - (program.machine() instanceof LiveMachine<?, ?, ?> live ? live.hiddenKeys() : 0);
+  }
+
   public StateView<V> view(Keys keys, Moment moment) {
     return image.values().view(keys, moment, quota);
   }

@@ -48,7 +48,13 @@ public final class Backups {
 
   /** Reads a backup to its end, and throws unless it is whole. */
   public static void verify(InputStream backup, Copier copier) throws IOException {
-    ChunkReader reader = new ChunkReader((kind, content) -> {});
+    read(backup, copier, (_, _) -> {});
+  }
+
+  /** The same, and gives the sink each chunk once it is checked. */
+  public static void read(InputStream backup, Copier copier, ChunkReader.Sink sink)
+      throws IOException {
+    ChunkReader reader = new ChunkReader(sink);
     byte[] piece = new byte[PIECE_BYTES];
     long position = 0;
     try {

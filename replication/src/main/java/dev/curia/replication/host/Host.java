@@ -35,6 +35,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -76,7 +77,11 @@ public final class Host<C, V, R> implements Driver<C, V, R> {
   private boolean isHalted;
 
   private Host(
-      Settings settings, FileVolume volume, PeerSecurity security, List<String> witnessDisks) {
+      Settings settings,
+      FileVolume volume,
+      PeerSecurity security,
+      List<String> witnessDisks,
+      LongConsumer syncListener) {
     this.name = settings.name();
     this.volume = volume;
     ThreadFactory threads = task -> new LoopThread(task, name);
@@ -88,7 +93,7 @@ public final class Host<C, V, R> implements Driver<C, V, R> {
     ready = future();
     stopped = future();
     links = new Links(name, loop, security, new Inbound());
-    syncWorker = new ThreadWorker("curia-sync-" + name, turns);
+    syncWorker = new ThreadWorker("curia-sync-" + name, turns, syncListener);
     fileWorker = new ThreadWorker("curia-file-" + name, turns);
     witnessWorker = new ThreadWorker("curia-witness-" + name, turns);
     witness =
@@ -109,9 +114,11 @@ public final class Host<C, V, R> implements Driver<C, V, R> {
       boolean hasListener,
       Path directory,
       PeerSecurity security,
-      List<String> witnessDisks)
+      List<String> witnessDisks,
+      LongConsumer syncListener)
       throws IOException {
-    Host<C, V, R> host = new Host<>(settings, FileVolume.lock(directory), security, witnessDisks);
+    Host<C, V, R> host =
+        new Host<>(settings, FileVolume.lock(directory), security, witnessDisks, syncListener);
     Future<?> started =
         host.loop.submit(() -> host.start(settings, program, hasListener)).awaitUninterruptibly();
     if (!started.isSuccess()) {

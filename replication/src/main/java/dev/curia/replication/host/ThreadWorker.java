@@ -7,6 +7,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 
 /**
  * Runs jobs on a thread of its own. After one fails it runs no more, since each builds on the last.
@@ -16,9 +17,17 @@ final class ThreadWorker implements Platform.Worker {
 
   private final ExecutorService thread;
   private final Turns turns;
+  private final LongConsumer timings;
+
   private volatile boolean halted;
 
   ThreadWorker(String name, Turns turns) {
+    this(name, turns, _ -> {});
+  }
+
+  /** A worker that tells the nanoseconds that each job took. */
+  ThreadWorker(String name, Turns turns, LongConsumer timings) {
+    this.timings = timings;
     this.thread = Executors.newSingleThreadExecutor(new DefaultThreadFactory(name, true));
     this.turns = turns;
   }
@@ -36,7 +45,9 @@ final class ThreadWorker implements Platform.Worker {
       return () -> {};
     }
     try {
+      long start = System.nanoTime();
       job.run();
+      timings.accept(System.nanoTime() - start);
       return done;
     } catch (IOException | RuntimeException | Error e) {
       halted = true;

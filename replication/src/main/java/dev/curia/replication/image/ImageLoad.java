@@ -8,11 +8,14 @@ import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.MalformedException;
 import dev.curia.replication.model.Checkpoint;
 import dev.curia.replication.platform.Context;
+import dev.curia.replication.server.LiveCodec;
+import dev.curia.replication.store.Reassembly;
 import dev.curia.replication.store.Table;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -79,7 +82,7 @@ public final class ImageLoad {
     Map<Integer, Consumer<Decoder>> byKind = new HashMap<>();
     for (int index = 0; index < Chunks.TABLES.size(); index++) {
       Table<?> table = image.tables().get(index);
-      byKind.put(Chunks.TABLES.get(index).whole(), entries -> load(entries, table));
+      byKind.put(Chunks.TABLES.get(index).whole(), entries -> load(entries, table::load));
       byKind.put(Chunks.TABLES.get(index).pieces(), table.reassembly()::feed);
     }
     return new ChunkReader.Sink() {
@@ -99,11 +102,24 @@ public final class ImageLoad {
     };
   }
 
-  private static void load(Decoder entries, Table<?> table) {
+  /** What gives a visitor each value of one file's {@link Chunks}, and keeps none. */
+  public static <V> ChunkReader.Sink valuesTo(LiveCodec<V> codec, BiConsumer<Key, V> visitor) {
+    Chunks.Kinds values = Chunks.TABLES.getFirst();
+    Reassembly<V> large = new Reassembly<>(visitor, codec);
+    return (kind, content) -> {
+      if (kind == values.whole()) {
+        load(content, (key, bytes) -> visitor.accept(key, codec.decode(bytes)));
+      } else if (kind == values.pieces()) {
+        large.feed(content);
+      }
+    };
+  }
+
+  private static void load(Decoder entries, BiConsumer<Key, Decoder> sink) {
     while (entries.remaining() > 0) {
       int length = entries.count();
       Key key = Key.wrap(entries.array(), entries.skip(length), length);
-      table.load(key, entries.slice(entries.int32()));
+      sink.accept(key, entries.slice(entries.int32()));
     }
   }
 }

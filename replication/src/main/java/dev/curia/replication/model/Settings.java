@@ -10,6 +10,7 @@ import java.util.TreeMap;
  * @param name its name
  * @param addresses every replica that it was told of, itself included
  * @param quorumWaitMicros how long a request waits for a quorum
+ * @param outcomeWaitMicros how long one that is already proposed does
  * @param sessionTimeoutMicros how long an idle session is kept, or 0 for no limit
  * @param announcement text for its peers to see
  * @param limits its sizes
@@ -21,6 +22,7 @@ public record Settings(
     String name,
     SortedMap<String, String> addresses,
     long quorumWaitMicros,
+    long outcomeWaitMicros,
     long sessionTimeoutMicros,
     String announcement,
     Limits limits,
@@ -38,6 +40,7 @@ public record Settings(
         name,
         all,
         quorumWaitMicros,
+        outcomeWaitMicros,
         sessionTimeoutMicros,
         announcement,
         limits,
@@ -52,6 +55,7 @@ public record Settings(
         name,
         addresses,
         quorumWaitMicros,
+        outcomeWaitMicros,
         sessionTimeoutMicros,
         announcement,
         others,

@@ -227,7 +227,7 @@ final class Health {
     EpochRun run = lifecycle.run();
     return new Status.Figures(
         run == null ? 0 : run.caesar.backlog(),
-        applier.image().values().size(),
+        applier.keys(),
         applier.dataBytes(),
         proposals.decisions());
   }
@@ -248,7 +248,7 @@ final class Health {
         isServing(),
         members.stream().map(member -> describe(member, names, run)).toList(),
         proposals.decisions(),
-        applier.image().values().size(),
+        applier.keys(),
         witnessed && witnessTrouble.isEmpty()
             ? 1
             : (run == null ? names.size() : run.quorums.size()) / 2 + 1,

@@ -55,6 +55,7 @@ public final class OfflineBackup {
             new TreeMap<>(),
             0,
             0,
+            0,
             "",
             Limits.forHeap(capacity.heapBytes()),
             capacity,

@@ -316,9 +316,11 @@ final class Roles<C, V, R> {
     }
     heartbeats.beat(pace.isResting());
     if (!wasPaused && !isIdle()) {
-      long wait = context.settings().quorumWaitMicros();
-      long cameBy = now - (health.isServing() ? Math.max(wait, MAX_REQUEST_MICROS) : wait);
-      expire(cameBy, health.whyUnavailable());
+      long least = health.isServing() ? MAX_REQUEST_MICROS : 0;
+      expire(
+          now - Math.max(least, context.settings().quorumWaitMicros()),
+          now - Math.max(least, context.settings().outcomeWaitMicros()),
+          health.whyUnavailable());
     }
   }
 
@@ -353,8 +355,8 @@ final class Roles<C, V, R> {
         && peers.all().stream().noneMatch(peer -> peer.supports().curia() == 1);
   }
 
-  private void expire(long cameByMicros, String why) {
-    proposals.expire(cameByMicros, why);
+  private void expire(long cameByMicros, long proposedByMicros, String why) {
+    proposals.expire(cameByMicros, proposedByMicros, why);
     queries.expire(lifecycle.run(), cameByMicros, why);
   }
 
@@ -372,7 +374,7 @@ final class Roles<C, V, R> {
   /** Fails every request, at the end of the turn. */
   void failAll(String why) {
     health.end(why);
-    expire(Long.MAX_VALUE, why);
+    expire(Long.MAX_VALUE, Long.MAX_VALUE, why);
     epochs.failClose(new UnknownOutcomeException(why));
     checkpoints.failBackups(why);
     audits.fail(why);

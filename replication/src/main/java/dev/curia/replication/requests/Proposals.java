@@ -370,8 +370,11 @@ public final class Proposals<R> {
     }
   }
 
-  /** Fails every request that came by then. */
-  public void expire(long cameByMicros, String why) {
+  /**
+   * Fails every request that came by the first time, or if it is proposed and may write, by the
+   * second.
+   */
+  public void expire(long cameByMicros, long proposedByMicros, String why) {
     if (hasOpen()
         && openSinceMicros <= Math.max(cameByMicros, context.nowMicros() - MAX_OPEN_MICROS)) {
       seal();
@@ -385,7 +388,7 @@ public final class Proposals<R> {
       }
     }
     for (Proposal<R> proposal : proposed.values()) {
-      if (proposal.sinceMicros <= cameByMicros) {
+      if (proposal.sinceMicros <= (proposal.ending == null ? proposedByMicros : cameByMicros)) {
         giveUp(proposal, why);
       }
     }

@@ -12,4 +12,9 @@ import dev.curia.replication.machine.StateMachine;
 public interface LiveMachine<C, V, R> extends StateMachine<C, V, R> {
   /** The heap that the data takes. It must depend on the state alone. */
   long dataBytes();
+
+  /** How many of the stored keys are the machine's own, which {@code Status} leaves out. */
+  default long hiddenKeys() {
+    return 0;
+  }
 }

@@ -4,19 +4,20 @@ import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.server.LiveCodec;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Puts entries together from the stream of a {@link Copy}, which may be cut inside any piece. */
 public final class Reassembly<V> {
-  private final Store<V> store;
+  private final BiConsumer<Key, V> sink;
   private final LiveCodec<V> codec;
   private @Nullable Key key;
   private LiveCodec.Assembly<V> value;
   private byte @Nullable [] piece;
   private int filled;
 
-  Reassembly(Store<V> store, LiveCodec<V> codec) {
-    this.store = store;
+  public Reassembly(BiConsumer<Key, V> sink, LiveCodec<V> codec) {
+    this.sink = sink;
     this.codec = codec;
     this.value = codec.assemble();
   }
@@ -27,7 +28,7 @@ public final class Reassembly<V> {
       if (piece == null) {
         int length = Math.toIntExact(in.varint()) - 1;
         if (length < 0) {
-          store.put(Objects.requireNonNull(key), value.finish());
+          sink.accept(Objects.requireNonNull(key), value.finish());
           key = null;
           value = codec.assemble();
           continue;

@@ -135,7 +135,7 @@ public final class Table<V> {
 
   /** Starts to take the entries that a {@link Copy} gave in pieces. */
   public Reassembly<?> reassembly() {
-    return new Reassembly<>(store, stored);
+    return new Reassembly<>(store::put, stored);
   }
 
   /** Encodes every value that version 1 left as an object, so that all replicas count alike. */

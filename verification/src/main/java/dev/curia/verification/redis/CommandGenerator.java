@@ -47,7 +47,13 @@ public final class CommandGenerator {
 
   /** Also those that depend on time, chance or iteration, and keys that expire within a second. */
   public static CommandGenerator everything(Random random) {
-    return new CommandGenerator(random, Templates.COMPARABLE + Templates.UNPREDICTABLE);
+    return new CommandGenerator(
+        random, Templates.COMPARABLE + Templates.NEWER + Templates.UNPREDICTABLE);
+  }
+
+  /** Like {@link #comparable}, for the commands that only Redis 8 can be compared with. */
+  public static CommandGenerator newer(Random random) {
+    return new CommandGenerator(random, Templates.NEWER);
   }
 
   /** The words of the next request, with one character for each byte. */

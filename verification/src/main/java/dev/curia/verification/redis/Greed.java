@@ -147,6 +147,21 @@ public final class Greed {
     int kind = random.nextInt(40);
     if (kind == 0) {
       return List.of(List.of("flushall"), List.of("script", "flush"));
+    } else if (kind > 35) {
+      String times = String.valueOf(size(20_000));
+      return List.of(
+          List.of("xgroup", "create", "stream0", "g", "0", "mkstream"),
+          List.of(
+              "eval",
+              REPEATING,
+              "0",
+              times,
+              "xadd",
+              "stream0",
+              "9-*",
+              "a",
+              text(size(maxBytes / 2_000))),
+          List.of("xreadgroup", "group", "g", "x", "count", times, "streams", "stream0", ">"));
     } else if (kind < 6) {
       return List.of(
           List.of(

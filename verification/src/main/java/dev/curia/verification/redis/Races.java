@@ -33,6 +33,14 @@ public final class Races {
       blpop done 0
       get stock; multi; rpush done NUMBER; rpush jobs NUMBER; exec
 
+      [xgroup create log g $ mkstream]; xreadgroup group g x count 1 block WAITMILLIS streams log >; xpending log g
+      (xread block WAITMILLIS streams log $|xreadgroup group g y block WAITMILLIS streams log >); xlen log
+      xadd log * a 1; [xadd log maxlen 2 * a 2]; [xautoclaim log g z 0 -|del log|xgroup destroy log g]
+
+      eval STRAY 1 stock; get stock:strayed
+      (incr stock:strayed|eval STRAY 1 stock|move stock:strayed 1)
+      select 1; incr stock; [swapdb 0 1|flushdb]; multi; select 0; incr stock; exec; get stock
+
       (bzpopmin ranks WAIT|bzmpop WAIT 1 ranks max); zcard ranks
       (bzpopmax ranks WAIT|zpopmin ranks)
       (zadd ranks {SCORE MEMBER}|zunionstore ranks 1 ZSET)
@@ -75,7 +83,8 @@ public final class Races {
 
   /** Requests that feed the pops that still wait, and then need all keys. */
   public List<List<String>> last() {
-    return expand("rpush done NUMBER; rpush jobs NUMBER; zadd ranks SCORE MEMBER; dbsize");
+    return expand(
+        "rpush done NUMBER; rpush jobs NUMBER; zadd ranks SCORE MEMBER; xadd log * a 3; dbsize");
   }
 
   private List<List<String>> expand(String line) {

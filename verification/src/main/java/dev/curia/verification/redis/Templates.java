@@ -37,7 +37,36 @@ final class Templates {
       (del|unlink|exists|touch) {KEY}
       (type|persist|ttl|pttl|expiretime|pexpiretime) KEY
       (rename|renamenx) KEY KEY
-      copy KEY KEY [db 0] [replace]
+      copy KEY KEY [db (0|0|1)] [replace]
+      move KEY (0|1|1)
+      !(select (0|0|0|0|0|0|1|16|junk)|select 0|select 0|swapdb (0|1|junk) (0|1|2))
+      restore KEY (0|MILLIS|DATEMILLIS absttl) (PAYLOAD|PAYLOAD|PAYLOAD|junk) [replace]
+      !eval RECREATE 2 (STRING|HASH|LIST|SET|ZSET|STREAM) KEY
+      !eval STRAY 1 COUNTER
+      bitop (and|or|xor|not) STRING {STRING}
+      !bitpos STRING (0|1|1|2) [INDEX [INDEX [bit|byte|junk]]]
+      bitfield STRING {get WIDTH PLACE|(set|incrby) WIDTH PLACE NUMBER|overflow (wrap|sat|fail)} [incrby WIDTH PLACE NUMBER]
+      bitfield_ro STRING {get WIDTH PLACE}
+      xadd STREAM [nomkstream] [maxlen [=] NUMBER|minid ID] NEWID {MEMBER VALUE}
+      xadd STREAM NEWID MEMBER VALUE
+      xadd STREAM NEWID MEMBER VALUE
+      xadd STREAM NEWID MEMBER VALUE
+      (xlen STREAM|xdel STREAM {ID})
+      xtrim STREAM (maxlen|minid) [=] (NUMBER|9) [limit COUNT]
+      (xrange|xrevrange) STREAM (IDBOUND IDBOUND|- +|+ -) [count COUNT]
+      !xsetid STREAM (ID|9-20) [entriesadded NUMBER] [maxdeletedid ID]
+      !xread [count COUNT] [block 1] streams (STREAM (ID|0|$|>)|STREAM STREAM ID 0|STREAM)
+      xgroup create STREAM GROUP (0|0|$|ID) [mkstream] [entriesread INDEX]
+      xgroup create STREAM GROUP 0
+      xgroup (setid STREAM GROUP (0|$|ID) [entriesread COUNT]|(createconsumer|delconsumer) STREAM GROUP READER|destroy STREAM GROUP)
+      !xreadgroup group GROUP READER [count COUNT] [block 1] [noack] streams (STREAM (>|>|0|ID|$)|STREAM STREAM > 0)
+      !xreadgroup group GROUP READER count 2 streams STREAM >
+      xack STREAM GROUP {ID}
+      !xpending STREAM GROUP [[idle (0|MILLIS)] (IDBOUND IDBOUND|- +) COUNT [READER]]
+      !xclaim STREAM GROUP READER (0|0|100000|junk) {ID} [idle MILLIS|time 1000] [retrycount COUNT] [force] [justid] [lastid ID]
+      !xautoclaim STREAM GROUP READER (0|0|100000) (-|IDBOUND) [count COUNT] [justid]
+      xinfo (stream STREAM [full [count COUNT]]|groups STREAM|consumers STREAM GROUP)
+      pubsub (numsub {MEMBER}|shardnumsub MEMBER|numpat|channels|shardchannels)
       (expire KEY SECONDS|pexpire KEY MILLIS) [nx|xx]
       (expireat KEY DATE|pexpireat KEY DATEMILLIS) [nx|xx] [gt|lt]
       keys PATTERN
@@ -116,14 +145,37 @@ final class Templates {
       !(evalsha|evalsha_ro) (#UNLOCK 1 STRING VALUE|#TRANSFER 2 LIST SET|#SUMMARY 1 ZSET)
       !script (load UNLOCK|exists #UNLOCK #TRANSFER|exists #SUMMARY|flush|kill)
       (publish|spublish) MEMBER VALUE
-      (ping [VALUE]|echo VALUE|select 0|nonsense MEMBER)
+      (ping [VALUE]|echo VALUE|nonsense MEMBER)
       !function flush [sync|junk]
+      """;
+
+  /**
+   * What Redis has gained since 7.2. Its errors for malformed ones differ from release to release.
+   */
+  static final String NEWER =
+      """
+      !hset HASH {MEMBER VALUE}
+      !hset HASH {MEMBER NUMBER}
+      !(hincrby HASH MEMBER NUMBER|hdel HASH MEMBER|hgetall HASH|hlen HASH|del HASH|rename HASH HASH|copy HASH HASH replace)
+      !(hexpire HASH SECONDS|hpexpire HASH (MILLIS|0)) [nx|xx] fields (1 MEMBER|2 MEMBER MEMBER)
+      !(hexpireat HASH DATE|hpexpireat HASH DATEMILLIS) [nx|xx|gt|lt] fields (1 MEMBER|2 MEMBER MEMBER)
+      !(httl|hpttl|hexpiretime|hpexpiretime|hpersist|hgetdel) HASH fields (1 MEMBER|3 MEMBER MEMBER MEMBER)
+      !hgetex HASH [ex SECONDS|px MILLIS|exat DATE|pxat DATEMILLIS|persist] fields (1 MEMBER|2 MEMBER MEMBER)
+      !hsetex HASH [fnx|fxx] [ex SECONDS|px MILLIS|exat DATE|keepttl] fields (1 MEMBER VALUE|2 MEMBER VALUE MEMBER VALUE)
+      !eval RECREATE 2 HASH HASH
+      !set STRING VALUE [(ifeq|ifne) VALUE] [get] [ex SECONDS]
+      !(get STRING|xadd STREAM NEWID MEMBER VALUE|xread streams STREAM +)
       """;
 
   static final String UNPREDICTABLE =
       """
       set STRING VALUE [nx] px MOMENT
       pexpire KEY MOMENT [gt|lt]
+      hpexpire HASH MOMENT fields (1 MEMBER|2 MEMBER MEMBER)
+      xadd STREAM [maxlen ~ COUNT] * MEMBER VALUE
+      (dump KEY|object (encoding|refcount|idletime|freq) KEY)
+      !acl (setuser (u|v) {on|off|+get|-@all|~a*|&c|reset|nopass}|deluser u v)
+      !(xread block 50 streams STREAM $|xreadgroup group GROUP READER block 50 streams STREAM >)
       pexpire KEY MOMENT
       !spop SET [COUNT]
       !srandmember SET [INDEX]
@@ -148,6 +200,16 @@ final class Templates {
           local element = redis.call('lpop', KEYS[1])
           return {element, element and redis.pcall('sadd', KEYS[2], element)}\
           """,
+          "RECREATE",
+"""
+local payload = redis.call('dump', KEYS[1])
+return payload and redis.call('restore', KEYS[2], 0, payload, 'replace')\
+""",
+          "STRAY",
+"""
+local function count(...) return redis.call('incrby', KEYS[1] .. ':strayed', unpack(arg)) end
+return count(2)\
+""",
           "SUMMARY",
           "return {redis.call('zrange', KEYS[1], 0, 2, 'withscores'), redis.call('type', KEYS[1])}",
           "GAMBLE",

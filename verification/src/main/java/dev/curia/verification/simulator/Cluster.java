@@ -104,6 +104,7 @@ final class Cluster {
                   machine.name,
                   addresses,
                   quorumWaitMicros,
+                  quorumWaitMicros,
                   0,
                   "",
                   limits,

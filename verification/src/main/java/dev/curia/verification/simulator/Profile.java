@@ -29,7 +29,7 @@ public enum Profile {
   /** Random Redis commands, with checkpoints, wipes and changes of members. */
   REDIS(
       "redis string, redis bitmap, redis generic, redis hash, redis list, redis set, "
-          + "redis sorted-set, redis scripting, redis pubsub, redis server, redis transactions, "
+          + "redis sorted-set, redis stream, redis unit stopped for keys, redis scripting, redis pubsub, redis server, redis transactions, "
           + "redis dbsize, redis keys, redis scan, redis randomkey, redis flushall, "
           + "redis watched key changed, redis watched key unchanged, redis pop timed out, "
           + "redis pop woken from another replica, redis read during a write, redis refusal, "

@@ -21,7 +21,10 @@ final class RedisClients extends RedisWorkload {
   private static final Map<String, String> FAMILIES =
       Clients.COMMANDS.commands().stream()
           .collect(
-              Collectors.toMap(Command::name, Clients.COMMANDS::group, (first, same) -> first));
+              Collectors.toMap(
+                  command -> command.name().split("\\|", 2)[0],
+                  Command::group,
+                  (first, same) -> first));
   private static final Set<String> ON_ALL_KEYS =
       Set.of("dbsize", "keys", "scan", "randomkey", "flushall");
 

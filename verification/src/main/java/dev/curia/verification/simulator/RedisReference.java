@@ -3,6 +3,7 @@ package dev.curia.verification.simulator;
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.command.BlockingWait;
 import dev.curia.redis.command.Call;
+import dev.curia.redis.command.Caller;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.command.UnitContext;
 import dev.curia.redis.command.table.CommandTable;
@@ -43,7 +44,7 @@ final class RedisReference {
   void begin(Circumstances moment, Keys declared) {
     present = moment;
     keyspace.open(moment.over(values));
-    execution.start(declared, moment.nonce(), moment.room());
+    execution.start(declared, moment.nonce(), moment.room(), Caller.UNKNOWN);
   }
 
   /** Runs one request of a client, and requires that it fits if it adds anything. */
@@ -68,12 +69,13 @@ final class RedisReference {
     keyspace.open(moment.over(copy));
     execution.beginRequest();
     watched.forEach(keyspace::find);
+    execution.database = requests.isEmpty() ? 0 : requests.getFirst().selection.database;
     for (RedisRequest request : requests) {
       if (request.name().equals("watch")) {
         request.arguments().forEach(key -> keyspace.watch(key, 1));
       } else if (!request.name().equals("unwatch")) {
-        new Call(execution, request.parsed, new Reply())
-            .run(CommandTable.DATA.resolve(request.parsed), Call.Origin.TRANSACTION);
+        new Call(execution, request.parsed(), new Reply())
+            .run(CommandTable.DATA.resolve(request.parsed()), Call.Origin.TRANSACTION);
       }
     }
     if (execution.fits(0) || !moment.room().isExact()) {
@@ -85,9 +87,11 @@ final class RedisReference {
 
   /** The reply, or null if the request has to wait. */
   @Nullable RespValue run(RedisRequest request, Call.Origin origin) {
-    Command command = CommandTable.DATA.resolve(request.parsed);
+    Command command = CommandTable.DATA.resolve(request.parsed());
     Reply reply = new Reply();
-    BlockingWait block = new Call(execution, request.parsed, reply).run(command, origin);
+    execution.database = request.selection.database;
+    BlockingWait block = new Call(execution, request.parsed(), reply).run(command, origin);
+    request.selection.database = execution.database;
     if (!command.has(Command.Flag.READS)) {
       writes.attempted(request);
     }
@@ -102,18 +106,20 @@ final class RedisReference {
     return only(reply);
   }
 
-  /** The reply of a read of other values, or null if it meets an expired key. */
+  /** The reply of a read of other values, or null if it meets an expired key or has to wait. */
   @Nullable RespValue read(RedisRequest request, Circumstances moment, Store<Value> other) {
     keyspace.openForReading(moment.over(other));
-    execution.start(Keys.none(), moment.nonce(), moment.room());
+    execution.start(Keys.none(), moment.nonce(), moment.room(), Caller.UNKNOWN);
     Reply reply = new Reply();
+    execution.database = request.selection.database;
     try {
-      new Call(execution, request.parsed, reply)
-          .run(CommandTable.DATA.resolve(request.parsed), Call.Origin.CLIENT);
+      new Call(execution, request.parsed(), reply)
+          .run(CommandTable.DATA.resolve(request.parsed()), Call.Origin.CLIENT);
     } catch (Keyspace.NeedsOrdering expired) {
       return null;
     }
-    return only(reply);
+    request.selection.database = execution.database;
+    return reply.size() == 0 ? null : only(reply);
   }
 
   RedisWrites.Watch watch(Key key) {
@@ -132,7 +138,8 @@ final class RedisReference {
   /** Whether a request that waits would now find an element. */
   boolean canServe(RedisRequest request) {
     BlockingWait block = Objects.requireNonNull(request.block);
-    return request.sources().stream().anyMatch(key -> block.type().isInstance(values.get(key)));
+    return request.sources().stream()
+        .anyMatch(key -> block.need().supply(key, values.get(key)) > 0);
   }
 
   /** Whether the last addition to a key of this request came through another replica. */

@@ -96,7 +96,11 @@ final class RedisReplica implements ReplicaLoop<Unit, Value, Outcome> {
         key,
         view -> {
           session.read(Circumstances.of(view), window.states);
-          return query.apply(view);
+          T result = query.apply(view);
+          if (result instanceof Outcome outcome && outcome.block() != null) {
+            session.blockedInRead(outcome.block(), window.states.size());
+          }
+          return result;
         },
         Completions.of(
             result -> {

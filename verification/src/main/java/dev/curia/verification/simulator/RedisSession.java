@@ -39,6 +39,7 @@ final class RedisSession {
   private final RedisReference reference;
   private final RedisTransaction transaction;
   private final Queue<RedisRequest> unanswered = new ArrayDeque<>();
+  private final RedisRequest.Selection selection = new RedisRequest.Selection();
   private boolean outcomeLost;
 
   RedisSession(RedisReplica replica, RedisReference reference) {
@@ -48,7 +49,8 @@ final class RedisSession {
   }
 
   void sent(List<String> words) {
-    unanswered.add(new RedisRequest(words, replica.incarnation.machine, replica.nowMicros()));
+    unanswered.add(
+        new RedisRequest(words, selection, replica.incarnation.machine, replica.nowMicros()));
   }
 
   /** Whether no reply is owed. None is to a pop with no timeout, while there is nothing to pop. */
@@ -134,6 +136,15 @@ final class RedisSession {
     replica.note(states.size() > 1 ? "redis read during a write" : "redis read");
   }
 
+  /** The read of the oldest request has found nothing, and waits. */
+  void blockedInRead(BlockingWait block, int states) {
+    RedisRequest request = next(unanswered.iterator());
+    if (request.readable.size() == states) {
+      throw violation(request + " waits, though it gets " + request.readable);
+    }
+    request.block = block;
+  }
+
   /** The client got a reply. */
   void replied(RespValue reply) {
     RedisRequest request = unanswered.poll();
@@ -148,7 +159,7 @@ final class RedisSession {
     } else if (reply.type() == '-' && reply.text().startsWith("CLUSTERDOWN")) {
       transaction.refused(request);
       replica.note("redis refusal");
-    } else if (request.block != null) {
+    } else if (request.block != null && (reply.type() == '_' || !request.name().equals("xread"))) {
       requireTimeout(request, request.block, reply);
     } else {
       requireRead(request, reply);
@@ -216,7 +227,7 @@ final class RedisSession {
   }
 
   private static Command command(RedisRequest request) {
-    return Clients.COMMANDS.resolve(request.parsed);
+    return Clients.COMMANDS.resolve(request.parsed());
   }
 
   private Violation violation(String evidence) {

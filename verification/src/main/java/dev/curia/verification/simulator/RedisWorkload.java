@@ -1,12 +1,14 @@
 package dev.curia.verification.simulator;
 
 import dev.curia.redis.client.Clients;
+import dev.curia.redis.client.connection.Options;
 import dev.curia.redis.client.shared.Administration;
 import dev.curia.redis.client.shared.Administration.Download;
 import dev.curia.redis.client.shared.Passwords;
 import dev.curia.redis.client.shared.Scheduler;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.RedisMachine;
+import dev.curia.replication.apply.Timer;
 import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.Verification;
@@ -49,7 +51,7 @@ abstract class RedisWorkload implements Workload {
   @Override
   public void open(Incarnation incarnation) throws IOException {
     RedisReplica replica = new RedisReplica(cluster, incarnation, serial, smallestLimitBytes());
-    Clients.Options options = new Clients.Options(Clients.MAX_CONNECTIONS, Passwords.NONE);
+    Options options = new Options(Passwords.NONE);
     Loop loop = new Loop(incarnation);
     servers.put(
         incarnation,

@@ -2,8 +2,10 @@ package dev.curia.verification.simulator;
 
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.data.Keyspace;
+import dev.curia.redis.data.StreamValue;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.RedisMachine;
+import dev.curia.redis.stream.StreamState;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.store.Store;
@@ -61,7 +63,7 @@ final class RedisWrites {
   /** A command has run that may write. Scripts and flushes need not name what they write. */
   void attempted(RedisRequest request) {
     if (!tallies.isEmpty()) {
-      boolean any = request.name().startsWith("eval") || request.name().startsWith("flush");
+      boolean any = request.name().matches("eval.*|flush.*|swapdb|move|copy");
       List<Key> named = request.arguments();
       tallies.forEach((key, tally) -> tally.attempts += any || named.contains(key) ? 1 : 0);
     }
@@ -80,7 +82,12 @@ final class RedisWrites {
     } else if (!value.type().equals("none")) {
       Encoder out = new Encoder().int64(value.deadlineMillis());
       // A copy has no mark.
-      RedisMachine.VALUE_CODEC.encode(new Keyspace(Budget.NONE).copyOf(value), out);
+      Value copy = new Keyspace(Budget.NONE).copyOf(value);
+      if (copy instanceof StreamValue stream) {
+        // As in Redis, a watch sees only a stream's entries.
+        stream.update(StreamState.EMPTY.withEntries(stream.state().entries()));
+      }
+      RedisMachine.VALUE_CODEC.encode(copy, out);
       content = out.toBytes();
     }
     tally.changes += Arrays.equals(content, tally.content) ? 0 : 1;

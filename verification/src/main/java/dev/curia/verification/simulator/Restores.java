@@ -31,6 +31,7 @@ final class Restores {
                   new TreeMap<>(),
                   0,
                   0,
+                  0,
                   "",
                   Limits.DEFAULT,
                   Capacity.UNLIMITED,

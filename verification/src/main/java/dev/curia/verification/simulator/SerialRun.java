@@ -134,11 +134,17 @@ final class SerialRun {
     windows.stream().filter(window -> declared.mayWrite(window.key)).forEach(this::widen);
   }
 
-  /** Any expired key may go at any time, so the serial run follows the server's choice. */
+  /** Any expired key or field may go at any time, so the serial run follows the server's choice. */
   private void reclaim() {
     List<Key> gone = new ArrayList<>();
-    reference.values.scan(0, Integer.MAX_VALUE, (key, value) -> gone.add(key));
-    gone.removeIf(key -> pilotValues.get(key) != null);
+    reference.values.scan(
+        0,
+        Integer.MAX_VALUE,
+        (key, value) -> {
+          if (!(pilotValues.get(key) instanceof Value left) || left.bytes() < value.bytes()) {
+            gone.add(key);
+          }
+        });
     reference.expire(gone);
   }
 

@@ -7,11 +7,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Sends the same random requests to Redis and to Curia, and finds the first unlike replies. */
+/** Sends Curia the requests that Redis was sent, and finds the first unlike replies. */
 final class Comparison {
   private static final Set<String> UNORDERED =
       Set.of("smembers", "sunion", "sinter", "sdiff", "keys", "hkeys", "hvals");
@@ -21,48 +22,70 @@ final class Comparison {
   /** Generated lifetimes lie much further apart than this, and a run takes much less. */
   private static final long LIFETIME_TOLERANCE_MILLIS = 1_000_000;
 
-  private final RespClient redis;
+  /** The fields of XINFO that depend on the time, or on how Redis holds a stream. */
+  private static final Pattern UNSTEADY =
+      Pattern.compile("idle|inactive|(seen|active)-time|radix-tree-.*");
+
   private final RespClient curia;
 
   /** The commands of the open transaction, whose replies EXEC gives. */
   private final List<String> queued = new ArrayList<>();
 
-  Comparison(RespClient redis, RespClient curia) {
-    this.redis = redis;
+  Comparison(RespClient curia) {
     this.curia = curia;
   }
 
-  /** Empties both servers, and sends about this many requests in pipelines. */
-  void run(long seed, int requests) throws IOException {
+  /** Pipelines of about this many requests in all. The first empties the server. */
+  static List<List<List<String>>> pipelines(
+      Function<Random, CommandGenerator> kind, long seed, int requests) {
     Random random = new Random(seed);
-    CommandGenerator generator = CommandGenerator.comparable(random);
-    for (RespClient client : List.of(redis, curia)) {
-      for (String request :
-          List.of("reset", "flushall", "script flush", "hello " + (2 + seed % 2))) {
-        client.call(request.split(" ", -1));
-      }
-    }
-    for (int sent = 0; sent < requests; ) {
-      List<List<String>> pipeline =
+    CommandGenerator generator = kind.apply(random);
+    List<List<List<String>>> pipelines = new ArrayList<>();
+    pipelines.add(
+        Stream.of("reset", "flushall", "script flush", "hello " + (2 + seed % 2))
+            .map(line -> List.of(line.split(" ", -1)))
+            .toList());
+    for (int count = 0; count < requests; count += pipelines.getLast().size()) {
+      pipelines.add(
           Stream.generate(generator::next)
               .limit(1 + random.nextInt(1 << random.nextInt(7)))
-              .toList();
-      List<RespValue> expected = redis.pipeline(pipeline);
-      List<RespValue> actual = curia.pipeline(pipeline);
-      for (int i = 0; i < pipeline.size(); i++, sent++) {
-        String command = pipeline.get(i).get(0);
-        if (!alike(command, expected.get(i), actual.get(i))) {
-          throw new AssertionError(
-              "seed %d, request %d: %s %s%nRedis: %s%nCuria: %s"
-                  .formatted(seed, sent, pipeline.get(i), queued, expected.get(i), actual.get(i)));
-        }
-        if (expected.get(i).toString().equals("+QUEUED")) {
-          queued.add(command);
-        } else if (command.equals("exec") || command.equals("discard")) {
-          queued.clear();
-        }
+              .toList());
+    }
+    return pipelines;
+  }
+
+  void check(List<List<String>> pipeline, List<RespValue> expected) throws IOException {
+    List<RespValue> actual = curia.pipeline(pipeline);
+    for (int i = 0; i < pipeline.size(); i++) {
+      String command = pipeline.get(i).getFirst();
+      if (!command.equals("hello") && !alike(command, expected.get(i), actual.get(i))) {
+        throw new AssertionError(
+            "%s %s%nRedis: %s%nCuria: %s"
+                .formatted(pipeline.get(i), queued, expected.get(i), actual.get(i)));
+      } else if (expected.get(i).toString().equals("+QUEUED")) {
+        queued.add(command);
+      } else if (List.of("exec", "discard", "reset").contains(command)) {
+        queued.clear();
       }
     }
+  }
+
+  /** The reply, with only the sign of each number that depends on the time. */
+  private static RespValue timeless(RespValue reply, boolean isPending) {
+    List<RespValue> elements = new ArrayList<>();
+    for (RespValue element : reply.elements()) {
+      boolean isUnsteady =
+          element.type() == ':'
+              && (element.text().length() > 11
+                  || (isPending && elements.size() == 2)
+                  || (!elements.isEmpty()
+                      && UNSTEADY.matcher(elements.getLast().text()).matches()));
+      elements.add(
+          isUnsteady
+              ? new RespValue(':', element.text().startsWith("-") ? "-" : "+", List.of())
+              : timeless(element, isPending));
+    }
+    return new RespValue(reply.type(), reply.text(), elements);
   }
 
   private boolean alike(String command, RespValue expected, RespValue actual) {
@@ -74,8 +97,11 @@ final class Comparison {
       return false;
     }
     if (expected.type() == '-') {
-      // Errors from within a script keep their codes, but not Redis 7's wording.
-      return expected.text().contains("@user_script") && code(expected).equals(code(actual));
+      // Errors from within a script, and for a subcommand that does not exist, keep only their
+      // codes.
+      return (expected.text().contains("@user_script")
+              || expected.text().contains("unknown subcommand"))
+          && code(expected).equals(code(actual));
     }
     if (command.matches("b?z.*|eval.*")) {
       return sameScores(expected, actual);
@@ -88,6 +114,14 @@ final class Comparison {
                       alike(queued.get(i), expected.elements().get(i), actual.elements().get(i)));
       case "ttl", "expiretime" -> closeInTime(expected, actual, 1000);
       case "pttl", "pexpiretime" -> closeInTime(expected, actual, 1);
+      case "httl", "hexpiretime", "hpttl", "hpexpiretime" ->
+          IntStream.range(0, size)
+              .allMatch(i ->
+                  alike(
+                      command.substring(1), expected.elements().get(i), actual.elements().get(i)));
+      case "xinfo", "xpending" ->
+          timeless(expected, command.equals("xpending"))
+              .equals(timeless(actual, command.equals("xpending")));
       case "hgetall" -> sorted(expected, 2).equals(sorted(actual, 2));
       default -> UNORDERED.contains(command) && sorted(expected, 1).equals(sorted(actual, 1));
     };

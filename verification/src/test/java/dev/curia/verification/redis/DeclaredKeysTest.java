@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curia.redis.budget.Budget;
+import dev.curia.redis.command.Caller;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.command.table.CommandTable;
-import dev.curia.redis.data.StoredKeys;
 import dev.curia.redis.data.Value;
+import dev.curia.redis.key.StoredKeys;
 import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.redis.machine.Steps;
@@ -89,13 +90,19 @@ class DeclaredKeysTest {
 
   /** A second step shows whether the unit stops after the first. */
   private Unit unit(Command command, Request request) {
-    UnitKeys footprint = new UnitKeys(() -> Integer.MAX_VALUE, key -> values.get(key) != null);
+    UnitKeys footprint =
+        new UnitKeys(() -> Integer.MAX_VALUE, key -> values.get(key) != null, machine::strays);
     command.keys().declare(request, footprint);
     Steps steps = new Steps();
     steps.request(command, request);
     steps.request(command, request(List.of("ping")));
     return Unit.of(
-        footprint, steps, 0, steps.size(), new Terms(RedisMachine.VERSION, 0, Budget.MAX_WORK, 0));
+        footprint,
+        steps,
+        0,
+        steps.size(),
+        new Terms(RedisMachine.VERSION, 0, Budget.MAX_WORK, 0),
+        Caller.UNKNOWN);
   }
 
   private Result run(RedisMachine on, Unit unit, Store<Value> store) {

@@ -2,18 +2,21 @@ package dev.curia.verification.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curia.verification.cluster.Curia;
-import dev.curia.verification.cluster.Ports;
 import dev.curia.verification.cluster.ProcessCluster;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Compares three replicas with Redis 7.2. The property {@code curia.redisServer} names that
- * program, and {@code curia.differentialSeeds} the number of runs.
+ * Compares three replicas with {@link RealRedis}. The property {@code curia.differentialSeeds} is
+ * the number of runs, and {@code curia.recordReplies} writes the files of {@link
+ * RecordedRepliesTest} anew.
  */
 class DifferentialIT {
   private static final int SEEDS = Integer.getInteger("curia.differentialSeeds", 30);
@@ -24,32 +27,39 @@ class DifferentialIT {
 
   @Test
   void randomRequestsGetTheRepliesThatRedisGives() throws IOException {
-    int port = Ports.free();
-    Process reference = startRedis(port);
-    try (var cluster = new ProcessCluster(directory, 3).start();
-        var redis =
-            Curia.patiently("Redis; see " + directory)
-                .ignoreExceptionsInstanceOf(IOException.class)
-                .until(() -> new RespClient(port), connected -> true)) {
-      assertThat(redis.call("info", "server").text()).contains("redis_version:7.2.");
-      for (int seed = 0; seed < SEEDS; seed++) {
-        try (var curia = new RespClient(cluster.server(seed % 3).port())) {
-          new Comparison(redis, curia).run(seed, REQUESTS_PER_SEED);
-        }
-      }
-    } finally {
-      reference.destroyForcibly().onExit().join();
+    try (var cluster = new ProcessCluster(directory, 3).start()) {
+      compare(cluster, RealRedis.REDIS_7, "7.2", CommandGenerator::comparable, SEEDS);
+      compare(cluster, RealRedis.REDIS_8, "8", CommandGenerator::newer, SEEDS / 5);
     }
   }
 
-  /** The high frequency lets blocked pops time out promptly. */
-  private Process startRedis(int port) throws IOException {
-    String program = System.getProperty("curia.redisServer", "redis-server");
-    return new ProcessBuilder(
-            program, "--bind", "127.0.0.1", "--port", "" + port, "--save", "", "--hz", "500")
-        .directory(directory.toFile())
-        .redirectErrorStream(true)
-        .redirectOutput(directory.resolve("redis.log").toFile())
-        .start();
+  private void compare(
+      ProcessCluster cluster,
+      String program,
+      String release,
+      Function<Random, CommandGenerator> kind,
+      int seeds)
+      throws IOException {
+    List<Recording.Pipeline> recorded = new ArrayList<>();
+    try (var reference = new RealRedis(program, directory.resolve(release));
+        var redis = new RespClient(reference.port())) {
+      assertThat(redis.call("info", "server").text()).contains("redis_version:" + release + ".");
+      for (int seed = 0; seed < seeds; seed++) {
+        try (var curia = new RespClient(cluster.server(seed % 3).port())) {
+          Comparison comparison = new Comparison(curia);
+          for (List<List<String>> pipeline : Comparison.pipelines(kind, seed, REQUESTS_PER_SEED)) {
+            List<RespValue> replies = redis.pipeline(pipeline);
+            comparison.check(pipeline, replies);
+            recorded.addAll(
+                seed < Math.max(1, seeds / 8)
+                    ? List.of(new Recording.Pipeline(pipeline, replies))
+                    : List.of());
+          }
+        }
+      }
+    }
+    if (Boolean.getBoolean("curia.recordReplies")) {
+      Recording.write(Recording.FOLDER.resolve("redis-" + release + ".txt"), recorded);
+    }
   }
 }

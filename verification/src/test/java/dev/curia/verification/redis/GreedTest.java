@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.budget.Cost;
+import dev.curia.redis.command.Caller;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.command.table.CommandTable;
 import dev.curia.redis.data.Value;
@@ -77,7 +78,13 @@ class GreedTest {
       }
     }
     Terms terms = new Terms(RedisMachine.VERSION, Terms.ALL_KEYS, work, 0);
-    return Unit.of(new UnitKeys(() -> 0, key -> false), steps, 0, steps.size(), terms);
+    return Unit.of(
+        new UnitKeys(() -> 0, _ -> false, _ -> false),
+        steps,
+        0,
+        steps.size(),
+        terms,
+        Caller.UNKNOWN);
   }
 
   private Outcome apply(Unit unit) {

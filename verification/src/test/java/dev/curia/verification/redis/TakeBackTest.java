@@ -3,6 +3,7 @@ package dev.curia.verification.redis;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curia.redis.command.Caller;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.command.table.CommandTable;
 import dev.curia.redis.data.KeyspaceStats;
@@ -99,7 +100,14 @@ class TakeBackTest {
   /** A replica that builds no reply, and holds no frozen values, must stop at the same point. */
   private Outcome.Stop run(Steps steps, long work) {
     Terms terms = new Terms(RedisMachine.VERSION, Terms.ALL_KEYS, work, 0);
-    Unit unit = Unit.of(new UnitKeys(() -> 0, key -> false), steps, 0, steps.size(), terms);
+    Unit unit =
+        Unit.of(
+            new UnitKeys(() -> 0, _ -> false, _ -> false),
+            steps,
+            0,
+            steps.size(),
+            terms,
+            Caller.UNKNOWN);
     silent.apply(unit, access(silentValues, false));
     Outcome outcome = machine.apply(unit, access(values, true));
     assertThat(new String(outcome.replies(), ISO_8859_1)).doesNotContain("internal error");
@@ -119,7 +127,10 @@ class TakeBackTest {
         census.usedBytes(),
         census.firstVersionBytes(),
         census.keys(),
+        census.keys(1),
+        census.expiringKeys(0),
         census.scripts(),
+        of.settings().names(""),
         new TreeSet<>(census.expiredBefore(Long.MAX_VALUE, Integer.MAX_VALUE)));
   }
 

@@ -4,17 +4,22 @@ import static dev.curia.redis.command.Command.Flag.BLOCKS;
 import static dev.curia.redis.command.Command.Flag.GROWS;
 import static dev.curia.redis.command.Command.Flag.NOT_QUEUED;
 import static dev.curia.redis.command.Command.Flag.RUNS_AHEAD;
+import static dev.curia.redis.command.Command.Flag.SECRET;
+import static dev.curia.redis.command.Command.Flag.SINCE_VERSION_2;
 import static dev.curia.redis.command.Command.Flag.STATELESS;
+import static dev.curia.redis.command.Command.Flag.SUBSCRIBES;
 import static dev.curia.redis.command.Command.Flag.WHILE_SUBSCRIBED;
 
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.budget.Cost;
 import dev.curia.redis.budget.OverBudget;
+import dev.curia.redis.client.push.SharedBytes;
 import dev.curia.redis.client.shared.Backlog;
-import dev.curia.redis.client.shared.Shared;
-import dev.curia.redis.client.shared.SharedBytes;
+import dev.curia.redis.command.Call;
 import dev.curia.redis.command.Command;
+import dev.curia.redis.command.Denial;
 import dev.curia.redis.command.table.CommandTable;
+import dev.curia.redis.events.TopicKind;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.ProtocolException;
@@ -22,6 +27,7 @@ import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
 import dev.curia.redis.resp.RequestDecoder;
 import java.nio.ByteBuffer;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** One client: its requests come in as bytes, and each gets its reply, in order. */
@@ -55,6 +61,8 @@ public final class Connection implements Backlog.Member {
   public final Transaction transaction;
   public final Subscriber subscriber;
   public final Login login;
+  public final Tracker tracker;
+  public int database;
 
   /** Replies that are due, and not yet given to the transport. */
   public final Reply reply;
@@ -77,12 +85,19 @@ public final class Connection implements Backlog.Member {
   private @Nullable Pending pending;
 
   private long heldBytes;
+  private long heardAtMillis;
   private long requestsTaken;
 
   /** Replies are dropped until this many requests have been taken and have run, if it is not 0. */
   private long silentUntil;
 
   private boolean inputEnded;
+
+  /** Whether it has ever sent a request for the data. */
+  private boolean usesData;
+
+  /** It closes once it has answered more than this many requests, and has no more. */
+  private long leavesAfter = Long.MAX_VALUE;
 
   /** Whether it has requests at hand that it takes in its next turn. */
   private boolean hasYielded;
@@ -102,18 +117,24 @@ public final class Connection implements Backlog.Member {
     this.id = id;
     this.transport = transport;
     connectedAtMillis = shared.uptimeMillis;
+    heardAtMillis = connectedAtMillis;
+
     output = new Output(transport, shared);
     reply = new Reply(error -> shared.statistics.countError(error), shared.budget);
     pipeline = new Pipeline(this, shared);
     transaction = new Transaction(shared.cluster.footprint());
     subscriber = new Subscriber(this);
     login = new Login(this);
+    tracker = new Tracker(this);
+
     login.require();
   }
 
   /** Takes bytes from the client. Call {@link #proceed} when no more are at hand. */
   public void received(ByteBuffer bytes) {
     if (!closed && !inputEnded && protocolError == null) {
+      shared.statistics.inputBytes += bytes.remaining();
+      heardAtMillis = shared.uptimeMillis;
       input.append(bytes);
       if (input.buffered() > READ_AHEAD_BYTES) {
         account();
@@ -125,6 +146,18 @@ public final class Connection implements Backlog.Member {
   public void inputEnded() {
     inputEnded = true;
     proceed();
+  }
+
+  /**
+   * Closes just after the next reply. A client that sends one request after another then sees the
+   * close before it sends again, and so loses none.
+   */
+  public void leave() {
+    leavesAfter = pipeline.isEmpty() ? requestsTaken : requestsTaken - 1;
+  }
+
+  public boolean usesData() {
+    return usesData;
   }
 
   /** The client has read what was waiting for it. */
@@ -159,10 +192,15 @@ public final class Connection implements Backlog.Member {
       shared.waiters.wakeSignalled();
       pipeline.propose();
     }
-    boolean idle = pipeline.isEmpty() && mayReply() && !hasYielded;
+    boolean idle = pipeline.isEmpty() && mayReply() && !hasYielded && !subscriber.isWaiting();
     if (idle && protocolError != null) {
       closeWithError(protocolError);
     } else if (inputEnded && (idle || pipeline.isBlocked())) {
+      closeAfterReplies();
+    } else if (idle
+        && requestsTaken > leavesAfter
+        && input.buffered() == 0
+        && !transaction.isOpen()) {
       closeAfterReplies();
     } else if (!closed) {
       int readAhead = all.isShortOfMemory() ? 1 : READ_AHEAD_BYTES;
@@ -208,6 +246,8 @@ public final class Connection implements Backlog.Member {
           return;
         }
         input.consume();
+        login.requestTaken();
+
         requestsTaken++;
         shared.statistics.requests++;
       }
@@ -220,33 +260,74 @@ public final class Connection implements Backlog.Member {
     return request.encodedLength() <= SHORT_BYTES && CommandTable.DATA.knows(request);
   }
 
-  /** Returns false if the request has to wait for those before it. */
+  /** Returns false if the request has to wait for those before it, or for the latest users. */
   private boolean take(Request request) {
     boolean behindOthers = !pipeline.isEmpty();
     int replyStart = reply.size();
-    Budget budget = shared.budget;
-    budget.spend(
+    shared.budget.spend(
         Cost.REQUEST
             + (long) Cost.ARGUMENT * request.count()
             + request.encodedLength() / Cost.BYTES_PER_UNIT);
     try {
       Command command = admit(request);
-      if (behindOthers && mustBeFirst(command, request)) {
+      if ((behindOthers && mustBeFirst(command, request))
+          || (subscriber.isWaiting() && !command.has(SUBSCRIBES))) {
         return false;
       }
       lastCommand = command.name();
-      if (command.action() instanceof LocalAction) {
+      if (!isPermitted(command, request)) {
+        return false;
+      } else if (command.action() instanceof LocalAction || command.has(SECRET)) {
         runWithinBudget(command, request, replyStart);
       } else {
         run(command, request);
       }
+      endException(command);
     } catch (ErrorReply error) {
-      reply.error(error.text());
+      refuse(error);
     }
     if (behindOthers && reply.size() > replyStart) {
       pipeline.steps.answer(reply, replyStart);
     }
     return !closed;
+  }
+
+  /** Returns false while that cannot be told yet, and throws if the answer is no. */
+  private boolean isPermitted(Command command, Request request) {
+    Denial denial = login.denial(command, request);
+    if (login.needsRefresh(command, request, denial != null)) {
+      if (pipeline.isEmpty() && !subscriber.isWaiting()) {
+        login.refresh();
+      }
+      return false;
+    } else if (denial != null) {
+      all.inspector.denied(
+          this,
+          command,
+          denial,
+          transaction.isOpen() ? Call.Origin.TRANSACTION : Call.Origin.CLIENT);
+      transaction.spoil();
+      throw denial.error(Call.Origin.CLIENT);
+    }
+    return true;
+  }
+
+  /** CLIENT CACHING holds for one command or transaction, which therefore gets a unit to itself. */
+  private void endException(Command command) {
+    if (tracker.hasException && !pipeline.isEmpty()) {
+      pipeline.seal();
+    } else if (tracker.hasException) {
+      tracker.hasException = transaction.isOpen() || command.name().startsWith("client|");
+    }
+  }
+
+  private void refuse(ErrorReply error) {
+    if (subscriber.isWaiting()) {
+      confirmations().error(error.text());
+      sendConfirmations();
+    } else {
+      reply.error(error.text());
+    }
   }
 
   /** Such a command changes little but its own connection, so nothing is taken back. */
@@ -267,11 +348,15 @@ public final class Connection implements Backlog.Member {
           "ERR the request is over the limit on work or memory of one that a replica answers by itself");
     } finally {
       budget.allow(Budget.NO_LIMIT, Budget.NO_LIMIT);
-      if (confirmations != null) {
-        writeReplies();
-        confirmations.copyTo(output::write, 0);
-        confirmations = null;
-      }
+      sendConfirmations();
+    }
+  }
+
+  private void sendConfirmations() {
+    if (confirmations != null) {
+      subscriber.send(confirmations.toBytes());
+      confirmations = null;
+      subscriber.deliver();
     }
   }
 
@@ -290,20 +375,37 @@ public final class Connection implements Backlog.Member {
     if (!pipeline.hasRoomFor(request.encodedLength() + transaction.stepBytes())) {
       return true;
     }
+    if (isAnsweredHere(command)) {
+      return !transaction.isOpen();
+    }
     return command.action() instanceof LocalAction
         ? !command.has(RUNS_AHEAD)
         : command.has(BLOCKS) && shared.waiters.size() > 0;
   }
 
+  /**
+   * SELECT must not fail for want of a quorum, or what follows it would go to the wrong database.
+   */
+  private boolean isAnsweredHere(Command command) {
+    return (command.has(STATELESS) && command.name().equals("select"))
+        || (shared.cluster.version == 1 && command.name().startsWith("pubsub|"));
+  }
+
   /** Finds the command, and refuses it if this connection may not run it now. */
   private Command admit(Request request) {
+    Command command = null;
     try {
-      Command command = all.commands.resolve(request);
-      login.checkAllowed(command);
+      command = all.commands.find(request);
+      command.checkArity(request);
+      login.checkLoggedIn(command);
       if (command.has(GROWS) && shared.cluster.isPastLimit()) {
         throw ErrorReply.outOfMemory();
-      }
-      if (onlyListens() && !command.has(WHILE_SUBSCRIBED)) {
+      } else if (command.has(SINCE_VERSION_2)
+          && shared.cluster.version == 1
+          && (transaction.isOpen() || !isAnsweredHere(command))) {
+        throw new ErrorReply(
+            "ERR " + command.title() + " is available once every replica has been upgraded");
+      } else if (onlyListens() && !command.has(WHILE_SUBSCRIBED)) {
         throw new ErrorReply(
             "ERR Can't execute '"
                 + command.name()
@@ -312,6 +414,9 @@ public final class Connection implements Backlog.Member {
       }
       return command;
     } catch (ErrorReply refused) {
+      if (command != null) {
+        shared.statistics.of(command).rejected++;
+      }
       if (isHttp(request)) {
         // A web page made a browser send this, and the body that follows would be commands.
         close();
@@ -333,21 +438,34 @@ public final class Connection implements Backlog.Member {
     return subscriber.isSubscribed() && !reply.resp3();
   }
 
-  private void run(Command command, Request request) {
+  private void run(Command command, Request given) {
+    boolean isLocal = command.action() instanceof LocalAction;
+    Request request = command.has(SECRET) && !isLocal ? prepared(given) : given;
     if (transaction.isOpen() && !command.has(NOT_QUEUED)) {
+      usesData = true;
       transaction.queue(this, command, request);
-    } else if (command.action() instanceof LocalAction action) {
+    } else if (isLocal) {
       if (!command.has(RUNS_AHEAD)) {
         // No message may follow the reply that ends its subscription, or changes its protocol.
         subscriber.deliver();
       }
-      action.run(this, request, reply);
-    } else if (!command.has(STATELESS) || !pipeline.isEmpty()) {
+      all.inspector.runLocal(this, command, request, reply);
+    } else if (!(command.has(STATELESS) || isAnsweredHere(command)) || !pipeline.isEmpty()) {
+      usesData = true;
       pipeline.add(command, request);
     } else if (command.name().equals("ping")) {
       ping(command, request);
     } else {
       pipeline.answerAtOnce(command, request);
+    }
+  }
+
+  private Request prepared(Request setUser) {
+    try {
+      return UserRules.prepare(setUser, all.commands, shared.budget);
+    } catch (ErrorReply refused) {
+      transaction.spoil();
+      throw refused;
     }
   }
 
@@ -363,7 +481,7 @@ public final class Connection implements Backlog.Member {
     }
   }
 
-  public void checkServing() {
+  private void checkServing() {
     if (!shared.cluster.loop.serving()) {
       throw new ErrorReply("CLUSTERDOWN " + shared.cluster.loop.status().trouble());
     }
@@ -451,7 +569,7 @@ public final class Connection implements Backlog.Member {
 
   private void account() {
     long held = OWN_BYTES + labelBytes() + output.heldBytes() + input.capacity() + pipeline.size();
-    held += transaction.size() + subscriber.size();
+    held += transaction.size() + subscriber.size() + tracker.size();
     long more = held - heldBytes;
     heldBytes = held;
     all.buffered(more);
@@ -463,6 +581,38 @@ public final class Connection implements Backlog.Member {
 
   public String remoteAddress() {
     return transport.remoteAddress();
+  }
+
+  /** Its line in CLIENT LIST. */
+  public String describe() {
+    String flags =
+        (all.inspector.monitors.has(this) ? "O" : "")
+            + (subscriber.isSubscribed() ? "P" : "")
+            + (transaction.isOpen() ? "x" : "")
+            + (pipeline.isBlocked() ? "b" : "")
+            + (tracker.isOn() ? "t" : "");
+    return String.format(
+        Locale.ROOT,
+        "id=%d addr=%s name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d multi=%d tot-mem=%d"
+            + " cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s",
+        id,
+        remoteAddress(),
+        name,
+        (shared.uptimeMillis - connectedAtMillis) / 1000,
+        (shared.uptimeMillis - heardAtMillis) / 1000,
+        flags.isEmpty() ? "N" : flags,
+        database,
+        subscriber.names(TopicKind.CHANNEL).size(),
+        subscriber.names(TopicKind.PATTERN).size(),
+        subscriber.names(TopicKind.SHARD).size(),
+        transaction.length(),
+        heldBytes,
+        lastCommand,
+        login.name(),
+        tracker.redirect(),
+        reply.resp3() ? 3 : 2,
+        libraryName,
+        libraryVersion);
   }
 
   public boolean isClosed() {
@@ -497,6 +647,9 @@ public final class Connection implements Backlog.Member {
     login.end();
     pipeline.close();
     subscriber.unsubscribeFromEverything();
+    tracker.turnOff();
+    all.inspector.monitors.remove(this);
+
     if (pending != null) {
       pending.closed();
     }

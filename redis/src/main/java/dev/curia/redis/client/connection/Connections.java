@@ -1,6 +1,5 @@
 package dev.curia.redis.client.connection;
 
-import dev.curia.redis.client.shared.Shared;
 import dev.curia.redis.command.table.CommandTable;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,11 +22,13 @@ public final class Connections {
   public long bufferedBytes;
 
   private final Shared shared;
+  public final Inspector inspector;
 
-  public Connections(Shared shared, CommandTable commands, int maxCount) {
+  public Connections(Shared shared, CommandTable commands) {
     this.shared = shared;
     this.commands = commands;
-    this.maxCount = maxCount;
+    maxCount = shared.options.maxConnections();
+    inspector = new Inspector(shared, this);
   }
 
   /** Whether connections should read ahead no further, so that none has to be dropped. */

@@ -1,7 +1,6 @@
 package dev.curia.redis.client.connection;
 
-import dev.curia.redis.client.shared.Shared;
-import dev.curia.redis.client.shared.SharedBytes;
+import dev.curia.redis.client.push.SharedBytes;
 import dev.curia.replication.machine.Encoder;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -36,9 +35,9 @@ final class Output {
     if (length == 0) {
       return;
     } else if (queue.isEmpty()) {
+      shared.statistics.outputBytes += length;
       transport.write(array, from, length);
     } else {
-      replyBytes += length + SharedBytes.REPLY_BYTES;
       add(SharedBytes.of(List.of(Arrays.copyOfRange(array, from, from + length)), null));
     }
   }
@@ -46,6 +45,7 @@ final class Output {
   void add(SharedBytes message) {
     queue.add(message);
     queuedBytes += message.length();
+    replyBytes += message.publication() == null ? message.length() + SharedBytes.REPLY_BYTES : 0;
   }
 
   /** The bytes that the client has yet to read. */
@@ -89,6 +89,7 @@ final class Output {
         removeFirst();
       }
     }
+    shared.statistics.outputBytes += slice.size();
     transport.write(slice.array(), 0, slice.size());
   }
 

@@ -5,11 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.curia.redis.client.shared.Admission;
 import dev.curia.redis.client.shared.Allowance;
 import dev.curia.redis.client.shared.Scheduler;
-import dev.curia.redis.client.shared.Shared;
 import dev.curia.redis.client.shared.Waiters;
 import dev.curia.redis.command.BlockingWait;
 import dev.curia.redis.command.Command;
-import dev.curia.redis.data.CollectionValue;
 import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.Steps;
 import dev.curia.redis.machine.Terms;
@@ -49,6 +47,10 @@ public final class Pipeline implements Completion<Outcome>, Admission.Sender, Wa
 
   private boolean isSent;
   private long blockBytes;
+  private boolean isStarted;
+  private boolean hasBlocked;
+  private long startNanos;
+  private long sentNanos;
 
   /** Where the steps that have not replied start. */
   private int position;
@@ -114,6 +116,7 @@ public final class Pipeline implements Completion<Outcome>, Admission.Sender, Wa
   void add(Command command, Request request) {
     steps.request(command, request);
     if (!footprint.isAll()) {
+      footprint.database = connection.database;
       command.keys().declare(request, footprint);
     }
   }
@@ -122,13 +125,22 @@ public final class Pipeline implements Completion<Outcome>, Admission.Sender, Wa
   void answerAtOnce(Command command, Request request) {
     steps.request(command, request);
     Unit unit =
-        Unit.of(footprint, steps, 0, steps.size(), Terms.ofLocalRead(connection.reply.resp3()));
+        Unit.of(
+            footprint,
+            steps,
+            0,
+            steps.size(),
+            Terms.ofLocalRead(shared.cluster.version, connection.reply.resp3()),
+            connection.login.caller());
     Outcome outcome = shared.cluster.loop.peek(state -> shared.cluster.machine.read(unit, state));
     steps.clear();
+    connection.database = outcome.database();
     outcome.pieces().forEach(piece -> connection.reply.encoded(piece, 0, piece.length));
   }
 
   void propose() {
+    startNanos = isStarted ? startNanos : shared.scheduler.nowNanos();
+    isStarted = true;
     sealed = true;
     ticket =
         new Admission.Ticket(
@@ -141,15 +153,14 @@ public final class Pipeline implements Completion<Outcome>, Admission.Sender, Wa
     Admission.Ticket placed = requireNonNull(ticket);
     Allowance.Plan plan = placed.plan;
     isSent = true;
+    sentNanos = shared.scheduler.nowNanos();
+    int flags = plan.flags() | (connection.reply.resp3() ? Terms.RESP3 : 0);
     Unit unit =
-        Unit.of(
+        shared.cluster.unit(
             footprint,
             steps,
-            plan.from(),
-            plan.to(),
-            shared.cluster.terms(
-                plan.flags() | (connection.reply.resp3() ? Terms.RESP3 : 0),
-                plan.work() + placed.spareWork));
+            new Allowance.Plan(plan.from(), plan.to(), plan.work() + placed.spareWork, flags),
+            connection.login.caller());
     Key key = plan.has(Terms.READS_ONLY) && steps.isOneRequest() ? footprint.onlyKey() : null;
     if (key == null) {
       shared.cluster.loop.submit(unit, this);
@@ -168,7 +179,11 @@ public final class Pipeline implements Completion<Outcome>, Admission.Sender, Wa
 
   @Override
   public void succeeded(Outcome outcome) {
-    allowance.learn(land(), outcome);
+    Allowance.Plan plan = land();
+    if (!plan.has(Terms.READS_ONLY)) {
+      shared.options.timings().committed(shared.scheduler.nowNanos() - sentNanos);
+    }
+    allowance.learn(plan, outcome);
     hasLostTurn = outcome.stop() == Outcome.Stop.TURN;
     if (!connection.isClosed()) {
       take(outcome);
@@ -178,6 +193,8 @@ public final class Pipeline implements Completion<Outcome>, Admission.Sender, Wa
 
   private void take(Outcome outcome) {
     outcome.pieces().forEach(connection::send);
+    connection.database = outcome.database();
+
     connection.subscriber.deliver();
     connection.transaction.marked(outcome.watchMarks());
     if (outcome.consumedBytes() > 0) {
@@ -233,6 +250,12 @@ public final class Pipeline implements Completion<Outcome>, Admission.Sender, Wa
     stopWaiting();
     position = next;
     if (position == steps.size()) {
+      if (isStarted && !hasBlocked) {
+        shared.options.timings().answered(shared.scheduler.nowNanos() - startNanos, steps.count());
+      }
+      isStarted = false;
+      hasBlocked = false;
+      connection.tracker.hasException = false;
       steps.clear();
       footprint.clear();
       position = 0;
@@ -247,17 +270,16 @@ public final class Pipeline implements Completion<Outcome>, Admission.Sender, Wa
     if (block == null && wanted.timeoutMillis() > 0) {
       timeout = shared.scheduler.after(wanted.timeoutMillis(), () -> unblock(Reply::nilArray));
     }
+    if (wanted.retry() != null) {
+      steps.replace(position, wanted.retry());
+    }
+    hasBlocked = true;
     block = wanted;
     blockBytes = wanted.bytes();
     shared.waiters.add(this, wanted);
     if (endOfWait != null) {
       endWait(endOfWait);
     }
-  }
-
-  @Override
-  public boolean waitsFor(CollectionValue collection) {
-    return block != null && block.type().isInstance(collection);
   }
 
   @Override

@@ -31,6 +31,13 @@ public final class Transaction {
 
   private long watchedBytes;
   private boolean open;
+
+  /**
+   * Whether it holds a SELECT, so that the database of later requests is not known until it has
+   * run.
+   */
+  private boolean selects;
+
   private boolean spoiled;
 
   /** A pipelining client may not see the error of its WATCH in time, so EXEC must abort. */
@@ -64,11 +71,12 @@ public final class Transaction {
     spoiled = open;
   }
 
-  public void multi(Reply reply) {
+  public void multi(Connection connection, Reply reply) {
     if (open) {
       throw new ErrorReply("ERR MULTI calls can not be nested");
     }
     open = true;
+    footprint.database = connection.database;
     reply.ok();
   }
 
@@ -83,10 +91,10 @@ public final class Transaction {
       spoil();
       throw new ErrorReply("ERR the transaction is over the limit of " + (maxBytes >> 20) + " MiB");
     }
-    if (command.action() instanceof LocalAction action) {
+    if (command.action() instanceof LocalAction) {
       int replyStart = reply.size();
       try {
-        action.run(connection, request, reply);
+        connection.all.inspector.runLocal(connection, command, request, reply);
       } catch (ErrorReply error) {
         reply.error(error.text());
       }
@@ -94,6 +102,7 @@ public final class Transaction {
     } else {
       queued.request(command, request);
       command.keys().declare(request, footprint);
+      selects |= command.name().equals("select");
     }
     reply.status("QUEUED");
   }
@@ -116,6 +125,11 @@ public final class Transaction {
       pipeline.steps.transaction(watchMarks, queued);
       pipeline.footprint.addAll(footprint);
       watchMarks.keySet().forEach(pipeline.footprint::key);
+      if (selects) {
+        // Only as it runs is it certain which databases its commands are in.
+        pipeline.footprint.all();
+        pipeline.seal();
+      }
     }
     reset();
   }
@@ -136,7 +150,7 @@ public final class Transaction {
     long bytes = watchedBytes;
     int maxBytes = Math.min(MAX_WATCHED_BYTES, connection.shared.cluster.maxStepBytes() / 2);
     for (int i = 1; i < args.count(); i++) {
-      Key key = KeySpec.key(args, i);
+      Key key = KeySpec.key(connection.database, args, i);
       if (!watchMarks.containsKey(key)) {
         keys.add(key.copy());
         bytes += WATCH_OVERHEAD_BYTES + key.length();
@@ -184,6 +198,7 @@ public final class Transaction {
     watchMarks.clear();
     watchedBytes = 0;
     open = false;
+    selects = false;
     spoiled = false;
     watchFailed = false;
   }

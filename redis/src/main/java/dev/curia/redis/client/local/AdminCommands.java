@@ -2,6 +2,7 @@ package dev.curia.redis.client.local;
 
 import static dev.curia.redis.client.connection.LocalAction.change;
 import static dev.curia.redis.client.connection.LocalAction.query;
+import static dev.curia.redis.command.Command.Flag.SEES_USERS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.curia.redis.admin.StatusText;
@@ -27,9 +28,9 @@ public final class AdminCommands {
               "curia|members",
               2,
               (c, args, reply) -> members(c.shared.cluster.loop.status(), reply)),
-          change("curia|add", 4, AdminCommands::add),
-          change("curia|remove", 3, AdminCommands::remove),
-          change("curia|backup", 2, AdminCommands::backup),
+          change("curia|add", 4, AdminCommands::add).with(SEES_USERS),
+          change("curia|remove", 3, AdminCommands::remove).with(SEES_USERS),
+          change("curia|backup", 2, AdminCommands::backup).with(SEES_USERS),
           change("curia|verify", 2, AdminCommands::verify));
 
   private AdminCommands() {}

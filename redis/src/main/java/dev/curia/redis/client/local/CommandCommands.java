@@ -1,6 +1,7 @@
 package dev.curia.redis.client.local;
 
 import static dev.curia.redis.client.connection.LocalAction.query;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
@@ -8,7 +9,7 @@ import dev.curia.redis.client.connection.Connection;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.command.Command.Flag;
 import dev.curia.redis.command.KeySpec;
-import dev.curia.redis.data.StoredKeys;
+import dev.curia.redis.key.StoredKeys;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
@@ -31,6 +32,7 @@ public final class CommandCommands {
               2,
               (connection, args, reply) -> reply.integer(byWord(connection).size())),
           query("command|list", 2, CommandCommands::list),
+          query("command|docs", -2, CommandCommands::documents),
           query("command|getkeys", -3, CommandCommands::keys));
 
   private static final Map<Flag, String> FLAG_NAMES =
@@ -63,10 +65,7 @@ public final class CommandCommands {
 
   private static void info(Connection connection, Request args, Reply reply) {
     Map<String, List<Command>> byWord = byWord(connection);
-    List<String> words =
-        args.count() <= 2
-            ? List.copyOf(byWord.keySet())
-            : IntStream.range(2, Math.min(args.count(), 1024)).mapToObj(args::word).toList();
+    List<String> words = asked(args, byWord);
     reply.array(words.size());
     for (String word : words) {
       List<Command> commands = byWord.get(word);
@@ -82,13 +81,28 @@ public final class CommandCommands {
     }
   }
 
+  private static List<String> asked(Request args, Map<String, List<Command>> byWord) {
+    return args.count() <= 2
+        ? List.copyOf(byWord.keySet())
+        : IntStream.range(2, Math.min(args.count(), 1024)).mapToObj(args::word).toList();
+  }
+
+  private static void documents(Connection connection, Request args, Reply reply) {
+    Map<String, List<Command>> byWord = byWord(connection);
+    List<String> words = asked(args, byWord).stream().filter(byWord::containsKey).toList();
+    reply.map(words.size());
+    words.forEach(word -> CommandDocs.reply(word, requireNonNull(byWord.get(word)), reply));
+  }
+
   private static void describe(Command command, List<Command> subcommands, Reply reply) {
     List<String> flags = new ArrayList<>();
     FLAG_NAMES.keySet().stream().filter(command::has).map(FLAG_NAMES::get).forEach(flags::add);
     KeySpec.Range range = new KeySpec.Range(0, 0, 0);
     if (command.keys() instanceof KeySpec.Range fixed) {
-      range = command.has(Flag.PUBLISHES) ? range : fixed;
-    } else if (!command.keys().equals(KeySpec.NONE) && !command.keys().equals(KeySpec.ALL)) {
+      range = fixed;
+    } else if (!command.group().equals("pubsub")
+        && !command.keys().equals(KeySpec.NONE)
+        && !command.keys().equals(KeySpec.ALL)) {
       flags.add("movablekeys");
     }
     reply.array(10);
@@ -97,8 +111,10 @@ public final class CommandCommands {
     reply.set(flags.size());
     flags.forEach(reply::status);
     IntStream.of(range.first(), range.last(), range.step()).forEach(reply::integer);
-    // No access categories, tips or key specifications.
-    IntStream.of(0, 0, 0).forEach(reply::set);
+    reply.set(command.categories().size());
+    command.categories().forEach(category -> reply.status("@" + category.word()));
+    // No tips or key specifications.
+    IntStream.of(0, 0).forEach(reply::set);
     reply.array(subcommands.size());
     subcommands.forEach(subcommand -> describe(subcommand, List.of(), reply));
   }
@@ -124,9 +140,14 @@ public final class CommandCommands {
               }
 
               @Override
+              public int database() {
+                return 0;
+              }
+
+              @Override
               public void all() {}
             });
-    if (names.isEmpty() || command.has(Flag.PUBLISHES)) {
+    if (names.isEmpty()) {
       throw new ErrorReply("ERR The command has no key arguments");
     }
     reply.array(names.size());

@@ -4,17 +4,17 @@ import static dev.curia.redis.client.connection.LocalAction.change;
 import static dev.curia.redis.client.connection.LocalAction.query;
 import static dev.curia.redis.command.Command.Flag.BEFORE_LOGIN;
 import static dev.curia.redis.command.Command.Flag.NOT_QUEUED;
+import static dev.curia.redis.command.Command.Flag.SECRET;
+import static dev.curia.redis.command.Command.Flag.SEES_USERS;
 import static dev.curia.redis.command.Command.Flag.WHILE_SUBSCRIBED;
 
 import dev.curia.redis.budget.Cost;
 import dev.curia.redis.client.connection.Connection;
-import dev.curia.redis.client.shared.Subscriptions.Kind;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -22,8 +22,14 @@ import java.util.stream.Collectors;
 public final class ConnectionCommands {
   public static final List<Command> COMMANDS =
       List.of(
-          change("hello", -1, ConnectionCommands::hello).with(BEFORE_LOGIN),
-          change("auth", -2, ConnectionCommands::authenticate).with(BEFORE_LOGIN),
+          change("hello", -1, ConnectionCommands::hello)
+              .with(BEFORE_LOGIN)
+              .with(SEES_USERS)
+              .with(SECRET),
+          change("auth", -2, ConnectionCommands::authenticate)
+              .with(BEFORE_LOGIN)
+              .with(SEES_USERS)
+              .with(SECRET),
           anyTime(change("quit", -1, ConnectionCommands::quit)),
           anyTime(change("reset", 1, ConnectionCommands::reset)),
           query("client|id", 2, (connection, args, reply) -> reply.integer(connection.id)),
@@ -34,6 +40,8 @@ public final class ConnectionCommands {
           query("client|list", -2, ConnectionCommands::list),
           change("client|kill", -3, ConnectionCommands::kill),
           change("client|unblock", -3, ConnectionCommands::unblock),
+          change("client|no-evict", 3, ConnectionCommands::ignoreSwitch),
+          change("client|no-touch", 3, ConnectionCommands::ignoreSwitch),
           change("client|reply", 3, ConnectionCommands::replyMode));
 
   private static final int MAX_LABEL_BYTES = 1024;
@@ -96,6 +104,10 @@ public final class ConnectionCommands {
   private static void reset(Connection connection, Request args, Reply reply) {
     connection.transaction.reset();
     connection.subscriber.unsubscribeFromEverything();
+    connection.tracker.turnOff();
+    connection.all.inspector.monitors.remove(connection);
+    connection.database = 0;
+
     connection.speak();
     connection.login.require();
     connection.name = "";
@@ -141,28 +153,15 @@ public final class ConnectionCommands {
   private static String describe(Connection client) {
     client.shared.budget.spend(4 * Cost.MICROSECOND);
     client.shared.budget.borrow(4L * (256 + client.labelBytes()));
-    String flags =
-        (client.subscriber.isSubscribed() ? "P" : "")
-            + (client.transaction.isOpen() ? "x" : "")
-            + (client.pipeline.isBlocked() ? "b" : "");
-    return String.format(
-        Locale.ROOT,
-        "id=%d addr=%s name=%s age=%d flags=%s db=0 sub=%d psub=%d ssub=%d multi=%d tot-mem=%d"
-            + " cmd=%s user=default resp=%d lib-name=%s lib-ver=%s\n",
-        client.id,
-        client.remoteAddress(),
-        client.name,
-        (client.shared.uptimeMillis - client.connectedAtMillis) / 1000,
-        flags.isEmpty() ? "N" : flags,
-        client.subscriber.names(Kind.CHANNEL).size(),
-        client.subscriber.names(Kind.PATTERN).size(),
-        client.subscriber.names(Kind.SHARD).size(),
-        client.transaction.length(),
-        client.heldBytes(),
-        client.lastCommand,
-        client.reply.resp3() ? 3 : 2,
-        client.libraryName,
-        client.libraryVersion);
+    return client.describe() + "\n";
+  }
+
+  /** Nothing is evicted, so there is nothing to turn off. */
+  private static void ignoreSwitch(Connection connection, Request args, Reply reply) {
+    if (!args.is(2, "on") && !args.is(2, "off")) {
+      throw ErrorReply.syntax();
+    }
+    reply.ok();
   }
 
   /** The connections that pass the filters of CLIENT LIST or CLIENT KILL. */
@@ -179,6 +178,10 @@ public final class ConnectionCommands {
         case "id" -> filter = filter.and(client -> value.equals(String.valueOf(client.id)));
         case "addr" -> filter = filter.and(client -> value.equals(client.remoteAddress()));
         case "type" -> filter = filter.and(client -> value.equals(type(client)));
+        case "user" -> {
+          String user = args.text(i + 1);
+          filter = filter.and(client -> user.equals(client.login.name()));
+        }
         case "skipme" -> skip = value.equals("yes");
         default -> throw ErrorReply.syntax();
       }

@@ -6,25 +6,31 @@ import static dev.curia.redis.client.connection.LocalAction.query;
 import dev.curia.base.Text;
 import dev.curia.redis.client.connection.Connection;
 import dev.curia.redis.client.connection.Connections;
-import dev.curia.redis.client.shared.Shared;
-import dev.curia.redis.client.shared.Statistics;
-import dev.curia.redis.client.shared.Subscriptions.Kind;
+import dev.curia.redis.client.connection.Shared;
+import dev.curia.redis.client.report.Statistics;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.data.KeyspaceStats;
+import dev.curia.redis.events.TopicKind;
+import dev.curia.redis.key.StoredKeys;
 import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Status;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** INFO, ROLE and WAIT. They tell how this replica sees things, and need no quorum. */
 public final class InfoCommands {
   /** The release whose commands and replies Curia follows. Clients choose features by it. */
   static final String REDIS_VERSION = "7.2.4";
+
+  private static final String RUN_ID = UUID.randomUUID().toString().replace("-", "");
 
   public static final List<Command> COMMANDS =
       List.of(
@@ -46,51 +52,119 @@ public final class InfoCommands {
     InfoCommands info =
         new InfoCommands(
             IntStream.range(1, args.count()).mapToObj(args::word).collect(Collectors.toSet()));
-    info.describeServer(connection.shared, connection.all);
+    info.describeServer(connection.shared);
+    info.describeClients(connection.shared, connection.all);
+    info.describeMemory(connection.shared, connection.all);
+    info.describeWork(connection.shared);
     info.describeCluster(connection.shared.cluster.loop.status());
     info.describeKeys(connection.shared.cluster.machine.census());
     reply.verbatim(info.text.toString());
   }
 
-  private void describeServer(Shared shared, Connections all) {
-    KeyspaceStats census = shared.cluster.machine.census();
+  private void describeServer(Shared shared) {
     section("Server");
     field("redis_version", REDIS_VERSION);
     field("redis_mode", "standalone");
     field("server_name", "curia");
+    field(
+        "os",
+        Stream.of("os.name", "os.version", "os.arch")
+            .map(System::getProperty)
+            .collect(Collectors.joining(" ")));
+    field("arch_bits", 64);
+    field("process_id", ProcessHandle.current().pid());
+    field("run_id", RUN_ID + HexFormat.of().toHexDigits(shared.cluster.name.hashCode()));
+    field("tcp_port", shared.options.port());
     field("uptime_in_seconds", shared.uptimeMillis / 1000);
+    field("uptime_in_days", Duration.ofMillis(shared.uptimeMillis).toDays());
+  }
+
+  private void describeClients(Shared shared, Connections all) {
     section("Clients");
     field("connected_clients", all.byId.size());
     field("maxclients", all.maxCount);
     field("blocked_clients", shared.waiters.size());
     field("total_blocking_keys", shared.waiters.keys());
+    field("tracking_clients", shared.tracking.clients());
     field(
         "pubsub_clients",
         all.byId.values().stream().filter(one -> one.subscriber.isSubscribed()).count());
+  }
+
+  private void describeMemory(Shared shared, Connections all) {
+    KeyspaceStats census = shared.cluster.machine.census();
     section("Memory");
-    field("used_memory", census.usedBytes());
-    field("maxmemory", shared.cluster.memory.limitBytes());
+    size("used_memory", census.usedBytes());
+    size("used_memory_peak", Math.max(shared.peakBytes, census.usedBytes()));
+    size("used_memory_rss", Runtime.getRuntime().totalMemory());
+    size("maxmemory", shared.cluster.memory.limitBytes());
     field("maxmemory_policy", "noeviction");
     field("mem_clients_normal", all.bufferedBytes);
     field("number_of_cached_scripts", census.scripts());
     section("Persistence");
     field("loading", 0);
+    field("aof_enabled", 1);
+  }
+
+  private void describeWork(Shared shared) {
+    Statistics statistics = shared.statistics;
     section("Stats");
-    field("total_connections_received", shared.statistics.connections);
-    field("total_commands_processed", shared.statistics.requests);
-    field("total_error_replies", shared.statistics.errors);
-    field("expired_keys", census.expiredKeys());
+    field("total_connections_received", statistics.connections);
+    field("total_commands_processed", statistics.requests);
+    field("instantaneous_ops_per_sec", statistics.requestsPerSecond);
+    field("total_net_input_bytes", statistics.inputBytes);
+    field("total_net_output_bytes", statistics.outputBytes);
+    field("rejected_connections", statistics.rejectedConnections);
+    field("total_error_replies", statistics.errors);
+    field("expired_keys", shared.cluster.machine.census().expiredKeys());
     field("evicted_keys", 0);
-    field("pubsub_channels", shared.subscriptions.topics(Kind.CHANNEL).size());
-    field("pubsub_patterns", shared.subscriptions.topics(Kind.PATTERN).size());
+    field("keyspace_hits", statistics.hits);
+    field("keyspace_misses", statistics.misses);
+    field("pubsub_channels", shared.subscriptions.size(TopicKind.CHANNEL));
+    field("pubsub_patterns", shared.subscriptions.size(TopicKind.PATTERN));
+    field("tracking_total_keys", shared.tracking.keys());
+    field("tracking_total_items", shared.tracking.items());
+    field("tracking_total_prefixes", shared.tracking.prefixes());
+    Stream.of("auth", "command", "key", "channel")
+        .forEach(reason ->
+            field(
+                "acl_access_denied_" + reason.replace("command", "cmd"),
+                shared.aclLog.count(reason)));
     section("Replication");
     field("role", "master");
     field("connected_slaves", 0);
+    section("Commandstats");
+    if (inWantedSection) {
+      statistics.byName().forEach(this::describeCommand);
+    }
     section("Errorstats");
-    shared.statistics.errorsByCode.forEach(
-        (code, count) -> field("errorstat_" + code, "count=" + count));
+    statistics.errorsByCode.forEach((code, count) -> field("errorstat_" + code, "count=" + count));
     section("Cluster");
     field("cluster_enabled", 0);
+  }
+
+  private void describeCommand(String name, Statistics.Counts counts) {
+    field(
+        "cmdstat_" + name,
+        String.format(
+            Locale.ROOT,
+            "calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
+            counts.calls,
+            counts.nanos / 1000,
+            counts.nanos / 1000.0 / Math.max(1, counts.calls),
+            counts.rejected,
+            counts.failed));
+  }
+
+  private void size(String name, long bytes) {
+    int power = Math.min(4, (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes | 1)) / 10);
+    field(name, bytes);
+    field(
+        name + "_human",
+        power == 0
+            ? bytes + "B"
+            : String.format(
+                Locale.ROOT, "%.2f%c", bytes / Math.pow(1024, power), "BKMGT".charAt(power)));
   }
 
   private void describeCluster(Status status) {
@@ -112,15 +186,25 @@ public final class InfoCommands {
 
   private void describeKeys(KeyspaceStats census) {
     section("Keyspace");
-    if (census.keys() > 0) {
-      field("db0", "keys=" + census.keys() + ",expires=" + census.expiringKeys() + ",avg_ttl=0");
+    for (int database = 0; database < StoredKeys.DATABASES; database++) {
+      if (census.keys(database) > 0) {
+        field(
+            "db" + database,
+            "keys="
+                + census.keys(database)
+                + ",expires="
+                + census.expiringKeys(database)
+                + ",avg_ttl=0");
+      }
     }
   }
 
   private void section(String title) {
+    boolean isUsual =
+        !title.equals("Commandstats") && (wanted.isEmpty() || wanted.contains("default"));
     inWantedSection =
-        wanted.isEmpty()
-            || List.of(title.toLowerCase(Locale.ROOT), "all", "default", "everything").stream()
+        isUsual
+            || Stream.of(title.toLowerCase(Locale.ROOT), "all", "everything")
                 .anyMatch(wanted::contains);
     if (inWantedSection) {
       text.append(text.isEmpty() ? "# " : "\r\n# ").append(title).append("\r\n");

@@ -3,7 +3,7 @@ package dev.curia.redis.client.local;
 import static dev.curia.redis.client.connection.LocalAction.query;
 
 import dev.curia.redis.client.connection.Connection;
-import dev.curia.redis.client.shared.Sentinel;
+import dev.curia.redis.client.push.Sentinel;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Reply;
@@ -11,6 +11,7 @@ import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Status;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Sentinel's discovery commands. */
 public final class SentinelCommands {
@@ -25,14 +26,10 @@ public final class SentinelCommands {
 
   private SentinelCommands() {}
 
-  private static Sentinel.Address currentMaster(Connection connection) {
-    connection.checkServing();
-    Sentinel.Address master =
-        connection.shared.sentinel.master(connection.shared.cluster.loop::status);
-    if (master == null) {
-      throw new ErrorReply("CLUSTERDOWN no replica has announced its address");
-    }
-    return master;
+  /** Clients pass over a sentinel that knows no master, but not one that gives an error. */
+  private static Sentinel.@Nullable Address currentMaster(Connection connection) {
+    connection.shared.sentinel.noteClient(connection.remoteAddress());
+    return connection.shared.sentinel.master();
   }
 
   private static String masterName(Connection connection, Request args) {
@@ -43,17 +40,29 @@ public final class SentinelCommands {
   private static void masterAddress(Connection connection, Request args, Reply reply) {
     masterName(connection, args);
     Sentinel.Address address = currentMaster(connection);
+    if (address == null) {
+      reply.nilArray();
+      return;
+    }
     reply.array(2);
     reply.bulk(address.host());
     reply.bulk(address.port());
   }
 
   private static void master(Connection connection, Request args, Reply reply) {
-    describeMaster(connection, masterName(connection, args), currentMaster(connection));
+    Sentinel.Address address = currentMaster(connection);
+    if (address == null) {
+      throw new ErrorReply("ERR No such master with that name");
+    }
+    describeMaster(connection, masterName(connection, args), address);
   }
 
   private static void masters(Connection connection, Request args, Reply reply) {
     Sentinel.Address address = currentMaster(connection);
+    if (address == null) {
+      reply.array(0);
+      return;
+    }
     Set<String> names = connection.shared.sentinel.masterNames();
     reply.array(names.size());
     names.forEach(name -> describeMaster(connection, name, address));

@@ -1,15 +1,13 @@
 package dev.curia.redis.client.local;
 
-import static dev.curia.redis.client.connection.LocalAction.query;
+import static dev.curia.redis.command.Command.Flag.SUBSCRIBES;
 import static dev.curia.redis.command.Command.Flag.WHILE_SUBSCRIBED;
 
 import dev.curia.redis.client.connection.Connection;
 import dev.curia.redis.client.connection.LocalAction;
 import dev.curia.redis.client.connection.Subscriber;
-import dev.curia.redis.client.shared.Subscriptions.Kind;
 import dev.curia.redis.command.Command;
-import dev.curia.redis.resp.ErrorReply;
-import dev.curia.redis.resp.Glob;
+import dev.curia.redis.events.TopicKind;
 import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Key;
@@ -18,21 +16,16 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** SUBSCRIBE and its kin, and PUBSUB, which tells of this replica's subscribers. */
+/** SUBSCRIBE and its kin. */
 public final class SubscriptionCommands {
   public static final List<Command> COMMANDS =
       List.of(
-          subscribe(Kind.CHANNEL),
-          subscribe(Kind.PATTERN),
-          subscribe(Kind.SHARD),
-          unsubscribe(Kind.CHANNEL),
-          unsubscribe(Kind.PATTERN),
-          unsubscribe(Kind.SHARD),
-          channels("pubsub|channels", Kind.CHANNEL),
-          channels("pubsub|shardchannels", Kind.SHARD),
-          counts("pubsub|numsub", Kind.CHANNEL),
-          counts("pubsub|shardnumsub", Kind.SHARD),
-          query("pubsub|numpat", 2, SubscriptionCommands::countPatterns));
+          subscribe(TopicKind.CHANNEL),
+          subscribe(TopicKind.PATTERN),
+          subscribe(TopicKind.SHARD),
+          unsubscribe(TopicKind.CHANNEL),
+          unsubscribe(TopicKind.PATTERN),
+          unsubscribe(TopicKind.SHARD));
 
   private SubscriptionCommands() {}
 
@@ -41,7 +34,7 @@ public final class SubscriptionCommands {
         IntStream.range(from, args.count()).mapToObj(i -> Key.wrap(args.bytes(i))).iterator();
   }
 
-  private static Command subscribe(Kind kind) {
+  private static Command subscribe(TopicKind kind) {
     String verb = kind.prefix + "subscribe";
     LocalAction action =
         (connection, args, reply) -> {
@@ -50,10 +43,10 @@ public final class SubscriptionCommands {
             confirm(connection, kind, verb, name);
           }
         };
-    return LocalAction.change(verb, -2, action).with(WHILE_SUBSCRIBED);
+    return LocalAction.change(verb, -2, action).with(WHILE_SUBSCRIBED).with(SUBSCRIBES);
   }
 
-  private static Command unsubscribe(Kind kind) {
+  private static Command unsubscribe(TopicKind kind) {
     String verb = kind.prefix + "unsubscribe";
     LocalAction action =
         (connection, args, reply) -> {
@@ -66,55 +59,20 @@ public final class SubscriptionCommands {
             confirm(connection, kind, verb, name);
           }
         };
-    return LocalAction.change(verb, -1, action).with(WHILE_SUBSCRIBED);
+    return LocalAction.change(verb, -1, action).with(WHILE_SUBSCRIBED).with(SUBSCRIBES);
   }
 
-  private static void confirm(Connection connection, Kind kind, String verb, @Nullable Key name) {
+  private static void confirm(
+      Connection connection, TopicKind kind, String verb, @Nullable Key name) {
     Subscriber subscriber = connection.subscriber;
     Reply confirmation = connection.confirmations();
     confirmation.push(3);
     confirmation.bulk(verb);
     confirmation.bulk(name == null ? null : name.toBytes());
     confirmation.integer(
-        kind == Kind.SHARD
+        kind == TopicKind.SHARD
             ? subscriber.names(kind).size()
-            : subscriber.names(Kind.CHANNEL).size() + subscriber.names(Kind.PATTERN).size());
-  }
-
-  private static Command channels(String command, Kind kind) {
-    return query(
-        command,
-        -2,
-        (connection, args, reply) -> {
-          if (args.count() > 3) {
-            throw ErrorReply.wrongArity(command);
-          }
-          Glob pattern =
-              args.count() == 3 ? new Glob(args.bytes(2), connection.shared.budget) : Glob.any();
-          List<byte[]> names =
-              connection.shared.subscriptions.topics(kind).stream()
-                  .map(topic -> topic.name)
-                  .filter(pattern::matches)
-                  .toList();
-          reply.array(names.size());
-          names.forEach(reply::bulk);
-        });
-  }
-
-  private static Command counts(String command, Kind kind) {
-    return query(
-        command,
-        -2,
-        (connection, args, reply) -> {
-          reply.array((args.count() - 2) * 2L);
-          for (Key name : names(args, 2)) {
-            reply.bulk(name.toBytes());
-            reply.integer(connection.shared.subscriptions.subscribers(kind, name).size());
-          }
-        });
-  }
-
-  private static void countPatterns(Connection connection, Request args, Reply reply) {
-    reply.integer(connection.shared.subscriptions.topics(Kind.PATTERN).size());
+            : subscriber.names(TopicKind.CHANNEL).size()
+                + subscriber.names(TopicKind.PATTERN).size());
   }
 }

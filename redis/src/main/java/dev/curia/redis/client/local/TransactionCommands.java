@@ -12,7 +12,7 @@ import java.util.List;
 public final class TransactionCommands {
   public static final List<Command> COMMANDS =
       List.of(
-          control("multi", 1, KeySpec.NONE, (c, args, reply) -> c.transaction.multi(reply)),
+          control("multi", 1, KeySpec.NONE, (c, args, reply) -> c.transaction.multi(c, reply)),
           control("exec", 1, KeySpec.NONE, (c, args, reply) -> c.transaction.exec(c)),
           control("discard", 1, KeySpec.NONE, (c, args, reply) -> c.transaction.discard(reply)),
           control("watch", -2, KeySpec.EVERY, (c, args, reply) -> c.transaction.watch(c, args)),

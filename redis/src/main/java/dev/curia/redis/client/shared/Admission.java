@@ -72,7 +72,7 @@ public final class Admission {
     long bytes;
   }
 
-  Admission(ClusterView cluster, Scheduler scheduler) {
+  public Admission(ClusterView cluster, Scheduler scheduler) {
     this.cluster = cluster;
     this.scheduler = scheduler;
   }

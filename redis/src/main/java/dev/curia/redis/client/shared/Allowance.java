@@ -32,7 +32,7 @@ public final class Allowance {
   private boolean isHeavy;
   private boolean isolatesReads;
   private boolean expires;
-  private boolean needsAllRoom;
+  private boolean needsAllKeys;
 
   /**
    * The next unit.
@@ -58,7 +58,7 @@ public final class Allowance {
         BASE_WORK + (long) WORK_PER_ARGUMENT * extent.arguments() + (long) WORK_PER_BYTE * bytes;
     boolean heavy = isHeavy || (extent.steps() == 1 && lastBaseWork > MAX_LIGHT_WORK);
     // The keys are those of all the steps, and must not outweigh the few that are sent.
-    boolean saysAll = needsAllRoom || (!isWhole && footprint.bytes() > 4 * bytes + 256);
+    boolean saysAll = needsAllKeys || (!isWhole && footprint.bytes() > 4 * bytes + 256);
     int flags =
         (saysAll ? Terms.ALL_KEYS : 0)
             | (heavy ? Terms.HEAVY : 0)
@@ -76,7 +76,7 @@ public final class Allowance {
     windowBytes = (int) Math.min(Integer.MAX_VALUE, 2L * outcome.consumedBytes());
     isolatesReads = stop == Outcome.Stop.READ || (isolatesReads && !hasMoved);
     expires = stop == Outcome.Stop.EXPIRY || (expires && !hasMoved);
-    needsAllRoom |= stop == Outcome.Stop.ROOM;
+    needsAllKeys |= stop == Outcome.Stop.ROOM || stop == Outcome.Stop.KEYS;
     if (stop == Outcome.Stop.WORK && !hasMoved) {
       isHeavy = plan.work() >= MAX_LIGHT_WORK;
       extraWork = ESCALATION * Math.max(outcome.work(), 100 * Cost.MICROSECOND);
@@ -93,6 +93,6 @@ public final class Allowance {
     isHeavy = false;
     isolatesReads = false;
     expires = false;
-    needsAllRoom = false;
+    needsAllKeys = false;
   }
 }

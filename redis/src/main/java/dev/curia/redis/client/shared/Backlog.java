@@ -27,7 +27,7 @@ public final class Backlog {
   }
 
   /** The budget is charged with all that connections do by themselves. */
-  Backlog(Scheduler scheduler, Budget budget) {
+  public Backlog(Scheduler scheduler, Budget budget) {
     this.scheduler = scheduler;
     this.budget = budget;
   }

@@ -2,27 +2,32 @@ package dev.curia.redis.client.shared;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import dev.curia.redis.acl.User;
+import dev.curia.redis.command.Caller;
 import java.util.List;
 
-/** The passwords that let a client in. Having two lets clients move from one to the other. */
+/**
+ * The default user's passwords that a replica is started with. Having two lets clients move from
+ * one to the other.
+ */
 public final class Passwords {
-  /** Lets every client in. */
-  public static final Passwords NONE = new Passwords(List.of());
+  /** Leaves the default user as it is stored. */
+  public static final Passwords NONE = new Passwords(List.of(), false);
 
   private static final int MAX_BYTES = 4096;
 
-  /** Digests have one length, so the time of a comparison tells nothing about a password's. */
-  private final List<byte[]> digests;
+  private final List<String> hashes;
+  private final boolean rescues;
 
   /**
    * Accepts any of these.
    *
+   * @param rescues whether they give every right, whatever rules the default user has
    * @throws IllegalArgumentException if one is empty or too long
    */
-  public Passwords(List<String> passwords) {
-    digests = passwords.stream().map(Passwords::checked).map(Passwords::digest).toList();
+  public Passwords(List<String> passwords, boolean rescues) {
+    hashes = passwords.stream().map(Passwords::checked).map(User::hash).toList();
+    this.rescues = rescues;
   }
 
   private static byte[] checked(String password) {
@@ -33,25 +38,17 @@ public final class Passwords {
     return bytes;
   }
 
-  private static byte[] digest(byte[] password) {
-    try {
-      return MessageDigest.getInstance("SHA-256").digest(password);
-    } catch (NoSuchAlgorithmException impossible) {
-      throw new AssertionError("every JDK has SHA-256", impossible);
+  /** The user as this replica lets it in. */
+  public User addedTo(User stored) {
+    if (!stored.name().equals(User.DEFAULT)) {
+      return stored;
     }
+    User user = rescues ? User.initial() : stored;
+    return hashes.isEmpty() ? user : user.withHashes(hashes);
   }
 
-  public boolean areRequired() {
-    return !digests.isEmpty();
-  }
-
-  /** With no password set, any will do, as in Redis. */
-  public boolean accept(byte[] attempt) {
-    byte[] attempted = digest(attempt);
-    boolean accepted = !areRequired();
-    for (byte[] digest : digests) {
-      accepted |= MessageDigest.isEqual(digest, attempted);
-    }
-    return accepted;
+  /** The id under which the user's requests are judged. */
+  public long idOf(User user) {
+    return rescues && user.name().equals(User.DEFAULT) ? Caller.RESCUER : user.id();
   }
 }

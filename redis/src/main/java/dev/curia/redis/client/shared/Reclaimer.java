@@ -1,5 +1,6 @@
 package dev.curia.redis.client.shared;
 
+import dev.curia.redis.budget.Cost;
 import dev.curia.redis.data.KeyspaceStats;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.Outcome;
@@ -17,7 +18,7 @@ import java.util.List;
 public final class Reclaimer implements Completion<Outcome> {
   private static final int UNIT_KEYS = 1000;
   private static final int UNIT_BYTES = 1 << 20;
-  private static final int WORK_PER_BYTE = 8;
+  private static final long BUSY_WORK = 200 * Cost.MICROSECOND;
 
   /** Each replica leaves a key this long to each one before it, so that one proposal does. */
   private static final int TURN_MILLIS = 500;
@@ -29,7 +30,6 @@ public final class Reclaimer implements Completion<Outcome> {
   private final Steps steps = new Steps();
   private long delayMillis;
   private boolean inFlight;
-  private boolean moreWaiting;
 
   public Reclaimer(ClusterView cluster) {
     this.cluster = cluster;
@@ -63,15 +63,8 @@ public final class Reclaimer implements Completion<Outcome> {
     }
     if (!expired.isEmpty()) {
       inFlight = true;
-      moreWaiting = expired.size() == UNIT_KEYS || steps.count() < expired.size();
-      loop.submit(
-          Unit.of(
-              footprint,
-              steps,
-              0,
-              steps.size(),
-              cluster.terms(0, Allowance.MAX_LIGHT_WORK + (long) WORK_PER_BYTE * steps.size())),
-          this);
+
+      loop.submit(cluster.ownUnit(footprint, steps, 0), this);
       steps.clear();
       footprint.clear();
     }
@@ -80,7 +73,9 @@ public final class Reclaimer implements Completion<Outcome> {
   @Override
   public void succeeded(Outcome outcome) {
     inFlight = false;
-    if (moreWaiting) {
+    // A large hash loses only some of its fields each time, so any unit that did much is followed
+    // by another.
+    if (outcome.work() > BUSY_WORK && outcome.consumedBytes() > 0) {
       propose();
     }
   }

@@ -13,5 +13,10 @@ public interface Scheduler {
   /** A time that never goes back. */
   long nowMillis();
 
+  /** The same, finely enough to time a command. */
+  default long nowNanos() {
+    return nowMillis() * 1_000_000;
+  }
+
   Timer after(long millis, Runnable task);
 }

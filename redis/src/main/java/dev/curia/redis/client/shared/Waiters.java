@@ -3,12 +3,14 @@ package dev.curia.redis.client.shared;
 import static java.util.Objects.requireNonNull;
 
 import dev.curia.redis.command.BlockingWait;
-import dev.curia.redis.data.CollectionValue;
+import dev.curia.redis.data.StreamValue;
 import dev.curia.redis.data.Value;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.server.ReplicaLoop;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,9 +28,11 @@ public final class Waiters {
   private final Map<Key, Set<Waiter>> byKey = new LinkedHashMap<>();
   private final Set<Key> signalled = new LinkedHashSet<>();
 
+  /** How many wait in a consumer group. Only they are woken by a key's absence. */
+  private int groupReaders;
+
   /** A connection whose pop is blocked. */
   public interface Waiter {
-    boolean waitsFor(CollectionValue collection);
 
     boolean isInFlight();
 
@@ -36,7 +40,7 @@ public final class Waiters {
     void wake();
   }
 
-  Waiters(ReplicaLoop<?, Value, ?> loop, Scheduler scheduler) {
+  public Waiters(ReplicaLoop<?, Value, ?> loop, Scheduler scheduler) {
     this.loop = loop;
     this.scheduler = scheduler;
   }
@@ -51,7 +55,7 @@ public final class Waiters {
 
   /** Adds a waiter, or leaves it in its place. */
   public void add(Waiter waiter, BlockingWait block) {
-    blocks.put(waiter, block);
+    groupReaders += blocks.put(waiter, block) == null && block.need().needsKey() ? 1 : 0;
     for (Key key : block.keys()) {
       byKey.computeIfAbsent(key, absent -> new LinkedHashSet<>()).add(waiter);
       // A push may have run between the pop that found nothing and now.
@@ -61,6 +65,8 @@ public final class Waiters {
 
   public void remove(Waiter waiter) {
     BlockingWait block = blocks.remove(waiter);
+    groupReaders -= block != null && block.need().needsKey() ? 1 : 0;
+
     for (Key key : block == null ? List.<Key>of() : block.keys()) {
       Set<Waiter> queue = byKey.get(key);
       if (queue != null && queue.remove(waiter) && queue.isEmpty()) {
@@ -100,13 +106,27 @@ public final class Waiters {
   }
 
   private List<Waiter> servable(Key key) {
-    if (!(loop.peek(state -> state.get(key)) instanceof CollectionValue collection)) {
-      return List.of();
+    Value value = loop.peek(state -> state.get(key));
+    Map<BlockingWait.Need, Long> claimed = new HashMap<>();
+    List<Waiter> servable = new ArrayList<>();
+    for (Waiter waiter : byKey.getOrDefault(key, Set.of())) {
+      BlockingWait.Need need = requireNonNull(blocks.get(waiter)).need();
+      long supply = need.supply(key, value);
+      if (supply > 0 && (need.isShared() || claimed.merge(need, 1L, Long::sum) <= supply)) {
+        servable.add(waiter);
+      } else if (supply > 0 && !(value instanceof StreamValue)) {
+        // The elements are all spoken for, and a list may have thousands more waiting.
+        break;
+      } else if (value == null && groupReaders == 0) {
+        break;
+      }
     }
-    return byKey.getOrDefault(key, Set.of()).stream()
-        .filter(waiter -> waiter.waitsFor(collection))
-        .limit(collection.size())
-        .toList();
+    return servable;
+  }
+
+  /** Has every key looked at soon. */
+  public void signalAll() {
+    byKey.keySet().forEach(this::signal);
   }
 
   public void wakeAll() {

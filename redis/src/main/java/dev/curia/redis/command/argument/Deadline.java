@@ -54,6 +54,23 @@ public enum Deadline {
     return deadlineMillis;
   }
 
+  /** Like {@link #parse}, for a field of a hash, whose deadline Redis keeps in 46 bits. */
+  public long ofField(Call call, int index, String command) {
+    if (call.args.integer(index) < 0) {
+      throw new ErrorReply("ERR invalid expire time, must be >= 0");
+    }
+    long deadlineMillis = parse(call, index, command);
+    if (deadlineMillis >= 1L << 46) {
+      throw invalid(command);
+    }
+    return deadlineMillis;
+  }
+
+  /** Like {@link #show}, but rounded up, as it is for a field. */
+  public long showField(Call call, long deadlineMillis) {
+    return Math.ceilDiv(Math.max(0, deadlineMillis - origin(call)), unitMillis);
+  }
+
   /** A deadline that has not passed, in this form, to the nearest unit. */
   public long show(Call call, long deadlineMillis) {
     long millis = Math.max(0, deadlineMillis - origin(call));

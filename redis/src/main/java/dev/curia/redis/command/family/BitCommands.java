@@ -23,7 +23,7 @@ public final class BitCommands {
           grows("setbit", 4, FIRST, BitCommands::setBit),
           reads("bitcount", -2, FIRST, BitCommands::count));
 
-  private static final String BAD_OFFSET = "ERR bit offset is not an integer or out of range";
+  static final String BAD_OFFSET = "ERR bit offset is not an integer or out of range";
   private static final String BAD_BIT = "ERR bit is not an integer or out of range";
 
   private BitCommands() {}

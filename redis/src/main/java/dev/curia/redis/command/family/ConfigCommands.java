@@ -2,9 +2,12 @@ package dev.curia.redis.command.family;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Map.entry;
+import static java.util.Objects.requireNonNull;
 
 import dev.curia.redis.command.Call;
+import dev.curia.redis.command.Setting;
 import dev.curia.redis.events.EventClass;
+import dev.curia.redis.key.StoredKeys;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Glob;
 import dev.curia.redis.resp.Request;
@@ -25,13 +28,14 @@ final class ConfigCommands {
           entry("appendfsync", "always"),
           entry("appendonly", "yes"),
           entry("cluster-enabled", "no"),
-          entry("databases", "1"),
+          entry("databases", String.valueOf(StoredKeys.DATABASES)),
           entry("maxmemory-policy", "noeviction"),
           entry("proto-max-bulk-len", String.valueOf(Request.MAX_BYTES)),
           entry("save", ""),
+          entry("tcp-keepalive", "300"),
           entry("timeout", "0"));
 
-  /** Redis's thresholds between encodings. No reply depends on them, so they are only kept. */
+  /** Redis's thresholds between encodings. Only OBJECT ENCODING depends on them. */
   private static final Map<String, String> THRESHOLDS =
       Map.ofEntries(
           entry("hash-max-listpack-entries", "128"),
@@ -48,6 +52,8 @@ final class ConfigCommands {
 
   static {
     Stream.of(MAX_MEMORY, EventClass.SETTING).forEach(NAMES::add);
+    Stream.of(Setting.values()).forEach(setting -> NAMES.add(setting.word));
+
     for (String name : THRESHOLDS.keySet()) {
       NAMES.add(name);
       NAMES.add(name.startsWith("set-") ? name : name.replace("listpack", "ziplist"));
@@ -74,9 +80,11 @@ final class ConfigCommands {
       call.reply.bulk(name);
       if (name.equals(MAX_MEMORY)) {
         call.reply.bulk(call.execution.room.limitBytes());
+      } else if (Setting.named(name) instanceof Setting setting) {
+        call.reply.bulk(setting.text(call.db.settings()));
       } else {
         String initial = FIXED.getOrDefault(name, THRESHOLDS.getOrDefault(canonical(name), ""));
-        call.reply.bulk(call.db.setting(canonical(name), initial));
+        call.reply.bulk(call.db.settings().text(canonical(name), initial));
       }
     }
   }
@@ -88,21 +96,34 @@ final class ConfigCommands {
     Map<String, String> changes = new LinkedHashMap<>();
     for (int i = 2; i < call.args.count(); i += 2) {
       String name = call.args.word(i);
-      if (!NAMES.contains(name)) {
+      Setting setting = Setting.named(name);
+      if (!NAMES.contains(name) || (setting != null && call.execution.isFirstVersion)) {
         throw new ErrorReply(
             "ERR Unknown option or number of arguments for CONFIG SET - '" + name + "'");
+      } else if (setting != null) {
+        if (!setting.accepts(call.args.word(i + 1))) {
+          throw failed(name, "the value is malformed or out of range");
+        }
+        changes.put(name, call.args.word(i + 1));
       } else if (name.equals(EventClass.SETTING)) {
         changes.put(name, EventClass.normalize(call.args.excerpt(i + 1)));
       } else if (THRESHOLDS.containsKey(canonical(name))) {
         changes.put(canonical(name), String.valueOf(call.args.integer(i + 1)));
       } else if (!call.args.word(i + 1).equals(FIXED.get(name))) {
-        throw new ErrorReply(
-            "ERR CONFIG SET failed (possibly related to argument '"
-                + name
-                + "') - can't set immutable config");
+        throw failed(name, "can't set immutable config");
       }
     }
-    changes.forEach(call.db::changeSetting);
+    changes.forEach((name, value) -> call.db.changeSetting(name, value.getBytes(ISO_8859_1)));
     call.reply.ok();
+  }
+
+  private static ErrorReply failed(String name, String why) {
+    return new ErrorReply(
+        "ERR CONFIG SET failed (possibly related to argument '" + name + "') - " + why);
+  }
+
+  /** One of the thresholds between encodings. */
+  static long threshold(Call call, String name) {
+    return Long.parseLong(call.db.settings().text(name, requireNonNull(THRESHOLDS.get(name))));
   }
 }

@@ -33,13 +33,14 @@ public final class ExpiryCommands {
     return writes(name, -3, FIRST, call -> expire(call, form, name));
   }
 
-  private record Condition(boolean ifNone, boolean ifAny, boolean ifLater, boolean ifSooner) {
-    static Condition parse(Call call) {
+  record Condition(boolean ifNone, boolean ifAny, boolean ifLater, boolean ifSooner) {
+    /** Reads the options between two places. */
+    static Condition parse(Call call, int from, int to) {
       boolean ifNone = false;
       boolean ifAny = false;
       boolean ifLater = false;
       boolean ifSooner = false;
-      for (int i = 3; i < call.args.count(); i++) {
+      for (int i = from; i < to; i++) {
         switch (call.args.word(i)) {
           case "nx" -> ifNone = true;
           case "xx" -> ifAny = true;
@@ -65,7 +66,7 @@ public final class ExpiryCommands {
   }
 
   private static void expire(Call call, Deadline form, String command) {
-    Condition condition = Condition.parse(call);
+    Condition condition = Condition.parse(call, 3, call.args.count());
     long deadlineMillis = form.parse(call, 2, command);
     Key key = call.key(1);
     Value value = call.db.find(key);

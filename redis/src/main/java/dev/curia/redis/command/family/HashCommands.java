@@ -52,7 +52,7 @@ public final class HashCommands {
   private static void put(Call call, byte[] value, String event) {
     Key key = call.key(1);
     HashValue hash = call.db.editOrCreate(key, HashValue.class);
-    hash.put(call.name(2), value);
+    hash.put(call.name(2), value, deadlineMillis -> deadlineMillis);
     call.db.changed(key, hash, EventClass.HASH, event);
   }
 

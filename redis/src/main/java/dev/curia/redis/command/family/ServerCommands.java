@@ -1,21 +1,18 @@
 package dev.curia.redis.command.family;
 
 import static dev.curia.redis.command.Command.Flag.NO_SCRIPTS;
-import static dev.curia.redis.command.Command.Flag.PUBLISHES;
 import static dev.curia.redis.command.Command.Flag.STATELESS;
 import static dev.curia.redis.command.Command.Flag.WHILE_SUBSCRIBED;
 import static dev.curia.redis.command.Command.plain;
 import static dev.curia.redis.command.Command.reads;
 import static dev.curia.redis.command.KeySpec.ALL;
-import static dev.curia.redis.command.KeySpec.FIRST;
 import static dev.curia.redis.command.KeySpec.NONE;
 
 import dev.curia.redis.command.Call;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.command.KeySpec;
-import dev.curia.redis.data.StoredKeys;
+import dev.curia.redis.key.StoredKeys;
 import dev.curia.redis.resp.ErrorReply;
-import dev.curia.redis.resp.Request;
 import java.util.List;
 
 /** The commands about the server that scripts and transactions can hold, or that are replicated. */
@@ -32,11 +29,6 @@ public final class ServerCommands {
           stateless("function|flush", -2, ServerCommands::flushFunctions).with(NO_SCRIPTS),
           reads("config|get", -3, READS_SETTINGS, ConfigCommands::get).with(NO_SCRIPTS),
           plain("config|set", -4, ALL, ConfigCommands::set).with(NO_SCRIPTS));
-
-  public static final List<Command> PUBLISHING =
-      List.of(
-          plain("publish", 3, FIRST, call -> publish(call, false)).with(PUBLISHES),
-          plain("spublish", 3, FIRST, call -> publish(call, true)).with(PUBLISHES));
 
   /** The number of copies is not part of the state, so a script is promised none. */
   public static final List<Command> ONLY_IN_SCRIPTS =
@@ -74,28 +66,12 @@ public final class ServerCommands {
 
   /** There are no functions, but test harnesses begin with this. */
   private static void flushFunctions(Call call) {
-    KeyCommands.checkFlushMode(call, 2, "ERR FUNCTION FLUSH only supports SYNC|ASYNC option");
+    DatabaseCommands.checkFlushMode(call, 2, "ERR FUNCTION FLUSH only supports SYNC|ASYNC option");
     call.reply.ok();
   }
 
   private static void select(Call call) {
-    checkDatabase(call, 1);
+    call.execution.database = call.database(1);
     call.reply.ok();
-  }
-
-  static void checkDatabase(Call call, int index) {
-    long database = call.args.integer(index);
-    if (database != (int) database) {
-      throw Request.outOfRange(Integer.MIN_VALUE, Integer.MAX_VALUE);
-    }
-    if (database != 0) {
-      throw new ErrorReply("ERR DB index is out of range");
-    }
-  }
-
-  private static void publish(Call call, boolean shard) {
-    int receivers = call.db.publish(shard, call.args.bytes(1), call.args.bytes(2));
-    // The count differs between replicas, and a script could store it.
-    call.reply.integer(call.origin == Call.Origin.SCRIPT ? 0 : receivers);
   }
 }

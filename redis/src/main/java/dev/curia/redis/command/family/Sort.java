@@ -11,10 +11,10 @@ import dev.curia.redis.data.Keyspace;
 import dev.curia.redis.data.ListValue;
 import dev.curia.redis.data.SetValue;
 import dev.curia.redis.data.SortedSetValue;
-import dev.curia.redis.data.StoredKeys;
 import dev.curia.redis.data.StringValue;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.events.EventClass;
+import dev.curia.redis.key.StoredKeys;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Numbers;
 import dev.curia.redis.resp.Request;
@@ -72,7 +72,7 @@ final class Sort {
     KeySpec.FIRST.declare(request, declaration);
     for (int i = 2; i + 1 < request.count(); i++) {
       if (request.is(i, "store")) {
-        declaration.key(KeySpec.key(request, i + 1));
+        declaration.key(KeySpec.key(declaration.database(), request, i + 1));
       } else if ((request.is(i, "by") || request.is(i, "get"))
           && request.text(i + 1).contains("*")) {
         declaration.all();
@@ -195,7 +195,7 @@ final class Sort {
     byte[] name =
         (pattern.substring(0, star) + new String(element, ISO_8859_1) + suffix)
             .getBytes(ISO_8859_1);
-    Value value = call.db.find(StoredKeys.of(name, 0, name.length));
+    Value value = call.db.find(StoredKeys.of(call.execution.database, name));
     if (hasField) {
       Key field = Key.wrap(pattern.substring(arrow + 2).getBytes(ISO_8859_1));
       return value instanceof HashValue hash ? hash.value(field) : null;

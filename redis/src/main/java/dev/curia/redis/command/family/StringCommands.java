@@ -11,6 +11,7 @@ import dev.curia.redis.command.Call;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.command.KeySpec;
 import dev.curia.redis.command.argument.Deadline;
+import dev.curia.redis.command.argument.Lifetime;
 import dev.curia.redis.command.argument.Span;
 import dev.curia.redis.data.StringValue;
 import dev.curia.redis.data.Value;
@@ -20,6 +21,7 @@ import dev.curia.redis.resp.Numbers;
 import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Key;
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -99,11 +101,20 @@ public final class StringCommands {
     boolean ifAbsent = false;
     boolean ifPresent = false;
     boolean get = false;
+    int compared = 0;
+    boolean mayCompare = !call.execution.isFirstVersion;
     for (int i = 3; i < args.count(); i++) {
-      if (args.is(i, "nx") && !ifPresent) {
+      if (args.is(i, "nx") && !ifPresent && compared == 0) {
         ifAbsent = true;
-      } else if (args.is(i, "xx") && !ifAbsent) {
+      } else if (args.is(i, "xx") && !ifAbsent && compared == 0) {
         ifPresent = true;
+      } else if ((args.is(i, "ifeq") || args.is(i, "ifne"))
+          && mayCompare
+          && !ifAbsent
+          && !ifPresent
+          && compared == 0) {
+        compared = ++i;
+        call.expectArguments(compared);
       } else if (args.is(i, "get")) {
         get = true;
       } else {
@@ -112,8 +123,11 @@ public final class StringCommands {
     }
     long deadlineMillis = lifetime.deadlineMillis(call, "set");
     Key key = call.key(1);
-    Value old = get ? find(call, key) : call.db.find(key);
-    boolean allowed = old == null ? !ifPresent : !ifAbsent;
+    Value old = get || compared > 0 ? find(call, key) : call.db.find(key);
+    boolean allowed =
+        compared > 0
+            ? holds(call, old, compared) == args.is(compared - 1, "ifeq")
+            : old == null ? !ifPresent : !ifAbsent;
     if (get) {
       reply(call, old);
     } else if (allowed) {
@@ -128,35 +142,16 @@ public final class StringCommands {
     }
   }
 
-  /** The options of SET and GETEX that give a deadline, or else one keyword. */
-  private static final class Lifetime {
-    private final String keyword;
-    boolean hasKeyword;
-    @Nullable Deadline form;
-    private int place;
-
-    Lifetime(String keyword) {
-      this.keyword = keyword;
-    }
-
-    /** Returns the place of the option's last argument. */
-    int parse(Request args, int index) {
-      if (args.is(index, keyword) && form == null) {
-        hasKeyword = true;
-        return index;
-      }
-      Deadline named = Deadline.named(args, index);
-      if (hasKeyword || (form != null && form != named) || index + 1 == args.count()) {
-        throw ErrorReply.syntax();
-      }
-      form = named;
-      place = index + 1;
-      return place;
-    }
-
-    long deadlineMillis(Call call, String command) {
-      return form == null ? Value.FOREVER : form.positive(call, place, command);
-    }
+  private static boolean holds(Call call, @Nullable Value value, int index) {
+    int start = call.args.start(index);
+    return value instanceof StringValue string
+        && Arrays.equals(
+            string.read(call.budget, 0),
+            0,
+            string.length(),
+            call.args.array(),
+            start,
+            start + call.args.length(index));
   }
 
   private static void setExpiring(Call call, Deadline form, String command) {

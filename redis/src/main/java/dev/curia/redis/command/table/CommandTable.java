@@ -1,21 +1,34 @@
 package dev.curia.redis.command.table;
 
+import static dev.curia.redis.command.Command.Flag.SINCE_VERSION_2;
+
 import dev.curia.redis.command.Command;
 import dev.curia.redis.command.family.BitCommands;
+import dev.curia.redis.command.family.BitOperations;
+import dev.curia.redis.command.family.DatabaseCommands;
 import dev.curia.redis.command.family.ExpiryCommands;
+import dev.curia.redis.command.family.FieldExpiryCommands;
 import dev.curia.redis.command.family.HashCommands;
 import dev.curia.redis.command.family.KeyCommands;
 import dev.curia.redis.command.family.ListCommands;
+import dev.curia.redis.command.family.ObjectCommands;
+import dev.curia.redis.command.family.PublishCommands;
 import dev.curia.redis.command.family.ServerCommands;
 import dev.curia.redis.command.family.SetCommands;
 import dev.curia.redis.command.family.SortedSetAlgebra;
 import dev.curia.redis.command.family.SortedSetCommands;
 import dev.curia.redis.command.family.SortedSetRanges;
 import dev.curia.redis.command.family.StringCommands;
+import dev.curia.redis.command.family.UserCommands;
+import dev.curia.redis.command.stream.GroupCommands;
+import dev.curia.redis.command.stream.PendingCommands;
+import dev.curia.redis.command.stream.StreamCommands;
+import dev.curia.redis.command.stream.StreamInfo;
+import dev.curia.redis.command.stream.StreamRead;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Request;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -25,19 +38,29 @@ import org.jspecify.annotations.Nullable;
 public final class CommandTable {
   /** The commands that the state machine runs. */
   public static final CommandTable DATA =
-      new CommandTable(Map.of())
+      new CommandTable(List.of())
           .with("string", StringCommands.COMMANDS)
           .with("bitmap", BitCommands.COMMANDS)
           .with("generic", KeyCommands.COMMANDS)
           .with("generic", ExpiryCommands.COMMANDS)
+          .with("generic", DatabaseCommands.COMMANDS)
+          .withNew("generic", ObjectCommands.COMMANDS)
+          .withNew("bitmap", BitOperations.COMMANDS)
           .with("hash", HashCommands.COMMANDS)
+          .withNew("hash", FieldExpiryCommands.COMMANDS)
           .with("list", ListCommands.COMMANDS)
           .with("set", SetCommands.COMMANDS)
           .with("sorted-set", SortedSetCommands.COMMANDS)
           .with("sorted-set", SortedSetRanges.COMMANDS)
           .with("sorted-set", SortedSetAlgebra.COMMANDS)
+          .withNew("stream", StreamCommands.COMMANDS)
+          .withNew("stream", StreamRead.COMMANDS)
+          .withNew("stream", GroupCommands.COMMANDS)
+          .withNew("stream", PendingCommands.COMMANDS)
+          .withNew("stream", StreamInfo.COMMANDS)
           .with("scripting", ScriptCommands.COMMANDS)
-          .with("pubsub", ServerCommands.PUBLISHING)
+          .with("pubsub", PublishCommands.COMMANDS)
+          .withNew("server", UserCommands.COMMANDS)
           .with("server", ServerCommands.COMMANDS);
 
   private static final int SLOTS = 1024;
@@ -53,14 +76,14 @@ public final class CommandTable {
     }
   }
 
-  private final Map<Command, String> groups;
+  private final List<Command> commands;
 
   /** Open addressing, so that a name is looked up where it lies in the request. */
   private final @Nullable Entry[] entries = new Entry[SLOTS];
 
-  private CommandTable(Map<Command, String> groups) {
-    this.groups = groups;
-    for (Command command : groups.keySet()) {
+  private CommandTable(List<Command> commands) {
+    this.commands = List.copyOf(commands);
+    for (Command command : commands) {
       int bar = command.name().indexOf('|');
       if (bar < 0) {
         entryFor(command.name()).command = command;
@@ -90,24 +113,38 @@ public final class CommandTable {
   }
 
   /** This table and more commands. */
-  public CommandTable with(String group, List<Command> commands) {
-    Map<Command, String> more = new LinkedHashMap<>(groups);
-    commands.forEach(command -> more.put(command, group));
-    return new CommandTable(more);
+  public CommandTable with(String group, List<Command> more) {
+    List<Command> all = new ArrayList<>(commands);
+    more.forEach(command -> all.add(command.in(group)));
+    return new CommandTable(all);
+  }
+
+  private CommandTable withNew(String group, List<Command> more) {
+    return with(group, more.stream().map(command -> command.with(SINCE_VERSION_2)).toList());
+  }
+
+  /** This table as release 0.1.0 had it. */
+  CommandTable firstVersion() {
+    return new CommandTable(
+        commands.stream().filter(command -> !command.has(SINCE_VERSION_2)).toList());
   }
 
   public List<Command> commands() {
-    return List.copyOf(groups.keySet());
+    return commands;
   }
 
-  /** The heading under which Redis lists the command. */
-  public String group(Command command) {
-    return groups.getOrDefault(command, "");
+  /** Whether there is such a command, container or {@code container|subcommand}. */
+  public boolean has(String name) {
+    return commands.stream().anyMatch(command -> (command.name() + "|").startsWith(name + "|"));
+  }
+
+  public boolean isContainer(String name) {
+    return commands.stream().anyMatch(command -> command.name().startsWith(name + "|"));
   }
 
   /** Whether the request's first word is in the table. */
   public boolean knows(Request request) {
-    return find(request) != null;
+    return entry(request) != null;
   }
 
   /**
@@ -116,7 +153,14 @@ public final class CommandTable {
    * @throws ErrorReply if there is none, or it takes another number of arguments
    */
   public Command resolve(Request request) {
-    Entry entry = find(request);
+    Command command = find(request);
+    command.checkArity(request);
+    return command;
+  }
+
+  /** Like {@link #resolve}, whatever the number of arguments. */
+  public Command find(Request request) {
+    Entry entry = entry(request);
     if (entry == null) {
       throw unknown(request);
     }
@@ -127,11 +171,10 @@ public final class CommandTable {
     if (command == null) {
       throw ErrorReply.wrongArity(entry.name);
     }
-    command.checkArity(request);
     return command;
   }
 
-  private @Nullable Entry find(Request request) {
+  private @Nullable Entry entry(Request request) {
     byte[] array = request.array();
     int start = request.start(0);
     int end = start + Math.min(request.length(0), 32);

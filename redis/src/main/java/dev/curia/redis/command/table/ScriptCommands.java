@@ -14,10 +14,10 @@ import dev.curia.redis.command.Call;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.command.KeySpec;
 import dev.curia.redis.command.UnitContext;
-import dev.curia.redis.command.family.KeyCommands;
-import dev.curia.redis.data.StoredKeys;
+import dev.curia.redis.command.family.DatabaseCommands;
 import dev.curia.redis.data.StringValue;
 import dev.curia.redis.data.Value;
+import dev.curia.redis.key.StoredKeys;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Key;
@@ -36,16 +36,27 @@ final class ScriptCommands {
       KeySpec.both(
           KeySpec.counted(2),
           (request, declaration) -> {
+            declaration.publishes();
             if (request.is(2, "0")) {
               declaration.all();
             }
           });
   private static final KeySpec BY_TEXT =
       KeySpec.both(
-          SCRIPT_KEYS, (request, declaration) -> declaration.cachesScript(keyOfText(request, 1)));
+          SCRIPT_KEYS,
+          (request, declaration) -> {
+            Key script = keyOfText(request, 1);
+            declaration.cachesScript(script);
+            declaration.runsScript(script);
+          });
   private static final KeySpec BY_SHA =
       KeySpec.both(
-          SCRIPT_KEYS, (request, declaration) -> declaration.readsInternal(keyOfSha(request, 1)));
+          SCRIPT_KEYS,
+          (request, declaration) -> {
+            Key script = keyOfSha(request, 1);
+            declaration.readsInternal(script);
+            declaration.runsScript(script);
+          });
   private static final KeySpec LOADED =
       (request, declaration) -> declaration.writesInternal(keyOfText(request, 2));
 
@@ -157,7 +168,7 @@ final class ScriptCommands {
   }
 
   private static void flush(Call call) {
-    KeyCommands.checkFlushMode(call, 2, "ERR SCRIPT FLUSH only support SYNC|ASYNC option");
+    DatabaseCommands.checkFlushMode(call, 2, "ERR SCRIPT FLUSH only support SYNC|ASYNC option");
     call.db.flushScripts();
     call.reply.ok();
   }

@@ -2,7 +2,6 @@ package dev.curia.redis.command.table;
 
 import static dev.curia.redis.command.Command.Flag.GROWS;
 import static dev.curia.redis.command.Command.Flag.NO_SCRIPTS;
-import static dev.curia.redis.command.Command.Flag.PUBLISHES;
 import static dev.curia.redis.command.Command.Flag.WRITES;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -14,9 +13,10 @@ import dev.curia.redis.command.Call;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.command.FirstVersion;
 import dev.curia.redis.command.KeySpec;
+import dev.curia.redis.command.NeedsAllKeys;
 import dev.curia.redis.command.UnitContext;
 import dev.curia.redis.command.family.ServerCommands;
-import dev.curia.redis.data.StoredKeys;
+import dev.curia.redis.key.StoredKeys;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.ProtocolException;
 import dev.curia.redis.resp.Reply;
@@ -35,6 +35,7 @@ final class ScriptRun implements CommandRunner, KeySpec.Declaration {
 
   private static final CommandTable COMMANDS =
       CommandTable.DATA.with("server", ServerCommands.ONLY_IN_SCRIPTS);
+  private static final CommandTable FIRST_COMMANDS = COMMANDS.firstVersion();
 
   private final Call outer;
   private final UnitContext execution;
@@ -45,7 +46,9 @@ final class ScriptRun implements CommandRunner, KeySpec.Declaration {
   private final FirstVersion first;
   private final long elementLimit;
   private final Reply reply;
+  private final CommandTable commands;
   private boolean wrote;
+  private boolean strayed;
 
   ScriptRun(Call outer, Script script, int keyCount, boolean readOnly) {
     this.outer = outer;
@@ -58,7 +61,7 @@ final class ScriptRun implements CommandRunner, KeySpec.Declaration {
     this.reply = Reply.passing(outer.budget);
     outer.budget.spend(Cost.MICROSECOND + (long) Cost.LOOKUP * keyCount);
     outer.budget.borrow((long) ARGUMENT_BYTES * outer.args.count() + outer.args.encodedLength());
-    // The script's own keys and not its unit's, or it would work or fail by what it travelled with.
+    commands = execution.isFirstVersion ? FIRST_COMMANDS : COMMANDS;
     Key[] keys = new Key[keyCount];
     Arrays.setAll(keys, i -> outer.key(3 + i));
     declared = keyCount == 0 ? Keys.all() : Keys.writing(keys);
@@ -74,21 +77,30 @@ final class ScriptRun implements CommandRunner, KeySpec.Declaration {
     if (script.allowsOom()) {
       execution.noteWrite(false);
     }
-    byte[] result =
-        execution.scripts.lua.run(
-            script,
-            arguments(3, keyCount),
-            arguments(3 + keyCount, outer.args.count() - 3 - keyCount),
-            execution.random().nextLong(),
-            outer.reply.resp3() ? 3 : 2,
-            this,
-            outer.budget);
+    int database = execution.database;
+    byte[] result;
+    try {
+      result =
+          execution
+              .scripts
+              .lua(execution.isFirstVersion)
+              .run(
+                  script,
+                  arguments(3, keyCount),
+                  arguments(3 + keyCount, outer.args.count() - 3 - keyCount),
+                  execution.random().nextLong(),
+                  outer.reply.resp3() ? 3 : 2,
+                  this,
+                  outer.budget);
+    } finally {
+      execution.database = database;
+      execution.scripts.ran(script, strayed);
+    }
     if (result[0] == '-') {
       outer.tally(FirstVersion.UNIT_ELEMENTS);
-      outer.reply.error(new String(result, 1, result.length - 3, ISO_8859_1));
-    } else {
-      outer.reply.encoded(result, 0, result.length);
+      throw new ErrorReply(new String(result, 1, result.length - 3, ISO_8859_1));
     }
+    outer.reply.encoded(result, 0, result.length);
   }
 
   private byte[][] arguments(int from, int count) {
@@ -133,7 +145,7 @@ final class ScriptRun implements CommandRunner, KeySpec.Declaration {
   }
 
   private Command permitted(Request request) {
-    if (!COMMANDS.knows(request)) {
+    if (!commands.knows(request)) {
       throw new ErrorReply(
           "ERR Unknown command called from script, or the command is not allowed from script: '"
               + request.excerpt(0)
@@ -141,7 +153,7 @@ final class ScriptRun implements CommandRunner, KeySpec.Declaration {
     }
     Command command;
     try {
-      command = COMMANDS.resolve(request);
+      command = commands.resolve(request);
     } catch (ErrorReply wrongArity) {
       throw new ErrorReply("ERR Wrong number of args calling command from script");
     }
@@ -155,30 +167,57 @@ final class ScriptRun implements CommandRunner, KeySpec.Declaration {
     if (first.memoryFull && command.has(GROWS) && !wrote && !script.allowsOom()) {
       throw ErrorReply.outOfMemory();
     }
-    if (!command.has(PUBLISHES)) {
-      command.keys().declare(request, this);
-    }
+    command.keys().declare(request, this);
     wrote |= command.has(WRITES);
     return command;
   }
 
   @Override
+  public boolean mayCall(byte[][] arguments) {
+    outer.budget.spend(CALL_COST);
+    try {
+      Request request = Request.of(Arrays.asList(arguments), Request.MAX_BYTES, outer.budget);
+      return execution.denial(commands.resolve(request), request) == null;
+    } catch (ErrorReply | ProtocolException unknown) {
+      throw new ScriptAbort("ERR Invalid command passed to redis.acl_check_cmd()");
+    }
+  }
+
+  @Override
+  public int database() {
+    return execution.database;
+  }
+
+  @Override
   public void key(Key key) {
-    if (!declared.mayWrite(key)) {
+    if (declared.mayWrite(key)) {
+      return;
+    } else if (execution.isFirstVersion) {
       byte[] name = StoredKeys.name(key);
       throw new ErrorReply(
           "ERR Script attempted to access the undeclared key '"
               + new String(name, 0, Math.min(name.length, 128), ISO_8859_1)
               + "': pass it in KEYS, give it the {tag} of a key in KEYS, or pass no keys at all");
     }
+    stray(execution.declared.mayWrite(key));
+  }
+
+  private void stray(boolean isCovered) {
+    strayed = true;
+    if (!isCovered) {
+      throw new NeedsAllKeys();
+    }
   }
 
   @Override
   public void all() {
-    if (!declared.isAll()) {
+    if (declared.isAll()) {
+      return;
+    } else if (execution.isFirstVersion) {
       throw new ErrorReply(
           "ERR Script attempted to access undeclared keys: this command needs every key, so the"
               + " script must be given no keys at all");
     }
+    stray(execution.declared.isAll());
   }
 }

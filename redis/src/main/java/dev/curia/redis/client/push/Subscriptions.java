@@ -1,34 +1,27 @@
-package dev.curia.redis.client.shared;
+package dev.curia.redis.client.push;
+
+import static java.util.Objects.requireNonNull;
 
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.budget.Cost;
 import dev.curia.redis.budget.OverBudget;
+import dev.curia.redis.client.shared.ClusterView;
+import dev.curia.redis.client.shared.Scheduler;
+import dev.curia.redis.events.Audience;
+import dev.curia.redis.events.TopicKind;
 import dev.curia.redis.resp.Glob;
 import dev.curia.replication.machine.Key;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Who listens to what, at one replica. */
-public final class Subscriptions {
-  /** The three kinds of subscription, which differ in the first letter of their commands. */
-  public enum Kind {
-    CHANNEL(""),
-    PATTERN("p"),
-    SHARD("s");
-
-    public final String prefix;
-
-    Kind(String prefix) {
-      this.prefix = prefix;
-    }
-  }
+public final class Subscriptions implements Audience {
 
   /** A connection that has subscribed. */
   public interface Recipient {
@@ -42,14 +35,16 @@ public final class Subscriptions {
   }
 
   /** A channel or a pattern that has subscribers. */
-  public static final class Topic {
-    public final byte[] name;
+  private static final class Topic {
+    final byte[] name;
     final @Nullable Glob pattern;
-    final Set<Recipient> subscribers = new LinkedHashSet<>();
 
-    private Topic(Kind kind, Key name, Budget budget) {
+    /** Each with the change that must have its place in the order before it hears anything. */
+    final Map<Recipient, Long> subscribers = new LinkedHashMap<>();
+
+    private Topic(TopicKind kind, Key name, Budget budget) {
       this.name = name.toBytes();
-      this.pattern = kind == Kind.PATTERN ? new Glob(this.name, budget) : null;
+      this.pattern = kind == TopicKind.PATTERN ? new Glob(this.name, budget) : null;
     }
   }
 
@@ -59,7 +54,7 @@ public final class Subscriptions {
   /** What the messages take that some subscriber has yet to be sent. */
   public long heldBytes;
 
-  private final Map<Kind, Map<Key, Topic>> topics = new EnumMap<>(Kind.class);
+  private final Map<TopicKind, Map<Key, Topic>> topics = new EnumMap<>(TopicKind.class);
 
   /** It depends on who subscribes here, so no request can be charged for it. */
   private final Budget budget = new Budget();
@@ -67,8 +62,11 @@ public final class Subscriptions {
   private final Scheduler scheduler;
   private Publication.Fate fate = new Publication.Fate();
 
-  Subscriptions(Scheduler scheduler) {
+  public final Registrar registrar;
+
+  public Subscriptions(ClusterView cluster, Scheduler scheduler) {
     this.scheduler = scheduler;
+    registrar = new Registrar(cluster, scheduler, this);
   }
 
   /** The request that published since the last call was kept, or taken back. */
@@ -77,39 +75,59 @@ public final class Subscriptions {
     fate = new Publication.Fate();
   }
 
-  private Map<Key, Topic> byName(Kind kind) {
+  private Map<Key, Topic> byName(TopicKind kind) {
     return topics.computeIfAbsent(kind, absent -> new LinkedHashMap<>());
   }
 
-  public Collection<Topic> topics(Kind kind) {
-    return byName(kind).values();
+  /** The number of topics that have a subscriber here. */
+  public int size(TopicKind kind) {
+    return byName(kind).size();
   }
 
-  public Set<Recipient> subscribers(Kind kind, Key name) {
+  @Override
+  public void forEach(TopicKind kind, Consumer<Key> visitor) {
+    byName(kind).keySet().forEach(visitor);
+  }
+
+  @Override
+  public long count(TopicKind kind, Key name) {
     Topic topic = byName(kind).get(name);
-    return topic == null ? Set.of() : topic.subscribers;
+    return topic == null ? 0 : Math.max(1, topic.subscribers.size());
   }
 
-  public void add(Kind kind, Key name, Recipient subscriber) {
-    byName(kind)
-        .computeIfAbsent(name, absent -> new Topic(kind, name, budget))
-        .subscribers
-        .add(subscriber);
+  /** Returns the {@link Registrar}'s number of the change. */
+  public long add(TopicKind kind, Key name, Recipient subscriber) {
+    Topic topic = byName(kind).computeIfAbsent(name, _ -> new Topic(kind, name, budget));
+    long change = registrar.changed(kind, name);
+    topic.subscribers.put(subscriber, change);
+    return change;
   }
 
-  public void remove(Kind kind, Key name, Recipient subscriber) {
-    Set<Recipient> subscribers = subscribers(kind, name);
+  /** Tells the other replicas this, or takes it back. */
+  void note(Key note, boolean holds) {
+    if (holds) {
+      byName(TopicKind.NOTE).put(note, new Topic(TopicKind.NOTE, note, budget));
+    } else {
+      byName(TopicKind.NOTE).remove(note);
+    }
+    registrar.changed(TopicKind.NOTE, note);
+  }
+
+  /** Returns the {@link Registrar}'s number of the change. */
+  public long remove(TopicKind kind, Key name, Recipient subscriber) {
+    Map<Recipient, Long> subscribers = requireNonNull(byName(kind).get(name)).subscribers;
     subscribers.remove(subscriber);
     if (subscribers.isEmpty()) {
       byName(kind).remove(name);
     }
+    return registrar.changed(kind, name);
   }
 
   /** Returns the number of subscriptions that the message reached. */
-  public int publish(boolean shard, byte[] channel, byte[] message) {
-    Kind kind = shard ? Kind.SHARD : Kind.CHANNEL;
+  public int publish(TopicKind kind, byte[] channel, byte[] message) {
     Topic direct = byName(kind).get(Key.wrap(channel));
-    Collection<Topic> patterns = shard ? List.of() : topics(Kind.PATTERN);
+    Collection<Topic> patterns =
+        kind == TopicKind.SHARD ? List.of() : byName(TopicKind.PATTERN).values();
     if (direct == null && patterns.isEmpty()) {
       return 0;
     }
@@ -121,14 +139,14 @@ public final class Subscriptions {
     List<Runnable> drops = new ArrayList<>(0);
     int reached = direct == null ? 0 : handOut(publication, kind, direct, channel, drops);
     for (Topic topic : patterns) {
-      reached += handOut(publication, Kind.PATTERN, topic, channel, drops);
+      reached += handOut(publication, TopicKind.PATTERN, topic, channel, drops);
     }
     drops.forEach(Runnable::run);
     return reached;
   }
 
   private int handOut(
-      Publication publication, Kind kind, Topic topic, byte[] channel, List<Runnable> drops) {
+      Publication publication, TopicKind kind, Topic topic, byte[] channel, List<Runnable> drops) {
     try {
       if (topic.pattern != null && !topic.pattern.matches(channel)) {
         return 0;
@@ -136,12 +154,20 @@ public final class Subscriptions {
       budget.spend(
           2 * Cost.LOOKUP + topic.name.length + (long) Cost.ELEMENT * topic.subscribers.size());
     } catch (OverBudget tooMuch) {
-      topic.subscribers.forEach(one ->
-          drops.add(() -> one.drop("since messages come faster than they can be handed out")));
+      topic
+          .subscribers
+          .keySet()
+          .forEach(one ->
+              drops.add(() -> one.drop("since messages come faster than they can be handed out")));
       return 0;
     }
     @Nullable SharedBytes[] byProtocol = new SharedBytes[2];
-    for (Recipient subscriber : topic.subscribers) {
+    for (Map.Entry<Recipient, Long> subscription : topic.subscribers.entrySet()) {
+      if (subscription.getValue() > registrar.ordered) {
+        // This replica lags, and the message may be older than the subscription.
+        continue;
+      }
+      Recipient subscriber = subscription.getKey();
       int protocol = subscriber.resp3() ? 1 : 0;
       SharedBytes message = byProtocol[protocol];
       if (message == null) {

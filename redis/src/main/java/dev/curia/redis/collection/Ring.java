@@ -1,4 +1,4 @@
-package dev.curia.redis.data;
+package dev.curia.redis.collection;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * Elements by index, with constant time at both ends. They lie in pages, which a {@link #fork}
  * shares until either side writes to them.
  */
-final class Ring<T> {
+public final class Ring<T> {
   private static final int PAGE_BITS = 10;
   private static final int PAGE = 1 << PAGE_BITS;
   private static final int MIN_CAPACITY = 4;
@@ -19,7 +19,7 @@ final class Ring<T> {
   private int head;
   private int size;
 
-  Ring() {
+  public Ring() {
     this(new Object[][] {new Object[MIN_CAPACITY]}, MIN_CAPACITY - 1);
   }
 
@@ -29,7 +29,7 @@ final class Ring<T> {
   }
 
   /** A copy, in time for each page and not each element. */
-  Ring<T> fork() {
+  public Ring<T> fork() {
     shared = new boolean[pages.length];
     Arrays.fill(shared, true);
     Ring<T> copy = new Ring<>(pages.clone(), mask);
@@ -40,21 +40,21 @@ final class Ring<T> {
   }
 
   /** The most that a fork takes, with writes to a run of so many elements. */
-  long forkBytes(int written) {
+  public long forkBytes(int written) {
     return 64 + REFERENCE_BYTES * (written + 4L * size / PAGE + 2L * Math.min(PAGE, 4L * size));
   }
 
-  int size() {
+  public int size() {
     return size;
   }
 
   @SuppressWarnings({"unchecked", "NullAway"})
-  T get(int index) {
+  public T get(int index) {
     int slot = (head + index) & mask;
     return (T) pages[slot >>> PAGE_BITS][slot & (PAGE - 1)];
   }
 
-  void set(int index, @Nullable T element) {
+  public void set(int index, @Nullable T element) {
     int slot = (head + index) & mask;
     int page = slot >>> PAGE_BITS;
     if (shared != null && shared[page]) {
@@ -64,7 +64,7 @@ final class Ring<T> {
     pages[page][slot & (PAGE - 1)] = element;
   }
 
-  void push(boolean first, T element) {
+  public void push(boolean first, T element) {
     if (size > mask) {
       resize(2 * size);
     }
@@ -73,7 +73,7 @@ final class Ring<T> {
     size++;
   }
 
-  T pop(boolean first) {
+  public T pop(boolean first) {
     T element = get(first ? 0 : size - 1);
     set(first ? 0 : size - 1, null);
     head = first ? (head + 1) & mask : head;

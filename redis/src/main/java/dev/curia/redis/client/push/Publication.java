@@ -1,7 +1,8 @@
-package dev.curia.redis.client.shared;
+package dev.curia.redis.client.push;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.curia.redis.events.TopicKind;
 import dev.curia.redis.resp.Reply;
 import dev.curia.replication.server.Room;
 import java.util.List;
@@ -34,12 +35,12 @@ public final class Publication {
   }
 
   /** The message for the subscribers of one channel or pattern, in one protocol. */
-  SharedBytes message(Subscriptions.Kind kind, byte[] topic, boolean resp3) {
+  SharedBytes message(TopicKind kind, byte[] topic, boolean resp3) {
     Reply head = new Reply();
     head.resp3(resp3);
-    head.push(kind == Subscriptions.Kind.PATTERN ? 4 : 3);
+    head.push(kind == TopicKind.PATTERN ? 4 : 3);
     head.bulk(kind.prefix + "message");
-    if (kind == Subscriptions.Kind.PATTERN) {
+    if (kind == TopicKind.PATTERN) {
       head.bulk(topic);
     }
     head.bulkHeader(channel.length);

@@ -1,4 +1,4 @@
-package dev.curia.redis.client.shared;
+package dev.curia.redis.client.push;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * Bytes for one or many connections, which none of them copies until its socket has room.
  *
  * @param parts the bytes, in order
- * @param publication what it is a message of, if it is no reply
+ * @param publication what it is a message of, if many may share it
  */
 public record SharedBytes(List<byte[]> parts, long length, @Nullable Publication publication) {
   /** What a connection holds for a message that it has yet to send. */

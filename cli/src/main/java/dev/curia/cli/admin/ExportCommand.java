@@ -1,0 +1,74 @@
+package dev.curia.cli.admin;
+
+import dev.curia.cli.client.ClientOptions;
+import dev.curia.cli.options.Sizes;
+import dev.curia.redis.migration.Export;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
+
+/** The {@code curia export} command. */
+@Command(
+    name = "export",
+    description = "Write a consistent copy of the data as an RDB file, for Redis or Valkey.")
+@SuppressWarnings("NullAway.Init") // picocli sets the parameter.
+public final class ExportCommand implements Callable<Integer> {
+  @Mixin private ClientOptions client;
+
+  @Option(
+      names = "--for",
+      paramLabel = "SERVER",
+      converter = Targets.class,
+      description =
+          "redis-7.4 or valkey-9, whose files keep the deadlines of hash fields. Default: redis-7.2, which both load.")
+  private Export.Target target = Export.Target.REDIS_7_2;
+
+  @Parameters(paramLabel = "FILE", description = "Replaced only once the new file is whole.")
+  private Path file;
+
+  static final class Targets implements ITypeConverter<Export.Target> {
+    @Override
+    public Export.Target convert(String text) {
+      return Stream.of(Export.Target.values())
+          .filter(one -> one.name().equalsIgnoreCase(text.strip().replaceAll("[-.]", "_")))
+          .findAny()
+          .orElseThrow(() -> new TypeConversionException("give redis-7.2, redis-7.4 or valkey-9"));
+    }
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    Export.Result result;
+    try (Draft draft = new Draft(file)) {
+      try (InputStream backup = Download.open(client, "Exporting");
+          OutputStream out = draft.output()) {
+        result = Export.write(backup, out, target, System.currentTimeMillis());
+      }
+      draft.commit();
+    }
+    System.out.printf(
+        Locale.ROOT,
+        "Wrote %,d keys to %s (%s).%n",
+        result.keys(),
+        file,
+        Sizes.format(Files.size(file)));
+    if (result.strippedHashes() > 0) {
+      System.err.printf(
+          Locale.ROOT,
+          "Warning: in %,d hashes, fields have lost their deadlines, which Redis 7.2 does not know. Keep them with --for redis-7.4 or --for valkey-9.%n",
+          result.strippedHashes());
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,163 @@
+package dev.curia.cli.admin;
+
+import dev.curia.cli.client.ClientOptions;
+import dev.curia.cli.client.Session;
+import dev.curia.cli.options.Sizes;
+import dev.curia.cli.terminal.Progress;
+import dev.curia.redis.migration.Import;
+import dev.curia.replication.machine.Status;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The {@code curia import} command. */
+@Command(
+    name = "import",
+    description =
+        "Copy the keys of an RDB file, or of a running Redis or Valkey, into the cluster.")
+@SuppressWarnings("NullAway.Init") // picocli sets the parameter.
+public final class ImportCommand implements Callable<Integer> {
+  private static final Duration PATIENCE = Duration.ofSeconds(90);
+
+  @Mixin private ClientOptions client;
+  @Mixin private RedisSource redis;
+
+  @Option(
+      names = "--replace",
+      description = "Import although the cluster has keys, over any of the same name.")
+  private boolean replaces;
+
+  @Option(
+      names = "--skip-unsupported",
+      description = "Leave out what Curia cannot hold, and import the rest.")
+  private boolean skips;
+
+  @Parameters(
+      paramLabel = "SOURCE",
+      description = "An RDB file, or redis://[[USER]:PASSWORD@]HOST[:PORT], or rediss:// for TLS.")
+  private String source;
+
+  @Override
+  public Integer call() throws IOException {
+    Status status;
+    try (Session session = client.connect(PATIENCE)) {
+      status = session.status("CURIA", "MEMBERS");
+      // Unlike the status, this fails without a quorum, and then waits for all that was written
+      // before.
+      session.call("DBSIZE");
+      if (session.status("CURIA", "MEMBERS").keys() > 0 && !replaces) {
+        throw new IOException(
+            "the cluster already has keys; give --replace to import all the same");
+      }
+    }
+    if (!RedisSource.isUrl(source)) {
+      return importFile(Path.of(source), status.memory());
+    }
+    Path copy = Files.createTempFile("curia-import", ".rdb");
+    copy.toFile().deleteOnExit();
+    redis.download(source.strip(), copy);
+    return importFile(copy, status.memory());
+  }
+
+  private int importFile(Path file, Status.Memory memory) throws IOException {
+    if (Files.exists(file) && !Files.isRegularFile(file)) {
+      throw new IOException(file + " is not a file");
+    }
+    long size = Files.size(file);
+    try {
+      Import.check(file);
+    } catch (IOException e) {
+      throw new IOException("cannot import " + file + ": " + e.getMessage(), e);
+    }
+    Import plan = new Import(memory, System.currentTimeMillis());
+    try (InputStream in = Progress.of("Checking", Files.newInputStream(file), size)) {
+      check(plan.read(in, _ -> {}), memory);
+    }
+    try (Session session = client.connect(PATIENCE);
+        InputStream in = Progress.of("Importing", Files.newInputStream(file), size)) {
+      Upload upload = new Upload(session);
+      Import.Contents stored = plan.read(in, upload);
+      upload.finish();
+      System.out.printf(
+          Locale.ROOT,
+          "Imported %,d keys (about %s in memory).%n",
+          stored.keys(),
+          Sizes.format(stored.bytes()));
+    }
+    return 0;
+  }
+
+  private void check(Import.Contents contents, Status.Memory memory) throws IOException {
+    contents.reasons().forEach(reason -> System.err.println("Cannot import " + reason + "."));
+    if (contents.refused() > contents.reasons().size()) {
+      System.err.printf(
+          Locale.ROOT, "Cannot import %,d more.%n", contents.refused() - contents.reasons().size());
+    }
+    // Keys that are replaced give their room back, which cannot be told beforehand.
+    long free =
+        memory.limitBytes() - memory.limitBytes() / 64 - (replaces ? 0 : memory.usedBytes());
+    if (contents.refused() > 0 && !skips) {
+      throw new IOException("nothing was imported; give --skip-unsupported to import the rest");
+    } else if (contents.bytes() > free) {
+      throw new IOException(
+          "nothing was imported: the keys take about %s, and the cluster has room for %s; give every replica a larger heap"
+              .formatted(Sizes.format(contents.bytes()), Sizes.format(free)));
+    }
+  }
+
+  /** Sends one batch of requests while the cluster works on the one before. */
+  private static final class Upload implements Import.Sink {
+    private static final int BATCH_BYTES = 512 << 10;
+
+    private final Session session;
+    private final ByteArrayOutputStream batch = new ByteArrayOutputStream();
+    private int unsent;
+    private int unanswered;
+
+    Upload(Session session) {
+      this.session = session;
+    }
+
+    @Override
+    public void send(List<byte[]> request) throws IOException {
+      batch.writeBytes(Session.encode(request));
+      unsent++;
+      if (batch.size() >= BATCH_BYTES) {
+        flush();
+      }
+    }
+
+    private void flush() throws IOException {
+      try {
+        session.send(batch.toByteArray());
+        for (; unanswered > 0; unanswered--) {
+          session.reply();
+        }
+      } catch (IOException e) {
+        throw new IOException(
+            "the import stopped part of the way: "
+                + e.getMessage()
+                + ". Run it again with --replace",
+            e);
+      }
+      batch.reset();
+      unanswered = unsent;
+      unsent = 0;
+    }
+
+    void finish() throws IOException {
+      flush();
+      flush();
+    }
+  }
+}
