@@ -19,8 +19,8 @@ public final class Lua {
   }
 
   /**
-   * An engine that runs scripts as release 0.1.0 did, whose log may hold some that met what it
-   * lacked.
+   * An engine that runs scripts as release 0.1.0 did: with no coroutines, {@code arg} or {@code
+   * redis.acl_check_cmd}.
    */
   public static Lua ofFirstVersion() {
     return new Lua(true);

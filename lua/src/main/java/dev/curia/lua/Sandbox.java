@@ -6,6 +6,7 @@ import dev.curia.lua.host.Account;
 import dev.curia.lua.host.CommandRunner;
 import dev.curia.lua.library.BaseLibrary;
 import dev.curia.lua.library.BitLibrary;
+import dev.curia.lua.library.CoroutineLibrary;
 import dev.curia.lua.library.JsonLibrary;
 import dev.curia.lua.library.MathLibrary;
 import dev.curia.lua.library.MessagePackLibrary;
@@ -36,17 +37,17 @@ final class Sandbox {
   private static final LuaString KEYS = Strings.of("KEYS");
   private static final LuaString ARGV = Strings.of("ARGV");
 
-  private final Interpreter interpreter = new Interpreter();
-  private final ScriptBudget budget = interpreter.budget;
-  private final Table globals = new Table(interpreter);
+  private final Interpreter interpreter;
+  private final ScriptBudget budget;
+  private final Table globals;
   private final MathLibrary math = new MathLibrary();
   private final JsonLibrary json = new JsonLibrary();
   private final RedisLibrary redis;
 
-  private final boolean isFirstVersion;
-
   Sandbox(boolean isFirstVersion) {
-    this.isFirstVersion = isFirstVersion;
+    interpreter = new Interpreter(isFirstVersion);
+    budget = interpreter.budget;
+    globals = new Table(interpreter);
     redis = new RedisLibrary(isFirstVersion);
     BaseLibrary.define(globals, interpreter);
     Table string = library("string", StringLibrary::define);
@@ -59,6 +60,9 @@ final class Sandbox {
     library("cjson", json::define);
     library("cmsgpack", MessagePackLibrary::define);
     globals.with("server", library("redis", redis::define));
+    if (!isFirstVersion) {
+      library("coroutine", CoroutineLibrary::define);
+    }
     globals.rawset(KEYS, LuaValue.FALSE);
     globals.rawset(ARGV, LuaValue.FALSE);
     Table guard = new Table(interpreter);
@@ -101,7 +105,7 @@ final class Sandbox {
       budget.frame.allocatedBytes = 0;
       globals.replace(KEYS, roots[0]);
       globals.replace(ARGV, roots[1]);
-      roots[2] = interpreter.instantiate(script.code(isFirstVersion), globals).call();
+      roots[2] = interpreter.instantiate(script.code(interpreter.isFirstVersion), globals).call();
       byte[] reply = new ReplyWriter(budget, resp, redis.resp()).write(roots[2]);
       budget.finish();
       return reply;

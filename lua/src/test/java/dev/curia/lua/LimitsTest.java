@@ -29,6 +29,7 @@ class LimitsTest {
         "while true do end",
         "local function f() return f() end f()",
         "while true do pcall(error) end",
+        "local c = coroutine.wrap(function() while true do coroutine.yield() end end) while true do c() end",
         "local function f(n) if n == 0 then error() end f(n - 1) end while true do pcall(f, 150) end",
         "while true do redis.call('ping') end",
         "('a'):rep(40):find(('a*'):rep(20) .. 'b')",
@@ -161,5 +162,16 @@ class LimitsTest {
     FutureTask<String> reply = new FutureTask<>(() -> scripts.run(script));
     new Thread(null, reply, "small-stack", STACK_BYTES).start();
     return reply.get();
+  }
+
+  @Test
+  void coroutinesAreHeldToTheLimitsOnMemoryAndDepth() {
+    assertThat(
+            new Scripts()
+                .run(
+                    "local t = {} for i = 1, 1e9 do t[i] = coroutine.wrap(function() local s = ('x'):rep(1e5) coroutine.yield() end) t[i]() end"))
+        .contains("bytes of memory");
+    assertThat(new Scripts().run("local function f() return coroutine.wrap(f)() end f()"))
+        .contains("nested calls");
   }
 }

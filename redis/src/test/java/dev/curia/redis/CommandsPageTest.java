@@ -29,7 +29,11 @@ class CommandsPageTest {
   }
 
   private static String titles(List<Command> commands) {
-    return commands.stream().map(Command::title).sorted().collect(joining(", "));
+    return commands.stream()
+        .map(Command::title)
+        .filter(title -> !title.endsWith(" HELP"))
+        .sorted()
+        .collect(joining(", "));
   }
 
   @Test

@@ -120,10 +120,14 @@ final class RedisSource {
 
   private static void copySnapshot(Session session, OutputStream out) throws IOException {
     ask(session, "REPLCONF", "capa", "eof");
-    try {
-      ask(session, "REPLCONF", "rdb-only", "1");
-    } catch (Session.Refusal beforeRedis62) {
-      // It then also sends later writes, which are not read.
+    // The first spares the server a buffer of later writes. Without the second, Valkey cannot send
+    // fields' deadlines.
+    for (List<String> option : List.of(List.of("rdb-only", "1"), List.of("version", "9.0.0"))) {
+      try {
+        ask(session, "REPLCONF", option.getFirst(), option.getLast());
+      } catch (Session.Refusal unknownThere) {
+        // The server then has no need of it.
+      }
     }
     session.send(Session.encode("SYNC"));
     String head = session.firstLine();

@@ -7,6 +7,8 @@ import dev.curia.lua.compiler.Source;
 import dev.curia.lua.vm.Arguments;
 import dev.curia.lua.vm.Builtin;
 import dev.curia.lua.vm.CallFrame;
+import dev.curia.lua.vm.Code;
+import dev.curia.lua.vm.Coroutine;
 import dev.curia.lua.vm.Failure;
 import dev.curia.lua.vm.Interpreter;
 import dev.curia.lua.vm.Numerals;
@@ -67,6 +69,7 @@ public final class BaseLibrary {
       case LuaNumber _ -> Numerals.text(value.todouble(), budget);
       case Table table -> "table: 0x" + HexFormat.of().toHexDigits(table.id);
       case Routine routine -> "function: 0x" + HexFormat.of().toHexDigits(routine.id);
+      case Coroutine coroutine -> "thread: 0x" + HexFormat.of().toHexDigits(coroutine.id);
       default -> value.isuserdata() ? "userdata: (nil)" : value.tojstring();
     };
   }
@@ -257,7 +260,9 @@ public final class BaseLibrary {
       budget.spend(2 * source.steps());
       // Compiled code takes less than a byte for each step that compiling it does.
       budget.allocateForGood(source.steps());
-      return in.interpreter.instantiate(source.compile(), globals);
+      Code plain = source.compile();
+      return in.interpreter.instantiate(
+          in.interpreter.isFirstVersion ? plain : source.withArgTables(plain), globals);
     } catch (Source.Invalid invalid) {
       budget.spend(100L * ScriptBudget.UNWIND_STEPS);
       return LuaValue.varargsOf(NIL, budget.string(invalid.reason()));

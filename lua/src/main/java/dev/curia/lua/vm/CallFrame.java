@@ -3,6 +3,7 @@ package dev.curia.lua.vm;
 import static org.luaj.vm2.LuaValue.NONE;
 
 import org.jspecify.annotations.Nullable;
+import org.luaj.vm2.Lua;
 import org.luaj.vm2.LuaValue;
 import org.luaj.vm2.Varargs;
 
@@ -10,7 +11,8 @@ import org.luaj.vm2.Varargs;
 public final class CallFrame {
   public static final LuaValue[] EMPTY = {};
 
-  public final @Nullable CallFrame caller;
+  /** It changes only as a coroutine yields or is resumed. */
+  public @Nullable CallFrame caller;
 
   /** Null in a library function. */
   final @Nullable Closure closure;
@@ -25,6 +27,11 @@ public final class CallFrame {
 
   int pc;
 
+  /** What runs a Lua function. */
+  @Nullable Dispatch dispatch;
+
+  boolean isSuspended;
+
   /** What a library function has allocated. No register need refer to it yet. */
   public long allocatedBytes;
 
@@ -37,5 +44,14 @@ public final class CallFrame {
   /** As in "user_script:3", or nothing in a library function. */
   String position() {
     return closure == null ? "" : closure.code.chunkName + ":" + closure.code.compiled.lineinfo[pc];
+  }
+
+  /**
+   * Whether it is a Lua function that is making a plain call, and not one of a metamethod or an
+   * iterator.
+   */
+  boolean isCalling() {
+    int opcode = closure == null ? -1 : Lua.GET_OPCODE(closure.code.instructions[pc]);
+    return opcode == Lua.OP_CALL || opcode == Lua.OP_TAILCALL;
   }
 }

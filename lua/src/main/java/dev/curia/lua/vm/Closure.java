@@ -22,7 +22,10 @@ public final class Closure extends Routine {
   @Override
   Varargs run(LuaValue[] arguments) {
     budget.spend(6 + code.compiled.maxstacksize / 4);
-    Varargs results = new Dispatch(interpreter, this, budget.enter(this, arguments)).run();
+    return leave(new Dispatch(interpreter, this, budget.enter(this, arguments)).run(0));
+  }
+
+  Varargs leave(Varargs results) {
     budget.leave();
     return results.isTailcall() || results.narg() <= 2 ? results : varargsOf(flatten(results));
   }

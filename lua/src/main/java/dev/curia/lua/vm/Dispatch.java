@@ -47,22 +47,34 @@ final class Dispatch {
     System.arraycopy(frame.arguments, 0, registers, 0, given);
     Arrays.fill(registers, given, registers.length, NIL);
     frame.registers = registers;
+    frame.dispatch = this;
+
     captured = new Upvalue[code.children.isEmpty() ? 0 : registers.length];
   }
 
-  /** Returns the results, or a tail call that is still to be made. */
-  Varargs run() {
+  /**
+   * Runs from this instruction on. Returns the results, or a tail call that is still to be made.
+   */
+  Varargs run(int start) {
     try {
-      return loop();
+      return loop(start);
     } finally {
-      closeFrom(0);
+      closeFrom(frame.isSuspended ? captured.length : 0);
     }
   }
 
-  private Varargs loop() {
+  /** Goes on after the call that its coroutine yielded in, which has given these results. */
+  Varargs goOn(Varargs results) {
+    int instruction = code.instructions[frame.pc];
+    frame.isSuspended = false;
+    take(results, Lua.GETARG_A(instruction), false, Lua.GETARG_C(instruction));
+    return run(frame.pc + 1);
+  }
+
+  private Varargs loop(int start) {
     int[] instructions = code.instructions;
     LuaValue[] r = registers;
-    for (int pc = 0; ; pc++) {
+    for (int pc = start; ; pc++) {
       frame.pc = pc;
       budget.spend(1);
       int instruction = instructions[pc];
@@ -244,7 +256,10 @@ final class Dispatch {
         hasFew
             ? Arrays.copyOfRange(registers, a + 1, a + argumentCount)
             : callee.flatten(values(a + 1, argumentCount));
-    Varargs results = callee.run(arguments).eval();
+    take(callee.run(arguments).eval(), a, hasFew, resultCount);
+  }
+
+  private void take(Varargs results, int a, boolean hasFew, int resultCount) {
     if (resultCount == 0) {
       keepOpen(results, a);
     } else {

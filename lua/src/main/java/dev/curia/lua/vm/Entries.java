@@ -122,6 +122,8 @@ final class Entries {
       case LuaNumber _ -> Double.hashCode(key.todouble());
       case Table table -> table.id;
       case Routine routine -> routine.id;
+      case Coroutine coroutine -> coroutine.id;
+
       default -> key.type();
     };
   }

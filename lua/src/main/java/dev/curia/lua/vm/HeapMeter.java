@@ -31,8 +31,8 @@ public final class HeapMeter {
     this.budget = budget;
   }
 
-  long liveBytes() {
-    for (CallFrame frame = budget.frame; frame != null; frame = frame.caller) {
+  void visitStack(@Nullable CallFrame top) {
+    for (CallFrame frame = top; frame != null; frame = frame.caller) {
       if (frame.closure == null) {
         bytes += frame.allocatedBytes;
       } else {
@@ -44,12 +44,18 @@ public final class HeapMeter {
         visit(frame.results.arg(i));
       }
     }
+  }
+
+  long liveBytes() {
+    visitStack(budget.frame);
     while (!pending.isEmpty()) {
       LuaValue next = pending.pop();
       if (next instanceof Table table) {
         table.count(this);
       } else if (next instanceof Routine routine) {
         routine.count(this);
+      } else if (next instanceof Coroutine coroutine) {
+        coroutine.count(this);
       }
     }
     return bytes;
@@ -72,7 +78,8 @@ public final class HeapMeter {
       if (string.m_length <= MAX_SHARED_LENGTH || isNew(string)) {
         bytes += ScriptBudget.OBJECT_BYTES + string.m_length;
       }
-    } else if ((value instanceof Table || value instanceof Routine) && isNew(value)) {
+    } else if ((value instanceof Table || value instanceof Routine || value instanceof Coroutine)
+        && isNew(value)) {
       pending.push(value);
     }
   }

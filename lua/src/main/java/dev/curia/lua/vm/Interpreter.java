@@ -10,6 +10,15 @@ public final class Interpreter {
   public final ScriptBudget budget = new ScriptBudget();
   public final Operators operators = new Operators(budget);
 
+  /** Whether scripts run as in release 0.1.0, whose log may hold some that met what it lacked. */
+  public final boolean isFirstVersion;
+
+  public @Nullable Coroutine running;
+
+  public Interpreter(boolean isFirstVersion) {
+    this.isFirstVersion = isFirstVersion;
+  }
+
   /** Makes the function that runs a whole chunk. */
   public Closure instantiate(Code code, Table environment) {
     return new Closure(this, code, new Upvalue[] {new Upvalue(new LuaValue[] {environment}, 0)});
@@ -56,13 +65,11 @@ public final class Interpreter {
 
   /** How this frame names the function that it is calling, as in "method 'rep'", or nothing. */
   String calleeOrigin(CallFrame frame) {
-    if (frame.closure == null) {
+    if (frame.closure == null || !frame.isCalling()) {
       return "";
     }
-    int instruction = frame.closure.code.instructions[frame.pc];
-    int opcode = Lua.GET_OPCODE(instruction);
-    boolean calling = opcode == Lua.OP_CALL || opcode == Lua.OP_TAILCALL;
-    return calling ? origin(frame, frame.closure.code, Lua.GETARG_A(instruction)) : "";
+    return origin(
+        frame, frame.closure.code, Lua.GETARG_A(frame.closure.code.instructions[frame.pc]));
   }
 
   /** The error for an operand that does not allow this action, with its name if it has one. */

@@ -39,17 +39,18 @@ import java.util.stream.Stream;
 public final class Clients {
   /** Every command that the server knows. */
   public static final CommandTable COMMANDS =
-      CommandTable.DATA
-          .with("transactions", TransactionCommands.COMMANDS)
-          .with("pubsub", SubscriptionCommands.COMMANDS)
-          .with("connection", ConnectionCommands.COMMANDS)
-          .with("connection", TrackingCommands.COMMANDS)
-          .with("server", AclCommands.COMMANDS)
-          .with("server", InspectionCommands.COMMANDS)
-          .with("server", InfoCommands.COMMANDS)
-          .with("server", CommandCommands.COMMANDS)
-          .with("sentinel", SentinelCommands.COMMANDS)
-          .with("curia", AdminCommands.COMMANDS);
+      CommandCommands.withHelp(
+          CommandTable.DATA
+              .with("transactions", TransactionCommands.COMMANDS)
+              .with("pubsub", SubscriptionCommands.COMMANDS)
+              .with("connection", ConnectionCommands.COMMANDS)
+              .with("connection", TrackingCommands.COMMANDS)
+              .with("server", AclCommands.COMMANDS)
+              .with("server", InspectionCommands.COMMANDS)
+              .with("server", InfoCommands.COMMANDS)
+              .with("server", CommandCommands.COMMANDS)
+              .with("sentinel", SentinelCommands.COMMANDS)
+              .with("curia", AdminCommands.COMMANDS));
 
   static final int TICK_MILLIS = 100;
 

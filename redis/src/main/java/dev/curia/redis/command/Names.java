@@ -66,7 +66,7 @@ final class Names {
           case "transactions" -> Set.of(Category.TRANSACTION);
           case "sentinel" -> Set.of(Category.CONNECTION);
           case "function|flush" -> Set.of(Category.SCRIPTING);
-          case "server", "curia", "memory|usage" -> Set.of();
+          case "server", "curia", "memory|usage", "memory|help", "function|help" -> Set.of();
           default -> Set.of(requireNonNull(Category.named(group)));
         });
     return all;

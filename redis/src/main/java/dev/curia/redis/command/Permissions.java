@@ -16,6 +16,7 @@ import dev.curia.redis.key.StoredKeys;
 import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Key;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Holds a request against its user's rules. */
@@ -132,11 +133,13 @@ public final class Permissions implements KeySpec.Declaration {
   }
 
   /** What the request does with one of its keys, by their order. */
-  public static Right right(Command command, Request request, int ordinal) {
+  private static Right right(Command command, Request request, int ordinal) {
     String name = command.name();
     if (TELLS_NO_CONTENT.contains(name)) {
       return Right.ANY;
-    } else if (command.has(READS) || name.endsWith("_ro")) {
+    } else if (command.has(READS)
+        || name.endsWith("_ro")
+        || (name.equals("bitfield") && !has(request, "set") && !has(request, "incrby"))) {
       return Right.READ;
     } else if (name.equals("copy") || name.equals("sort")) {
       return ordinal == 0 ? Right.READ : Right.WRITE;
@@ -145,9 +148,14 @@ public final class Permissions implements KeySpec.Declaration {
     }
     boolean reads =
         RETURNS_WHAT_IT_CHANGES.contains(name) || (ordinal == 0 && MOVES.contains(name));
-    for (int i = 3; name.equals("set") && i < request.count(); i++) {
-      reads |= request.is(i, "get") || request.is(i, "ifeq") || request.is(i, "ifne");
-    }
+    reads |=
+        name.equals("set") && (has(request, "get") || has(request, "ifeq") || has(request, "ifne"));
     return reads ? Right.READ_WRITE : Right.WRITE;
+  }
+
+  /** Whether an option of SET or BITFIELD may be this word. */
+  private static boolean has(Request request, String word) {
+    return IntStream.range(request.is(0, "set") ? 3 : 2, request.count())
+        .anyMatch(i -> request.is(i, word));
   }
 }

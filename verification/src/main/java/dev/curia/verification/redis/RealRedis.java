@@ -10,7 +10,9 @@ import java.util.List;
 
 /** A Redis or Valkey server on a free loopback port, which keeps its files in a directory. */
 public final class RealRedis implements AutoCloseable {
-  /** The programs of Redis 7.2, Redis 8 and Valkey, as properties name them. */
+  /** The programs of Redis 6, 7.2 and 8 and of Valkey, as properties name them. */
+  public static final String REDIS_6 = System.getProperty("curia.oldRedisServer", "redis-server");
+
   public static final String REDIS_7 = System.getProperty("curia.redisServer", "redis-server");
 
   public static final String REDIS_8 = System.getProperty("curia.newRedisServer", "redis-server");

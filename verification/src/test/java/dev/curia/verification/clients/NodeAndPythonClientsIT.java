@@ -16,4 +16,22 @@ class NodeAndPythonClientsIT extends OnThreeReplicas {
             new Program(cluster, Program.PYTHON, "verification/src/test/python/test_clients.py"))
         .assertSucceeds();
   }
+
+  @Test
+  void bullMqBullSocketIoAndACache() throws Exception {
+    closedAtEnd(new Program(cluster, "node", "verification/src/test/node/applications.test.mjs"))
+        .assertSucceeds();
+  }
+
+  @Test
+  void rqAndCelery() throws Exception {
+    closedAtEnd(new Program(cluster, Program.PYTHON, "verification/src/test/python/test_queues.py"))
+        .assertSucceeds();
+  }
+
+  @Test
+  void sidekiq() throws Exception {
+    closedAtEnd(new Program(cluster, "ruby", "verification/src/test/ruby/sidekiq_jobs.rb"))
+        .assertSucceeds();
+  }
 }

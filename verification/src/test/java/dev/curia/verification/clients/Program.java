@@ -4,6 +4,7 @@ import dev.curia.verification.cluster.Curia;
 import dev.curia.verification.cluster.ProcessCluster;
 import dev.curia.verification.cluster.Server;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -14,8 +15,8 @@ import java.util.Map;
  * CURIA_A, CURIA_B and CURIA_C.
  */
 final class Program implements AutoCloseable {
-  /** Debian's, since another Python on the path would not see the package python3-redis. */
-  static final String PYTHON = System.getProperty("curia.python", "/usr/bin/python3");
+  /** One that has redis-py, RQ and Celery. */
+  static final String PYTHON = System.getProperty("curia.python", "python3");
 
   private final Process process;
   private final Path log;
@@ -38,6 +39,15 @@ final class Program implements AutoCloseable {
     process = builder.redirectOutput(log.toFile()).start();
   }
 
+  /** What it has printed so far. */
+  String output() {
+    try {
+      return Files.readString(log);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** Fails with the program's output if it has ended. */
   void assertRunning() throws IOException {
     if (!process.isAlive()) {
@@ -58,6 +68,7 @@ final class Program implements AutoCloseable {
 
   @Override
   public void close() {
+    process.descendants().forEach(ProcessHandle::destroyForcibly);
     process.destroyForcibly().onExit().join();
   }
 }

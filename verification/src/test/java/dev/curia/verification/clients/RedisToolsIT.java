@@ -2,6 +2,7 @@ package dev.curia.verification.clients;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curia.verification.cluster.Ports;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
@@ -49,5 +50,28 @@ class RedisToolsIT extends OnThreeReplicas {
         redis-cli $A get hot\
         """;
     assertThat(shell(line)).isEqualTo("12000\n");
+  }
+
+  @Test
+  void redisExporterReadsAReplica() throws IOException {
+    String address = HOST + ":" + Ports.free();
+    closedAtEnd(
+        new Program(
+            cluster,
+            "prometheus-redis-exporter",
+            "-redis.addr=" + cluster.server(0).address(),
+            "-web.listen-address=" + address));
+    assertThat(
+            shell(
+                "redis-cli $A -n 5 set exported 1; curl -s --retry 30 --retry-connrefused --retry-delay 1 http://"
+                    + address
+                    + "/metrics"))
+        .contains(
+            "redis_up 1",
+            "redis_db_keys{db=\"db5\"} 1",
+            "redis_commands_total{cmd=\"set\"}",
+            "redis_slowlog_length",
+            "redis_memory_max_bytes",
+            "redis_exporter_last_scrape_error{err=\"\"} 0");
   }
 }

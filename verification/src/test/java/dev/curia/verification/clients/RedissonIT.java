@@ -5,19 +5,29 @@ import static dev.curia.verification.clients.Contest.race;
 import static dev.curia.verification.cluster.Curia.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curia.verification.cluster.Curia;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.redisson.Redisson;
 import org.redisson.api.RLock;
+import org.redisson.api.RStream;
 import org.redisson.api.RateType;
 import org.redisson.api.RedissonClient;
+import org.redisson.api.map.event.EntryCreatedListener;
+import org.redisson.api.stream.StreamAddArgs;
+import org.redisson.api.stream.StreamCreateGroupArgs;
+import org.redisson.api.stream.StreamMessageId;
+import org.redisson.api.stream.StreamReadGroupArgs;
 import org.redisson.config.Config;
 import redis.clients.jedis.Jedis;
 
@@ -145,6 +155,39 @@ class RedissonIT extends OnThreeReplicas {
     limiters.get(0).trySetRate(RateType.OVERALL, 1, Duration.ofMillis(100));
     assertThat(limiters.get(1).tryAcquire()).isTrue();
     patiently("the next permit").until(() -> limiters.get(2).tryAcquire());
+  }
+
+  @Test
+  void aGroupReadsAStreamThatIsWrittenElsewhere() {
+    List<RStream<String, String>> streams = each(client -> client.getStream("events"));
+    streams.get(0).createGroup(StreamCreateGroupArgs.name("workers").makeStream());
+    var waiting =
+        streams
+            .get(1)
+            .readGroupAsync(
+                "workers", "w", StreamReadGroupArgs.neverDelivered().timeout(Curia.PATIENCE));
+    StreamMessageId id = streams.get(0).add(StreamAddArgs.entry("colour", "red"));
+    assertThat(waiting.toCompletableFuture().join()).isEqualTo(Map.of(id, Map.of("colour", "red")));
+    assertThat(streams.get(2).getPendingInfo("workers").getTotal()).isOne();
+    assertThat(streams.get(2).ack("workers", id)).isOne();
+    assertThat(streams.get(2).getInfo().getLastGeneratedId()).isEqualTo(id);
+  }
+
+  @Test
+  void cacheListenersHearOfAnotherReplicasEntries() {
+    List<String> heard = new CopyOnWriteArrayList<>();
+    EntryCreatedListener<String, String> listener = event -> heard.add(event.getValue());
+    clients.get(0).getMapCache("sessions").addListener(listener);
+    clients.get(1).getMapCache("sessions").put("id", "alice", 1, TimeUnit.HOURS);
+    patiently("the listener").until(() -> heard.equals(List.of("alice")));
+  }
+
+  @Test
+  void aNativeCachesEntriesExpire() {
+    var caches = each(client -> client.getMapCacheNative("native"));
+    caches.get(0).put("brief", 1, Duration.ofMillis(100));
+    caches.get(0).put("long", 2, Duration.ofHours(1));
+    patiently("the expiry").until(() -> caches.get(1).readAllKeySet().equals(Set.of("long")));
   }
 
   private <T> List<T> each(Function<RedissonClient, T> object) {

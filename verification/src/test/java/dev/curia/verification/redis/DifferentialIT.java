@@ -2,12 +2,18 @@ package dev.curia.verification.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curia.redis.acl.Category;
+import dev.curia.redis.client.Clients;
 import dev.curia.verification.cluster.ProcessCluster;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
@@ -31,6 +37,29 @@ class DifferentialIT {
       compare(cluster, RealRedis.REDIS_7, "7.2", CommandGenerator::comparable, SEEDS);
       compare(cluster, RealRedis.REDIS_8, "8", CommandGenerator::newer, SEEDS / 5);
     }
+  }
+
+  @Test
+  void commandsHaveTheCategoriesThatRedisGivesThem() throws IOException {
+    Map<String, Set<String>> theirs = new TreeMap<>();
+    try (var reference = new RealRedis(RealRedis.REDIS_7, directory);
+        var redis = new RespClient(reference.port())) {
+      for (Category category : Category.values()) {
+        redis
+            .call("acl", "cat", category.word())
+            .elements()
+            .forEach(name ->
+                theirs.computeIfAbsent(name.text(), _ -> new TreeSet<>()).add(category.word()));
+      }
+    }
+    assertThat(Clients.COMMANDS.commands())
+        .filteredOn(
+            command -> theirs.containsKey(command.name()) && !command.name().endsWith("|help"))
+        .hasSizeGreaterThan(200)
+        .allSatisfy(command ->
+            assertThat(command.categories().stream().map(Category::word))
+                .as(command.name())
+                .containsExactlyInAnyOrderElementsOf(theirs.get(command.name())));
   }
 
   private void compare(

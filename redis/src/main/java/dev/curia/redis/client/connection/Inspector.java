@@ -60,8 +60,6 @@ public final class Inspector implements Observer {
     Settings settings = shared.cluster.machine.settings();
     long threshold = Setting.SLOW_MICROS.number(settings);
     slowMicros = threshold < 0 ? Long.MAX_VALUE : threshold;
-    shared.slowLog.trimTo(Setting.SLOW_LOG_LENGTH.number(settings));
-    shared.aclLog.trimTo(Setting.ACL_LOG_LENGTH.number(settings));
   }
 
   @Override
@@ -97,12 +95,14 @@ public final class Inspector implements Observer {
     }
     lastNanos = shared.scheduler.nowNanos();
     long nanos = lastNanos - begun;
-    if (ending != Ending.BLOCKED || (client != null && !client.pipeline.isBlocked())) {
+    if (client == null || !client.pipeline.isBlocked()) {
       hold(
           shared.statistics.of(command),
           ending == Ending.DONE || ending == Ending.BLOCKED ? nanos : ~nanos);
     } else {
+      // It was counted when it first blocked.
       shared.statistics.of(command).nanos += nanos;
+      shared.statistics.of(command).failed += ending == Ending.FAILED ? 1 : 0;
     }
     if (nanos / 1000 >= Math.min(slowMicros, ALARMING_MICROS)
         && call.origin != Call.Origin.SCRIPT) {

@@ -67,9 +67,15 @@ public final class Monitors {
     }
   }
 
-  /** MULTI and EXEC are shown where their commands run. */
+  /**
+   * MULTI and EXEC are shown where their commands run. A monitor's own RESET must be the last that
+   * it hears.
+   */
   void noteLocal(Command command, Request request, Connection from) {
-    if (!isEmpty() && !command.name().equals("multi") && !command.name().equals("exec")) {
+    if (!isEmpty()
+        && !has(from)
+        && !command.name().equals("multi")
+        && !command.name().equals("exec")) {
       hold(head(shared.nowMicros(), from.database, from.remoteAddress()), command, request);
       send();
     }

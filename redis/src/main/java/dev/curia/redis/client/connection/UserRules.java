@@ -11,10 +11,27 @@ import dev.curia.redis.resp.Request;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 
 /** Readies ACL SETUSER for the log, which must never hold a password. */
 final class UserRules {
   private static final int MAX_BYTES = 64 << 10;
+
+  /**
+   * Redis's commands that Curia lacks. Rules may name them, so that a user can be copied as it is.
+   */
+  private static final Set<String> ABSENT =
+      Set.of(
+          """
+          acl|load asking bgrewriteaof bgsave client|pause client|unpause cluster
+          command|getkeysandflags config|rewrite debug failover fcall fcall_ro function|delete
+          function|dump function|kill function|list function|load function|restore function|stats
+          geoadd geodist geohash geopos georadius georadius_ro georadiusbymember georadiusbymember_ro
+          geosearch geosearchstore lastsave latency lolwut memory|doctor memory|malloc-stats
+          memory|purge memory|stats migrate module pfadd pfcount pfdebug pfmerge pfselftest psync
+          readonly readwrite replconf replicaof restore-asking save script|debug shutdown slaveof sync\
+          """
+              .split("\\s+", -1));
 
   private UserRules() {}
 
@@ -51,7 +68,9 @@ final class UserRules {
     }
     String name = rule.substring(1).toLowerCase(Locale.ROOT);
     String[] parts = name.split("\\|", -1);
-    if (parts.length > 2) {
+    if (ABSENT.contains(name) || ABSENT.contains(parts[0])) {
+      return;
+    } else if (parts.length > 2 && commands.isContainer(parts[0])) {
       throw User.refusal(modifier, "Allowing first-arg of a subcommand is not supported");
     }
     boolean isFirstArgument =

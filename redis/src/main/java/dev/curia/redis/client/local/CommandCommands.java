@@ -9,6 +9,7 @@ import dev.curia.redis.client.connection.Connection;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.command.Command.Flag;
 import dev.curia.redis.command.KeySpec;
+import dev.curia.redis.command.table.CommandTable;
 import dev.curia.redis.key.StoredKeys;
 import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.Reply;
@@ -56,6 +57,26 @@ public final class CommandCommands {
               "no_multi"));
 
   private CommandCommands() {}
+
+  /** The table with HELP for each command that has subcommands. */
+  public static CommandTable withHelp(CommandTable table) {
+    CommandTable all = table;
+    for (Command command : table.commands()) {
+      String container = command.name().split("\\|", 2)[0];
+      if (!container.equals(command.name()) && !all.has(container + "|help")) {
+        all =
+            all.with(
+                command.group(), List.of(query(container + "|help", 2, CommandCommands::help)));
+      }
+    }
+    return all;
+  }
+
+  private static void help(Connection connection, Request args, Reply reply) {
+    List<Command> commands = requireNonNull(byWord(connection).get(args.word(0)));
+    reply.array(2L * commands.size());
+    commands.forEach(command -> CommandDocs.help(command, reply));
+  }
 
   private static Map<String, List<Command>> byWord(Connection connection) {
     return connection.all.commands.commands().stream()

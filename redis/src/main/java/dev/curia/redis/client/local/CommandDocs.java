@@ -45,9 +45,22 @@ final class CommandDocs {
     }
   }
 
+  private static String[] line(String name) {
+    return name.endsWith("|help")
+        ? new String[] {name, "", "Lists the subcommands."}
+        : requireNonNull(LINES.get(name), name);
+  }
+
+  /** Writes a line for a command's syntax, and one for its summary. */
+  static void help(Command command, Reply reply) {
+    String[] line = line(command.name());
+    reply.status((command.title() + " " + line[1]).strip());
+    reply.status("    " + line[2]);
+  }
+
   /** Writes the name and the document of a command, or of a container with all its subcommands. */
   static void reply(String name, List<Command> commands, Reply reply) {
-    String[] line = requireNonNull(LINES.get(name), name);
+    String[] line = line(name);
     List<Command> subcommands =
         commands.stream().filter(command -> !command.name().equals(name)).toList();
     List<Argument> arguments =

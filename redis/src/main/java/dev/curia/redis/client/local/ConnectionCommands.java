@@ -63,17 +63,21 @@ public final class ConnectionCommands {
       throw new ErrorReply("NOPROTO unsupported protocol version");
     }
     String name = connection.name;
+    int password = 0;
+
     for (int i = 2; i < args.count(); i++) {
       if (args.is(i, "auth") && i + 2 < args.count()) {
         i += 2;
-        connection.login.attempt(args, i, true);
+        password = i;
       } else if (args.is(i, "setname") && i + 1 < args.count()) {
         name = label(args, ++i, "Client names");
       } else {
         throw new ErrorReply("ERR Syntax error in HELLO option '" + args.excerpt(i) + "'");
       }
     }
-    if (connection.login.isDue()) {
+    if (password > 0) {
+      connection.login.attempt(args, password, true);
+    } else if (connection.login.isDue()) {
       throw new ErrorReply(
           "NOAUTH HELLO must be called with the client already authenticated, or with the option AUTH <user> <password>");
     }

@@ -85,6 +85,8 @@ public final class InfoCommands {
     field("maxclients", all.maxCount);
     field("blocked_clients", shared.waiters.size());
     field("total_blocking_keys", shared.waiters.keys());
+    field("total_blocking_keys_on_nokey", shared.waiters.neededKeys());
+
     field("tracking_clients", shared.tracking.clients());
     field(
         "pubsub_clients",

@@ -36,7 +36,7 @@ public final class Tracking {
   private final Set<Cache> caches = new LinkedHashSet<>();
   private final SequencedMap<Key, Set<Cache>> readers = new LinkedHashMap<>();
   private final Map<Key, Set<Cache>> byPrefix = new LinkedHashMap<>();
-  private final Map<Cache, Set<Key>> unsent = new LinkedHashMap<>();
+  private final Map<Broadcast, Set<Key>> unsent = new LinkedHashMap<>();
   private long keyBytes;
   private int items;
   private long work;
@@ -44,6 +44,9 @@ public final class Tracking {
 
   /** The cache of the client whose command is running, if it is one of this replica's. */
   public @Nullable Cache writer;
+
+  /** A cache that hears of one prefix's keys. */
+  private record Broadcast(Cache cache, Key prefix) {}
 
   /** A client's cache. */
   public interface Cache {
@@ -92,7 +95,7 @@ public final class Tracking {
     prefixes.forEach(prefix ->
         byPrefix.computeIfPresent(
             prefix, (_, all) -> all.remove(cache) && all.isEmpty() ? null : all));
-    unsent.remove(cache);
+    prefixes.forEach(prefix -> unsent.remove(new Broadcast(cache, prefix)));
     if (caches.remove(cache) && caches.isEmpty()) {
       forgetAll();
     }
@@ -131,7 +134,10 @@ public final class Tracking {
         spend(all.size());
         all.stream()
             .filter(cache -> !cache.equals(skipped))
-            .forEach(cache -> unsent.computeIfAbsent(cache, _ -> new LinkedHashSet<>()).add(name));
+            .forEach(cache ->
+                unsent
+                    .computeIfAbsent(new Broadcast(cache, prefix), _ -> new LinkedHashSet<>())
+                    .add(name));
       }
     });
   }
@@ -164,10 +170,10 @@ public final class Tracking {
       invalidateAll();
     }
     work = 0;
-    Map<Cache, Set<Key>> due = new LinkedHashMap<>(unsent);
+    Map<Broadcast, Set<Key>> due = new LinkedHashMap<>(unsent);
     unsent.clear();
-    due.forEach((cache, names) ->
-        names.stream().gather(Gatherers.windowFixed(BROADCAST_KEYS)).forEach(cache::invalidate));
+    due.forEach((to, names) ->
+        names.stream().gather(Gatherers.windowFixed(BROADCAST_KEYS)).forEach(to.cache::invalidate));
   }
 
   public void invalidateAll() {

@@ -53,6 +53,15 @@ public final class Waiters {
     return byKey.size();
   }
 
+  /** The keys whose removal would end a wait. */
+  public long neededKeys() {
+    return blocks.values().stream()
+        .filter(block -> block.need().needsKey())
+        .flatMap(block -> block.keys().stream())
+        .distinct()
+        .count();
+  }
+
   /** Adds a waiter, or leaves it in its place. */
   public void add(Waiter waiter, BlockingWait block) {
     groupReaders += blocks.put(waiter, block) == null && block.need().needsKey() ? 1 : 0;

@@ -81,7 +81,7 @@ final class Trim {
             ? stream.rank(stream.state().entries(), minId, false)
             : maxLength >= 0 ? (int) Math.max(0, stream.size() - maxLength) : 0;
     if (isApproximate && count > 0) {
-      count = inWholeNodes(count, stream.size());
+      count = inWholeNodes(count, stream.size(), stream.state().entriesAdded() - stream.size());
     }
     if (count > 0) {
       stream.update(stream.state().withEntries(stream.state().entries().withoutFirst(count)));
@@ -91,9 +91,9 @@ final class Trim {
   }
 
   /** Redis frees whole nodes, and programs count on its leaving a short stream alone. */
-  private int inWholeNodes(int wanted, int size) {
+  private int inWholeNodes(int wanted, int size, long gone) {
     long node = Math.max(1, Setting.STREAM_NODE_ENTRIES.number(call.db.settings()));
     long most = Math.min(wanted, limit < 0 ? NODES_AT_A_TIME * node : limit == 0 ? wanted : limit);
-    return (int) (most == size ? most : most - most % node);
+    return (int) (most == size ? most : Math.max(0, most - Math.floorMod(gone + most, node)));
   }
 }
