@@ -58,7 +58,7 @@ public final class Clients {
   private static final int STRANDED_MILLIS = 1_500;
 
   /** How long clients that follow Sentinel's events get to move by themselves. */
-  private static final int MOVING_MILLIS = 1_000;
+  private static final int MOVING_MILLIS = 500;
 
   /** How long a busy client gets to send the request that its connection is closed after. */
   private static final int LEAVING_MILLIS = 300;

@@ -58,6 +58,13 @@ public final class Subscribers implements Audience {
         && notes.peekValue(note) != null;
   }
 
+  /** Whether any replica has told anything of itself. */
+  public static boolean hasNotes(StateView<Value> state) {
+    return replicas(state).stream()
+        .anyMatch(
+            replica -> state.get(StoredKeys.subscribers(TopicKind.NOTE.letter, replica)) != null);
+  }
+
   private static long number(byte @Nullable [] stored) {
     return stored == null ? 0 : new Decoder(stored).varint();
   }

@@ -21,6 +21,12 @@ class SentinelTest {
     assertThat(sentinel.read())
         .containsSubsequence(
             "+sdown", "master mine b 6379", "+switch-master", "mine b 6379 a 6379");
+
+    cluster.advance(3 * Clients.TICK_MILLIS);
+    cluster.unreachable.clear();
+    cluster.advance(2_000);
+    assertThat(sentinel.read()).as("the old master's return").isEmpty();
+    assertThat(user.call(QUESTION)).isEqualTo("*2 $1 a $4 6379");
   }
 
   @Test
@@ -46,11 +52,15 @@ class SentinelTest {
   void aMasterThatIsToStopFirstHasAnotherNamed() {
     sentinel.call(QUESTION, "subscribe +switch-master");
     user.call("set k 1");
+    FakeClient poller = cluster.a.connect();
+    poller.call(QUESTION);
     boolean[] mayStop = {false};
     cluster.b.clients.stepAside(() -> mayStop[0] = true);
     cluster.advance(Clients.TICK_MILLIS);
     assertThat(sentinel.read()).contains("mine b 6379 a 6379");
     assertThat(user.call("incr k")).isEqualTo(":2");
+    assertThat(poller.call(QUESTION)).isEqualTo("*2 $1 b $4 6379");
+    assertThat(cluster.a.connect().call(QUESTION)).isEqualTo("*2 $1 a $4 6379");
     assertThat(mayStop[0]).isFalse();
     cluster.advance(1_000);
     assertThat(mayStop[0]).isTrue();

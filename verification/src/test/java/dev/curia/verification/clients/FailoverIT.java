@@ -89,7 +89,7 @@ class FailoverIT {
         CLIENTS.forEach(
             client -> rows.merge(client, " " + cell(log, client, fault) + " |", String::concat));
         if (fault == Fault.RESTART) {
-          assertThat(log).doesNotContain("error ", "repeat ");
+          assertThat(log.lines()).filteredOn(line -> !line.startsWith("pause ")).isEmpty();
         }
       }
     } finally {
@@ -115,15 +115,19 @@ class FailoverIT {
   }
 
   private String suffer(Fault fault) throws Exception {
-    Server master = cluster.server(2);
-    for (Server sentinel : cluster.servers()) {
-      patiently("agreement on the master")
-          .until(
-              () ->
-                  sentinel.<String>call(
-                      jedis -> String.join(":", jedis.sentinelGetMasterAddrByName(MASTER))),
-              master.address()::equals);
-    }
+    Set<String> named =
+        patiently("agreement on the master")
+            .until(
+                () ->
+                    cluster.servers().stream()
+                        .map(FailoverIT::masterNamedBy)
+                        .collect(Collectors.toSet()),
+                all -> all.size() == 1);
+    Server master =
+        cluster.servers().stream()
+            .filter(server -> named.contains(server.address()))
+            .findAny()
+            .orElseThrow();
     try {
       startClients();
       awaitWrites(CLIENTS);
@@ -151,6 +155,10 @@ class FailoverIT {
       programs.clear();
       cluster.start();
     }
+  }
+
+  private static String masterNamedBy(Server sentinel) {
+    return sentinel.call(jedis -> String.join(":", jedis.sentinelGetMasterAddrByName(MASTER)));
   }
 
   private void rollingRestart() {

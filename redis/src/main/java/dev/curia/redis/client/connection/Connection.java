@@ -13,6 +13,7 @@ import static dev.curia.redis.command.Command.Flag.WHILE_SUBSCRIBED;
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.budget.Cost;
 import dev.curia.redis.budget.OverBudget;
+import dev.curia.redis.client.push.Sentinel;
 import dev.curia.redis.client.push.SharedBytes;
 import dev.curia.redis.client.shared.Backlog;
 import dev.curia.redis.command.Call;
@@ -71,6 +72,9 @@ public final class Connection implements Backlog.Member {
   public String libraryName = "";
   public String libraryVersion = "";
   public String lastCommand = "NULL";
+
+  /** What SENTINEL GET-MASTER-ADDR-BY-NAME last gave. */
+  public Sentinel.@Nullable Address toldMaster;
 
   private final Transport transport;
   private final Output output;

@@ -27,9 +27,10 @@ public final class SentinelCommands {
   private SentinelCommands() {}
 
   /** Clients pass over a sentinel that knows no master, but not one that gives an error. */
-  private static Sentinel.@Nullable Address currentMaster(Connection connection) {
+  private static Sentinel.@Nullable Address currentMaster(
+      Connection connection, Sentinel.@Nullable Address told) {
     connection.shared.sentinel.noteClient(connection.remoteAddress());
-    return connection.shared.sentinel.master();
+    return connection.shared.sentinel.master(told);
   }
 
   private static String masterName(Connection connection, Request args) {
@@ -39,7 +40,8 @@ public final class SentinelCommands {
 
   private static void masterAddress(Connection connection, Request args, Reply reply) {
     masterName(connection, args);
-    Sentinel.Address address = currentMaster(connection);
+    Sentinel.Address address = currentMaster(connection, connection.toldMaster);
+    connection.toldMaster = address;
     if (address == null) {
       reply.nilArray();
       return;
@@ -50,7 +52,7 @@ public final class SentinelCommands {
   }
 
   private static void master(Connection connection, Request args, Reply reply) {
-    Sentinel.Address address = currentMaster(connection);
+    Sentinel.Address address = currentMaster(connection, null);
     if (address == null) {
       throw new ErrorReply("ERR No such master with that name");
     }
@@ -58,7 +60,7 @@ public final class SentinelCommands {
   }
 
   private static void masters(Connection connection, Request args, Reply reply) {
-    Sentinel.Address address = currentMaster(connection);
+    Sentinel.Address address = currentMaster(connection, null);
     if (address == null) {
       reply.array(0);
       return;

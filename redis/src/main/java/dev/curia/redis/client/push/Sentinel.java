@@ -1,7 +1,6 @@
 package dev.curia.redis.client.push;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.Objects.requireNonNull;
 
 import dev.curia.redis.client.shared.ClusterView;
 import dev.curia.redis.command.Subscribers;
@@ -21,8 +20,10 @@ import org.jspecify.annotations.Nullable;
  * Every replica acts as a sentinel, and names one as the master. That only steers clients: any
  * replica would serve them correctly.
  *
- * <p>The master is the last live replica by name. Clients ask the sentinels in the order of their
- * lists, and one that used the master as its sentinel would never hear that the master is frozen.
+ * <p>A master stays one while it lives, since some clients drop their requests in flight at a
+ * switch. The next is the last live replica by name: clients ask the sentinels in the order of
+ * their lists, and one that used the master as its sentinel would never hear that the master is
+ * frozen.
  */
 public final class Sentinel {
   public static final List<String> USUAL_NAMES = List.of("mymaster", "curia");
@@ -33,6 +34,7 @@ public final class Sentinel {
   private static final int MAX_MASTER_NAMES = 64;
   private static final int MAX_HOSTS = 4096;
   private static final Key LEAVING = Key.of("leaving");
+  private static final Key MASTER = Key.of("master");
 
   /** Where clients reach a replica. */
   public record Address(String host, String port) {
@@ -59,6 +61,7 @@ public final class Sentinel {
   private Status.@Nullable Member master;
   private int ticksOutdated;
   private boolean isLeaving;
+  private boolean claimsMaster;
 
   public Sentinel(ClusterView cluster, Subscriptions subscriptions, List<String> names) {
     this.cluster = cluster;
@@ -83,13 +86,19 @@ public final class Sentinel {
             ? live(status)
             : announced(status).filter(member -> !member.name().equals(status.name())).toList();
     return candidates.reversed().stream()
-        .min(Comparator.comparing(member -> !member.reachable() || isLeaving(member.name())));
+        .min(
+            Comparator.comparingInt(member ->
+                !member.reachable() || isLeaving(member.name())
+                    ? 2
+                    : hasNote(member.name(), MASTER) ? 0 : 1));
   }
 
   private boolean isLeaving(String replica) {
-    return replica.equals(cluster.name)
-        ? isLeaving
-        : cluster.loop.peek(state -> Subscribers.hasNote(state, Key.of(replica), LEAVING));
+    return replica.equals(cluster.name) ? isLeaving : hasNote(replica, LEAVING);
+  }
+
+  private boolean hasNote(String replica, Key note) {
+    return cluster.loop.peek(state -> Subscribers.hasNote(state, Key.of(replica), note));
   }
 
   public void observe(Status status) {
@@ -105,6 +114,12 @@ public final class Sentinel {
       return;
     }
     master = best;
+    // Where nobody uses Sentinel, no replica has a note, and none is needed.
+    boolean claims = best.name().equals(cluster.name) && cluster.loop.peek(Subscribers::hasNotes);
+    if (claims != claimsMaster) {
+      claimsMaster = claims;
+      subscriptions.note(MASTER, claims);
+    }
   }
 
   /** Some clients look for a new master only after they have heard that the old one is down. */
@@ -123,16 +138,24 @@ public final class Sentinel {
   /**
    * The master's address, unless no replica is known to have one. One that is plainly gone is not
    * named.
+   *
+   * @param told what the same connection was told last, if anything. A client that polls keeps that
+   *     while the replica leaves, so that it switches only once it has no request in flight there
    */
-  public @Nullable Address master() {
+  public @Nullable Address master(@Nullable Address told) {
     Status status = cluster.loop.status();
-    boolean stands =
-        master != null
-            && status.serving()
-            && !isLeaving(master.name())
-            && live(status).stream()
-                .anyMatch(member -> member.name().equals(requireNonNull(master).name()));
-    return (stands ? Optional.of(requireNonNull(master)) : best(status))
+    List<Status.Member> live = status.serving() ? live(status) : List.of();
+    return live.stream()
+        .filter(member -> Address.of(member).equals(told) && isLeaving(member.name()))
+        .findAny()
+        .or(() ->
+            live.stream()
+                .filter(member ->
+                    master != null
+                        && member.name().equals(master.name())
+                        && !isLeaving(member.name()))
+                .findAny())
+        .or(() -> best(status))
         .map(Address::of)
         .orElse(null);
   }
