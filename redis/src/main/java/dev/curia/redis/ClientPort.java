@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.sun.management.UnixOperatingSystemMXBean;
 import dev.curia.redis.client.Clients;
 import dev.curia.redis.client.shared.Scheduler;
-import dev.curia.replication.apply.Timer;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;

@@ -81,6 +81,11 @@ class LayeringTest {
                   "..redis.command..",
                   "..redis.data..",
                   "..redis.events..",
+                  "..redis.acl..",
+                  "..redis.collection..",
+                  "..redis.key..",
+                  "..redis.rdb..",
+                  "..redis.stream..",
                   "..curia.lua..",
                   "..diskpaxos.synod..",
                   "..diskpaxos.layout..",
@@ -123,7 +128,8 @@ class LayeringTest {
             "dev.curia.lua",
             "dev.curia.lua.host",
             "dev.curia.redis",
-            "dev.curia.redis.admin"));
+            "dev.curia.redis.admin",
+            "dev.curia.redis.migration"));
     for (String user : List.of("dev.curia.redis..", "dev.curia.cli..")) {
       mayUse(
           user,

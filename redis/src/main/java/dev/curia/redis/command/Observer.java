@@ -33,7 +33,7 @@ public interface Observer {
 
   default void ended(Command command, Call call, long begun, Ending ending) {}
 
-  default void denied(Command command, Denial denial, Call.Origin origin) {}
+  default void denied(Command command, Denial denial, Call.Origin origin, long nowMillis) {}
 
   /** The request has had its reply, or else is taken back to be sent again. */
   default void settled(boolean isFinal) {}

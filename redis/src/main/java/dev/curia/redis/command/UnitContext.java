@@ -82,7 +82,7 @@ public final class UnitContext {
     if (denial == null) {
       return null;
     }
-    observer.denied(command, denial, origin);
+    observer.denied(command, denial, origin, keyspace.nowMillis());
     return denial.error(origin);
   }
 

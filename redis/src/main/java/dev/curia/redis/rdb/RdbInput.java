@@ -110,7 +110,7 @@ public final class RdbInput {
     return switch (first - SPECIAL) {
       case 0 -> Numbers.toBytes((byte) littleEndian(1));
       case 1 -> Numbers.toBytes((short) littleEndian(2));
-      case 2 -> Numbers.toBytes((int) littleEndian(4));
+      case 2 -> Numbers.toBytes(littleEndian(4) << 32 >> 32);
       case COMPRESSED -> decompressed();
       default -> throw new MalformedException("a string has an unknown form");
     };

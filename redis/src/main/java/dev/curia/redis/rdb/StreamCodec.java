@@ -156,7 +156,8 @@ final class StreamCodec {
       ConsumerGroup before, Key consumer, Map<StreamId, Delivery> unowned) {
     ConsumerGroup group = before;
     for (long left = in.count(); left > 0; left--) {
-      if (!(unowned.remove(rawId()) instanceof Delivery delivery)) {
+      Delivery delivery = unowned.remove(rawId());
+      if (delivery == null) {
         throw new MalformedException("a consumer has an entry that is not pending");
       }
       group = group.delivering(delivery.key(), consumer, delivery.millis(), delivery.count());

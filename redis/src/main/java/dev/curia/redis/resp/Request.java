@@ -231,6 +231,14 @@ public final class Request {
     out.raw(array, base, parsedBytes);
   }
 
+  /** The same request, whose use is charged to nobody. */
+  public Request uncharged() {
+    Request view = new Request();
+    view.limitTo(maxBytes);
+    view.parse(array, base, base + parsedBytes);
+    return view;
+  }
+
   /** Where an argument starts in {@link #array}. */
   public int start(int index) {
     return base + starts[checked(index)];

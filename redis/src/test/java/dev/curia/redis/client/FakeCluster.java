@@ -9,7 +9,6 @@ import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.redis.machine.Unit;
-import dev.curia.replication.apply.Timer;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
@@ -50,9 +49,10 @@ final class FakeCluster implements Scheduler {
   boolean serving = true;
   int orderedUnits;
   int unitsWithAllKeys;
+  long lastWork;
 
   /** The bytes of every unit, with one character for each. */
-  final StringBuilder log = new StringBuilder();
+  final List<String> log = new ArrayList<>();
 
   boolean keepsLog;
 
@@ -152,7 +152,9 @@ final class FakeCluster implements Scheduler {
 
   private void order(Submission submission) {
     orderedBytes += submission.bytes.size();
-    log.append(keepsLog ? new String(submission.bytes.toBytes(), ISO_8859_1) : "");
+    if (keepsLog) {
+      log.add(new String(submission.bytes.toBytes(), ISO_8859_1));
+    }
 
     long nonce = ++orderedUnits * 0x9E3779B97F4A7C15L;
     for (Node node : List.of(a, b)) {
@@ -169,6 +171,7 @@ final class FakeCluster implements Scheduler {
       unitsWithAllKeys += wanted && node.machine.keys(unit).isAll() ? 1 : 0;
       Outcome outcome = node.machine.apply(unit, state);
       if (wanted) {
+        lastWork = outcome.work();
         soon(() -> submission.completion.succeeded(outcome));
       }
     }

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
-/** Every later release must read the files of version 1, so never write them anew. */
+/** Every later release must read these files, so never write them anew. */
 class StoredFormatTest {
   private final FakeCluster cluster = new FakeCluster();
 
@@ -29,8 +29,8 @@ class StoredFormatTest {
     }
   }
 
-  private static Map<Key, String> goldenValues() throws IOException {
-    return golden("values-1.txt").stream()
+  private static Map<Key, String> goldenValues(String file) throws IOException {
+    return golden(file).stream()
         .map(line -> line.split(" ", 2))
         .collect(
             Collectors.toMap(pair -> Key.wrap(HexFormat.of().parseHex(pair[0])), pair -> pair[1]));
@@ -39,14 +39,14 @@ class StoredFormatTest {
   @Test
   void aLogOfEveryKindOfStepLeadsToTheSameValues() throws IOException {
     golden("units-1.txt").forEach(cluster::replay);
-    cluster.b.install(goldenValues());
+    cluster.b.install(goldenValues("values-1.txt"));
     assertThat(cluster.a.dump()).hasSize(9).isEqualTo(cluster.b.dump());
   }
 
   @Test
   void everyKindOfValueIsRead() throws IOException {
-    cluster.a.install(goldenValues());
-    cluster.b.install(goldenValues());
+    cluster.a.install(goldenValues("values-1.txt"));
+    cluster.b.install(goldenValues("values-1.txt"));
     FakeClient client = cluster.a.connect();
     assertThat(client.call("get string", "expiretime string")).isEqualTo("$4 text :4000000000");
     assertThat(client.call("lrange list 0 -1")).isEqualTo("*2 $1 a $1 b");
@@ -83,5 +83,25 @@ class StoredFormatTest {
     golden("units-2.txt").forEach(cluster::replay);
     assertThat(cluster.a.connect().call("mget light heavy", "llen list", "exists late"))
         .isEqualTo("*2 $2 44 $1 1 :4 :0");
+  }
+
+  @Test
+  void whatVersionTwoAddsLeadsToTheSameValuesAndIsRead() throws IOException {
+    golden("callers-2.txt").forEach(cluster::replay);
+    cluster.b.install(goldenValues("values-2.txt"));
+    assertThat(cluster.a.dump()).isEqualTo(cluster.b.dump());
+    assertThat(
+            cluster
+                .b
+                .connect()
+                .call(
+                    "pubsub numsub news",
+                    "auth app secret",
+                    "select 3",
+                    "xpending log g",
+                    "hexpiretime h fields 2 a b",
+                    "get no"))
+        .isEqualTo(
+            "*2 $4 news :1 +OK +OK *4 :1 $3 1-0 $3 1-0 *1 *2 $1 c $1 1 *2 :4000000000 :-1 -NOPERM No permissions to access a key");
   }
 }

@@ -102,4 +102,14 @@ class TrackingTest {
     assertThat(cache.closed).isTrue();
     assertThat(writer.closed).isFalse();
   }
+
+  @Test
+  void trackingIsChargedToNoUnit() {
+    cache.call("hello 3", "client tracking on");
+    String[] requests = {"del j", "sort_ro k by " + "w".repeat(1000)};
+    cache.call(requests);
+    long tracked = cluster.lastWork;
+    writer.call(requests);
+    assertThat(tracked).isEqualTo(cluster.lastWork);
+  }
 }

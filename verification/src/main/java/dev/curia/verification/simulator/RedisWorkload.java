@@ -8,7 +8,6 @@ import dev.curia.redis.client.shared.Passwords;
 import dev.curia.redis.client.shared.Scheduler;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.RedisMachine;
-import dev.curia.replication.apply.Timer;
 import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.Verification;

@@ -141,7 +141,8 @@ final class SerialRun {
         0,
         Integer.MAX_VALUE,
         (key, value) -> {
-          if (!(pilotValues.get(key) instanceof Value left) || left.bytes() < value.bytes()) {
+          Value left = pilotValues.get(key);
+          if (left == null || left.bytes() < value.bytes()) {
             gone.add(key);
           }
         });

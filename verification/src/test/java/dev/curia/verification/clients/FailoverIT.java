@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.ToLongFunction;
@@ -74,7 +75,7 @@ class FailoverIT {
   Path directory;
 
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
-  private final StringBuffer javaLog = new StringBuffer();
+  private final List<String> javaLog = new CopyOnWriteArrayList<>();
   private final List<Program> programs = new ArrayList<>();
   private ProcessCluster cluster;
 
@@ -169,7 +170,8 @@ class FailoverIT {
   }
 
   private Stream<String> logs() {
-    return Stream.concat(programs.stream().map(Program::output), Stream.of(javaLog.toString()));
+    return Stream.concat(
+        programs.stream().map(Program::output), Stream.of(String.join("", javaLog)));
   }
 
   /**
@@ -243,13 +245,13 @@ class FailoverIT {
                 try {
                   long value = increment.applyAsLong(key);
                   long millis = (System.nanoTime() - since) / 1_000_000;
-                  javaLog.append(
+                  javaLog.add(
                       (value == last + 1 ? "" : "repeat " + key + "\n")
                           + (millis > 50 ? "pause " + key + " " + millis + "\n" : ""));
                   last = value;
                   since = System.nanoTime();
                 } catch (RuntimeException failure) {
-                  javaLog.append("error " + key + " " + failure + "\n");
+                  javaLog.add("error " + key + " " + failure + "\n");
                 }
               }
             });

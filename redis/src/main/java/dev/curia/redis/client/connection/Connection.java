@@ -309,7 +309,8 @@ public final class Connection implements Backlog.Member {
           this,
           command,
           denial,
-          transaction.isOpen() ? Call.Origin.TRANSACTION : Call.Origin.CLIENT);
+          transaction.isOpen() ? Call.Origin.TRANSACTION : Call.Origin.CLIENT,
+          shared.nowMicros() / 1000);
       transaction.spoil();
       throw denial.error(Call.Origin.CLIENT);
     }

@@ -31,14 +31,19 @@ public final class Inspector implements Observer {
 
   private static final long ALARM_INTERVAL_MILLIS = 60_000;
 
+  /** A log of the largest entries then takes a fortieth of the heap. */
+  private static final int HEAP_PER_ENTRY = 256 << 10;
+
+  private static final int KEPT_CALLS = 64;
+
   private final Shared shared;
   private final Connections all;
   public final Monitors monitors;
 
   /** The calls of the request in hand, which count only if it is not taken back. */
-  private Statistics.@Nullable Counts[] pending = new Statistics.Counts[16];
+  private Statistics.@Nullable Counts[] pending = new Statistics.Counts[KEPT_CALLS];
 
-  private long[] pendingNanos = new long[16];
+  private long[] pendingNanos = new long[KEPT_CALLS];
   private int pendingCount;
 
   private @Nullable Connection client;
@@ -135,6 +140,11 @@ public final class Inspector implements Observer {
       count(requireNonNull(pending[i]), nanos < 0 ? ~nanos : nanos, nanos < 0);
     }
     pendingCount = 0;
+    if (pending.length > 16 * KEPT_CALLS) {
+      pending = new Statistics.Counts[KEPT_CALLS];
+      pendingNanos = new long[KEPT_CALLS];
+    }
+
     monitors.settle(isFinal);
   }
 
@@ -167,7 +177,7 @@ public final class Inspector implements Observer {
     if (micros >= slowMicros) {
       shared.slowLog.add(
           command, request, nowMicros / 1_000_000, micros, address, from == null ? "" : from.name);
-      shared.slowLog.trimTo(Setting.SLOW_LOG_LENGTH.number(shared.cluster.machine.settings()));
+      shared.slowLog.trimTo(length(Setting.SLOW_LOG_LENGTH));
     }
     if (micros >= ALARMING_MICROS && shared.scheduler.nowMillis() >= nextAlarmMillis) {
       nextAlarmMillis = shared.scheduler.nowMillis() + ALARM_INTERVAL_MILLIS;
@@ -181,29 +191,35 @@ public final class Inspector implements Observer {
   }
 
   @Override
-  public void denied(Command command, Denial denial, Call.Origin origin) {
+  public void denied(Command command, Denial denial, Call.Origin origin, long nowMillis) {
     if (client != null) {
-      denied(client, command, denial, origin);
+      denied(client, command, denial, origin, nowMillis);
     }
   }
 
-  void denied(Connection connection, Command command, Denial denial, Call.Origin origin) {
+  void denied(
+      Connection connection, Command command, Denial denial, Call.Origin origin, long nowMillis) {
     shared.statistics.of(command).rejected++;
-    logRefusal(connection, denial.reason().word(), origin, denial.object(), denial.user());
-  }
-
-  void logRefusal(
-      Connection connection, String reason, Call.Origin origin, String object, String user) {
     String context =
         switch (origin) {
           case CLIENT -> "toplevel";
           case TRANSACTION -> "multi";
           case SCRIPT -> "lua";
         };
-    shared.aclLog.add(
-        new AclLog.Refusal(reason, context, object, user),
-        connection.describe(),
-        shared.nowMicros() / 1000);
-    shared.aclLog.trimTo(Setting.ACL_LOG_LENGTH.number(shared.cluster.machine.settings()));
+    log(
+        connection,
+        new AclLog.Refusal(denial.reason().word(), context, denial.object(), denial.user()),
+        nowMillis);
+  }
+
+  void log(Connection connection, AclLog.Refusal refusal, long nowMillis) {
+    shared.aclLog.add(refusal, connection.describe(), nowMillis);
+    shared.aclLog.trimTo(length(Setting.ACL_LOG_LENGTH));
+  }
+
+  private long length(Setting ofLog) {
+    return Math.min(
+        ofLog.number(shared.cluster.machine.settings()),
+        shared.cluster.memory.heapBytes() / HEAP_PER_ENTRY);
   }
 }

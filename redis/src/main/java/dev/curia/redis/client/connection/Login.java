@@ -6,9 +6,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.curia.redis.acl.User;
 import dev.curia.redis.acl.Users;
+import dev.curia.redis.budget.Budget;
 import dev.curia.redis.budget.Cost;
+import dev.curia.redis.budget.OverBudget;
+import dev.curia.redis.client.report.AclLog;
 import dev.curia.redis.client.shared.Scheduler;
-import dev.curia.redis.command.Call;
 import dev.curia.redis.command.Caller;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.command.Denial;
@@ -28,6 +30,7 @@ public final class Login {
   private static final int MAX_MILLIS = 10_000;
   private static final int MAX_REQUESTS = 32;
   private static final int MAX_BUFFERED_BYTES = 16 << 10;
+  private static final long MAX_CHECK_WORK = 200 * Cost.MILLISECOND;
 
   /** How long a quorum has to tell of the latest users. Then this replica's own will do. */
   private static final int REFRESH_MILLIS = 1_000;
@@ -96,12 +99,10 @@ public final class Login {
     }
     shared.budget.spend((long) Cost.BYTE * args.length(index));
     if (user == null || !user.accepts(args.bytes(index))) {
-      connection.all.inspector.logRefusal(
-          connection,
-          "auth",
-          Call.Origin.CLIENT,
-          "AUTH",
-          withUser ? args.excerpt(index - 1) : claimed);
+      var refusal =
+          new AclLog.Refusal(
+              "auth", "toplevel", "AUTH", withUser ? args.excerpt(index - 1) : claimed);
+      connection.all.inspector.log(connection, refusal, shared.nowMicros() / 1000);
       throw new ErrorReply("WRONGPASS invalid username-password pair or user is disabled.");
     }
     become(user);
@@ -141,9 +142,19 @@ public final class Login {
    * By this replica's users. What reaches the state machine is judged there again, in its order.
    */
   @Nullable Denial denial(Command command, Request request) {
-    return users.admitsAll(id)
-        ? null
-        : Permissions.check(users, name, id, command, request, shared.budget);
+    if (users.admitsAll(id)) {
+      return null;
+    }
+    shared.budget.allow(shared.budget.work() + MAX_CHECK_WORK, Budget.NO_LIMIT);
+    try {
+      return Permissions.check(users, name, id, command, request, shared.budget);
+    } catch (OverBudget tooCostly) {
+      connection.transaction.spoil();
+      throw new ErrorReply(
+          "ERR the request is over the limit on the work of matching it with its user's patterns");
+    } finally {
+      shared.budget.allow(Budget.NO_LIMIT, Budget.NO_LIMIT);
+    }
   }
 
   /** Whether the user is deleted, or has lost a channel that the connection listens to. */

@@ -10,7 +10,6 @@ import dev.curia.redis.resp.Request;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -82,8 +81,8 @@ public final class Monitors {
   }
 
   private static String head(long micros, int database, String source) {
-    return String.format(
-        Locale.ROOT, "+%d.%06d [%d %s]", micros / 1_000_000, micros % 1_000_000, database, source);
+    String fraction = String.valueOf(1_000_000 + micros % 1_000_000).substring(1);
+    return "+" + micros / 1_000_000 + "." + fraction + " [" + database + " " + source + "]";
   }
 
   private void hold(String head, Command command, Request request) {

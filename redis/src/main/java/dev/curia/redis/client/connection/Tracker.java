@@ -154,7 +154,9 @@ public final class Tracker implements Tracking.Cache, KeySpec.Declaration {
   /** The request has just read, so no write can come between that and the table's knowing of it. */
   void read(Command command, Request request) {
     if (mode == Mode.DEFAULT || mode == (hasException ? Mode.OPTIN : Mode.OPTOUT)) {
-      command.keys().declare(request, this);
+      // Only this replica tracks, so a charge here would stop the unit at another point than
+      // elsewhere.
+      command.keys().declare(request.uncharged(), this);
     }
   }
 

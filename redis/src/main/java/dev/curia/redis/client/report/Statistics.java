@@ -24,7 +24,7 @@ public final class Statistics {
   public long misses;
   public long requestsPerSecond;
   private long requestsAtLastSecond;
-  private final Map<Command, Counts> byCommand = new IdentityHashMap<>();
+  private final IdentityHashMap<Command, Counts> byCommand = new IdentityHashMap<>();
   public final Map<String, Long> errorsByCode = new TreeMap<>();
 
   public void countError(String text) {

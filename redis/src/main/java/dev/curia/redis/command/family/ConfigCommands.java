@@ -78,9 +78,10 @@ final class ConfigCommands {
     call.reply.map(wanted.size());
     for (String name : wanted) {
       call.reply.bulk(name);
+      Setting setting = Setting.named(name);
       if (name.equals(MAX_MEMORY)) {
         call.reply.bulk(call.execution.room.limitBytes());
-      } else if (Setting.named(name) instanceof Setting setting) {
+      } else if (setting != null) {
         call.reply.bulk(setting.text(call.db.settings()));
       } else {
         String initial = FIXED.getOrDefault(name, THRESHOLDS.getOrDefault(canonical(name), ""));

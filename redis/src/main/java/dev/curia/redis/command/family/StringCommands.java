@@ -56,11 +56,11 @@ public final class StringCommands {
 
   private StringCommands() {}
 
-  static @Nullable StringValue find(Call call, Key key) {
+  public static @Nullable StringValue find(Call call, Key key) {
     return call.db.find(key, StringValue.class);
   }
 
-  static int length(@Nullable StringValue string) {
+  public static int length(@Nullable StringValue string) {
     return string == null ? 0 : string.length();
   }
 

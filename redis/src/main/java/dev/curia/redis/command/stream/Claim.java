@@ -51,9 +51,11 @@ final class Claim {
     minIdleMillis = number(4, "min-idle-time");
     List<StreamId> ids = call.list();
     int place = 5;
-    for (;
-        place < call.args.count() && Ids.exactOrNull(call, place) instanceof StreamId id;
-        place++) {
+    for (; place < call.args.count(); place++) {
+      StreamId id = Ids.exactOrNull(call, place);
+      if (id == null) {
+        break;
+      }
       call.budget.borrow(id.bytes());
       ids.add(id);
     }

@@ -70,10 +70,9 @@ public final class StreamRead {
   private record EntryFor(Key group) implements BlockingWait.Need {
     @Override
     public long supply(Key key, @Nullable Value value) {
-      return value instanceof StreamValue stream
-              && stream.state().groups().find(group) instanceof ConsumerGroup found
-          ? stream.state().countAfter(found.lastId())
-          : Long.MAX_VALUE;
+      StreamState stream = value instanceof StreamValue stored ? stored.state() : StreamState.EMPTY;
+      ConsumerGroup found = stream.groups().find(group);
+      return found == null ? Long.MAX_VALUE : stream.countAfter(found.lastId());
     }
 
     @Override

@@ -3,8 +3,8 @@ package dev.curia.redis.command.table;
 import static dev.curia.redis.command.Command.Flag.SINCE_VERSION_2;
 
 import dev.curia.redis.command.Command;
-import dev.curia.redis.command.family.BitCommands;
-import dev.curia.redis.command.family.BitOperations;
+import dev.curia.redis.command.bitmap.BitCommands;
+import dev.curia.redis.command.bitmap.BitOperations;
 import dev.curia.redis.command.family.DatabaseCommands;
 import dev.curia.redis.command.family.ExpiryCommands;
 import dev.curia.redis.command.family.FieldExpiryCommands;

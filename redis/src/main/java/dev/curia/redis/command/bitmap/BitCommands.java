@@ -1,4 +1,4 @@
-package dev.curia.redis.command.family;
+package dev.curia.redis.command.bitmap;
 
 import static dev.curia.redis.command.Command.grows;
 import static dev.curia.redis.command.Command.reads;
@@ -8,6 +8,7 @@ import dev.curia.redis.budget.Cost;
 import dev.curia.redis.command.Call;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.command.argument.Span;
+import dev.curia.redis.command.family.StringCommands;
 import dev.curia.redis.data.StringValue;
 import dev.curia.redis.events.EventClass;
 import dev.curia.redis.resp.ErrorReply;
@@ -15,7 +16,7 @@ import dev.curia.replication.machine.Key;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The commands that see a string as bits, the high bit of each byte first. */
+/** The commands on single bits, of which each byte's highest comes first, and BITCOUNT. */
 public final class BitCommands {
   public static final List<Command> COMMANDS =
       List.of(

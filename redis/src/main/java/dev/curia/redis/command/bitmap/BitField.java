@@ -1,7 +1,8 @@
-package dev.curia.redis.command.family;
+package dev.curia.redis.command.bitmap;
 
 import dev.curia.redis.budget.Cost;
 import dev.curia.redis.command.Call;
+import dev.curia.redis.command.family.StringCommands;
 import dev.curia.redis.data.StringValue;
 import dev.curia.redis.events.EventClass;
 import dev.curia.redis.resp.ErrorReply;

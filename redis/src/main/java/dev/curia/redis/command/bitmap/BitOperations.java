@@ -1,4 +1,4 @@
-package dev.curia.redis.command.family;
+package dev.curia.redis.command.bitmap;
 
 import static dev.curia.redis.command.Command.grows;
 import static dev.curia.redis.command.Command.reads;
@@ -9,6 +9,7 @@ import dev.curia.redis.command.Command;
 import dev.curia.redis.command.KeySpec;
 import dev.curia.redis.command.argument.MultiPop;
 import dev.curia.redis.command.argument.Span;
+import dev.curia.redis.command.family.StringCommands;
 import dev.curia.redis.data.StringValue;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.events.EventClass;
