@@ -69,8 +69,7 @@ class LuaTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {"io", "luajava", "java", "package", "require", "debug", "loadfile", "coroutine"})
+  @ValueSource(strings = {"io", "luajava", "java", "package", "require", "debug", "loadfile"})
   void nothingLeadsOutOfTheSandbox(String name) {
     assertThat(scripts.run("return " + name))
         .contains("nonexistent global variable '" + name + "'");

@@ -42,6 +42,21 @@ class TrackingTest {
     assertThat(cache.read()).isEqualTo("_ _ " + INVALIDATED);
   }
 
+  @ParameterizedTest
+  @CsvSource({"client tracking on", "client tracking on bcast"})
+  void anInvalidationComesBeforeTheNextPong(String tracking) {
+    cache.call("hello 3", tracking, "get k");
+    assertThat(cache.call("set k 1", "client getname", "ping"))
+        .isEqualTo("+OK " + INVALIDATED + " _ +PONG");
+  }
+
+  @Test
+  void anOverlapNamesTheNewPrefixFirst() {
+    cache.call("client tracking on bcast prefix foo");
+    assertThat(cache.call("client tracking on bcast prefix fo")).startsWith("-ERR Prefix 'fo' ");
+    assertThat(cache.call("client tracking on bcast prefix food")).startsWith("-ERR Prefix 'food'");
+  }
+
   @Test
   void expiryFlushesAndSnapshotsInvalidate() {
     cache.call("hello 3", "client tracking on noloop", "set k 1 px 50", "get k");

@@ -451,18 +451,27 @@ public final class Connection implements Backlog.Member {
       transaction.queue(this, command, request);
     } else if (isLocal) {
       if (!command.has(RUNS_AHEAD)) {
-        // No message may follow the reply that ends its subscription, or changes its protocol.
-        subscriber.deliver();
+        deliverPushes();
       }
       all.inspector.runLocal(this, command, request, reply);
     } else if (!(command.has(STATELESS) || isAnsweredHere(command)) || !pipeline.isEmpty()) {
       usesData = true;
       pipeline.add(command, request);
     } else if (command.name().equals("ping")) {
+      deliverPushes();
       ping(command, request);
     } else {
       pipeline.answerAtOnce(command, request);
     }
+  }
+
+  /**
+   * No message may follow the reply that ends its subscription or changes its protocol, and clients
+   * send PING to learn that they have had all.
+   */
+  private void deliverPushes() {
+    shared.tracking.broadcast();
+    subscriber.deliver();
   }
 
   private Request prepared(Request setUser) {

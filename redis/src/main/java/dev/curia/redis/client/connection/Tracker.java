@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One connection's client-side caching. */
@@ -80,10 +81,10 @@ public final class Tracker implements Tracking.Cache, KeySpec.Declaration {
               + MAX_PREFIX_BYTES
               + " bytes at most");
     }
-    SortedSet<Key> all = new TreeSet<>(prefixes);
-    all.addAll(wanted == Mode.BCAST && more.isEmpty() ? List.of(Key.of("")) : more);
-    checkOverlap(more.isEmpty() ? prefixes : all);
-    prefixes.addAll(all);
+    if (!more.isEmpty()) {
+      checkOverlap(Stream.concat(more.stream(), prefixes.stream()).toList());
+    }
+    prefixes.addAll(wanted == Mode.BCAST && more.isEmpty() ? List.of(Key.of("")) : more);
     mode = wanted;
     redirect = redirectTo;
     skipsOwnWrites = noLoop;
@@ -99,14 +100,15 @@ public final class Tracker implements Tracking.Cache, KeySpec.Declaration {
   }
 
   /** In order, a prefix comes just before one that starts with it. */
-  private static void checkOverlap(SortedSet<Key> sorted) {
+  private static void checkOverlap(List<Key> given) {
+    List<String> texts = given.stream().map(key -> new String(key.toBytes(), ISO_8859_1)).toList();
     String previous = null;
-    for (Key prefix : sorted) {
-      String text = new String(prefix.toBytes(), ISO_8859_1);
+    for (String text : new TreeSet<>(texts)) {
       if (previous != null && text.startsWith(previous)) {
+        boolean isFirst = texts.indexOf(text) < texts.indexOf(previous);
         throw new ErrorReply(
             "ERR Prefix '%s' overlaps with the prefix '%s'. Prefixes for a single client must not overlap."
-                .formatted(text, previous));
+                .formatted(isFirst ? text : previous, isFirst ? previous : text));
       }
       previous = text;
     }

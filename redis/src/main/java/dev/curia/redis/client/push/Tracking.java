@@ -165,7 +165,10 @@ public final class Tracking {
   }
 
   /** Prefixes' keys go out together, and not in the middle of a command. */
-  private void broadcast() {
+  public void broadcast() {
+    if (work == 0) {
+      return;
+    }
     if (work > MAX_WORK) {
       invalidateAll();
     }
