@@ -2,6 +2,7 @@ package dev.curia.verification.redis;
 
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Sends Curia the requests that Redis was sent, and finds the first unlike replies. */
@@ -28,11 +30,15 @@ final class Comparison {
 
   private final RespClient curia;
 
+  /** How long ago Redis replied. */
+  private final Duration age;
+
   /** The commands of the open transaction, whose replies EXEC gives. */
   private final List<String> queued = new ArrayList<>();
 
-  Comparison(RespClient curia) {
+  Comparison(RespClient curia, Duration age) {
     this.curia = curia;
+    this.age = age;
   }
 
   /** Pipelines of about this many requests in all. The first empties the server. */
@@ -112,8 +118,10 @@ final class Comparison {
               && IntStream.range(0, size)
                   .allMatch(i ->
                       alike(queued.get(i), expected.elements().get(i), actual.elements().get(i)));
-      case "ttl", "expiretime" -> closeInTime(expected, actual, 1000);
-      case "pttl", "pexpiretime" -> closeInTime(expected, actual, 1);
+      case "ttl" -> closeInTime(expected, actual, 1000, age.negated());
+      case "pttl" -> closeInTime(expected, actual, 1, age.negated());
+      case "expiretime" -> closeInTime(expected, actual, 1000, age);
+      case "pexpiretime" -> closeInTime(expected, actual, 1, age);
       case "httl", "hexpiretime", "hpttl", "hpexpiretime" ->
           IntStream.range(0, size)
               .allMatch(i ->
@@ -146,12 +154,15 @@ final class Comparison {
     return error.text().split(" ", 2)[0];
   }
 
-  private static boolean closeInTime(RespValue expected, RespValue actual, int unitMillis) {
+  /** The reply has drifted if a date was set and a lifetime is asked for, or the reverse. */
+  private static boolean closeInTime(
+      RespValue expected, RespValue actual, int unitMillis, Duration drift) {
     long first = Long.parseLong(expected.text());
     long second = Long.parseLong(actual.text());
     return first > 0
         && second > 0
-        && Math.abs(first - second) < LIFETIME_TOLERANCE_MILLIS / unitMillis;
+        && LongStream.of(0, drift.toMillis() / unitMillis)
+            .anyMatch(by -> Math.abs(first + by - second) < LIFETIME_TOLERANCE_MILLIS / unitMillis);
   }
 
   private static List<List<RespValue>> sorted(RespValue reply, int groupSize) {

@@ -7,6 +7,7 @@ import dev.curia.redis.client.Clients;
 import dev.curia.verification.cluster.ProcessCluster;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -75,7 +76,7 @@ class DifferentialIT {
       assertThat(redis.call("info", "server").text()).contains("redis_version:" + release + ".");
       for (int seed = 0; seed < seeds; seed++) {
         try (var curia = new RespClient(cluster.server(seed % 3).port())) {
-          Comparison comparison = new Comparison(curia);
+          Comparison comparison = new Comparison(curia, Duration.ZERO);
           for (List<List<String>> pipeline : Comparison.pipelines(kind, seed, REQUESTS_PER_SEED)) {
             List<RespValue> replies = redis.pipeline(pipeline);
             comparison.check(pipeline, replies);

@@ -41,8 +41,9 @@ class RecordedRepliesTest {
                         .open(directory));
         RespClient client = new RespClient(server.address().getPort())) {
       server.replica().ready().join();
-      Comparison comparison = new Comparison(client);
       for (String file : FILES) {
+        Comparison comparison =
+            new Comparison(client, Recording.age(Recording.FOLDER.resolve(file)));
         for (Recording.Pipeline pipeline : Recording.read(Recording.FOLDER.resolve(file))) {
           comparison.check(pipeline.requests(), pipeline.replies());
         }

@@ -7,6 +7,8 @@ import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -14,8 +16,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Requests with the replies that Redis gave, as text. A line has a request's words and then the
- * parts of its reply, all URL-encoded. An empty line ends a pipeline.
+ * Requests with the replies that Redis gave, as text after the date of the recording. A line has a
+ * request's words and then the parts of its reply, all URL-encoded. An empty line ends a pipeline.
  */
 final class Recording {
   static final Path FOLDER =
@@ -26,7 +28,7 @@ final class Recording {
   private Recording() {}
 
   static void write(Path file, List<Pipeline> pipelines) throws IOException {
-    StringBuilder text = new StringBuilder();
+    StringBuilder text = new StringBuilder(Instant.now() + "\n\n");
     for (Pipeline pipeline : pipelines) {
       for (int i = 0; i < pipeline.requests.size(); i++) {
         pipeline.requests.get(i).forEach(word -> text.append(escaped(word)).append(' '));
@@ -48,9 +50,13 @@ final class Recording {
         + reply.elements().stream().map(Recording::words).collect(Collectors.joining());
   }
 
+  static Duration age(Path file) throws IOException {
+    return Duration.between(Instant.parse(Files.readAllLines(file).getFirst()), Instant.now());
+  }
+
   static List<Pipeline> read(Path file) throws IOException {
     List<Pipeline> pipelines = new ArrayList<>();
-    for (String paragraph : Files.readString(file).split("\n\n", -1)) {
+    for (String paragraph : Files.readString(file).split("\n\n", 2)[1].split("\n\n", -1)) {
       List<String[]> lines = paragraph.lines().map(line -> line.split(" => ", 2)).toList();
       pipelines.add(
           new Pipeline(
