@@ -75,7 +75,6 @@ public final class Clients {
 
   private long lastConnectionId;
   private boolean closed;
-  private boolean isReviewScheduled;
   private long servedAtMillis;
 
   /**
@@ -201,17 +200,6 @@ public final class Clients {
     }
   }
 
-  /** Acts on the settings and the users, once the command that changed them is over. */
-  private void review() {
-    isReviewScheduled = false;
-    connections.inspector.settingsChanged();
-    shared.tracking.settingsChanged();
-    connections.byId.values().stream()
-        .filter(one -> one.login.isRevoked())
-        .toList()
-        .forEach(Connection::inputEnded);
-  }
-
   private final class Events implements KeyspaceListener {
     @Override
     public int published(TopicKind kind, byte[] channel, byte[] message) {
@@ -258,10 +246,7 @@ public final class Clients {
 
     @Override
     public void settingsChanged() {
-      if (!isReviewScheduled) {
-        isReviewScheduled = true;
-        shared.scheduler.soon(Clients.this::review);
-      }
+      connections.settingsChanged();
     }
 
     @Override

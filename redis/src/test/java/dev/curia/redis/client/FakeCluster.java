@@ -112,11 +112,16 @@ final class FakeCluster implements Scheduler {
       if (!tasks.isEmpty() && tasks.peek().dueMillis <= nowMillis) {
         tasks.remove().body.run();
       } else if (!holding && !submissions.isEmpty()) {
-        order(submissions.remove());
+        orderNext();
       } else {
         return;
       }
     }
+  }
+
+  /** Runs the oldest unit, and none of the tasks that it leaves. */
+  void orderNext() {
+    order(submissions.remove());
   }
 
   void advance(long millis) {

@@ -51,6 +51,15 @@ class TrackingTest {
   }
 
   @Test
+  void aKeyThatWasReadBeforeBroadcastingIsInvalidatedOnce() {
+    cluster.a.connect().call("client tracking on");
+    cache.call("hello 3", "client tracking on", "get k", "client tracking off");
+    cache.call("client tracking on bcast");
+    writer.call("set k 1");
+    assertThat(cache.read()).isEqualTo(INVALIDATED);
+  }
+
+  @Test
   void anOverlapNamesTheNewPrefixFirst() {
     cache.call("client tracking on bcast prefix foo");
     assertThat(cache.call("client tracking on bcast prefix fo")).startsWith("-ERR Prefix 'fo' ");

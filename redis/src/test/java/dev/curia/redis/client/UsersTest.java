@@ -111,6 +111,16 @@ class UsersTest {
   }
 
   @Test
+  void aRequestJustAfterItsUsersDeletionFindsTheConnectionClosed() {
+    logIn("+@all");
+    cluster.hold();
+    admin.send("acl deluser app");
+    cluster.orderNext();
+    assertThat(app.call("ping")).isEmpty();
+    assertThat(app.closed).isTrue();
+  }
+
+  @Test
   void aSubscriberEndsWithItsChannel() {
     logIn("+@all &news &more");
     app.call("subscribe news");

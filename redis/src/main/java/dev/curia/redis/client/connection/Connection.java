@@ -136,6 +136,7 @@ public final class Connection implements Backlog.Member {
 
   /** Takes bytes from the client. Call {@link #proceed} when no more are at hand. */
   public void received(ByteBuffer bytes) {
+    all.review();
     if (!closed && !inputEnded && protocolError == null) {
       shared.statistics.inputBytes += bytes.remaining();
       heardAtMillis = shared.uptimeMillis;

@@ -23,12 +23,34 @@ public final class Connections {
 
   private final Shared shared;
   public final Inspector inspector;
+  private boolean isReviewDue;
 
   public Connections(Shared shared, CommandTable commands) {
     this.shared = shared;
     this.commands = commands;
     maxCount = shared.options.maxConnections();
     inspector = new Inspector(shared, this);
+  }
+
+  /** Has the settings and the users acted on, once the command that changed them is over. */
+  public void settingsChanged() {
+    if (!isReviewDue) {
+      isReviewDue = true;
+      shared.scheduler.soon(this::review);
+    }
+  }
+
+  /** Also comes before any input, since the change's reply may have left before the task runs. */
+  void review() {
+    if (isReviewDue) {
+      isReviewDue = false;
+      inspector.settingsChanged();
+      shared.tracking.settingsChanged();
+      byId.values().stream()
+          .filter(one -> one.login.isRevoked())
+          .toList()
+          .forEach(Connection::inputEnded);
+    }
   }
 
   /** Whether connections should read ahead no further, so that none has to be dropped. */

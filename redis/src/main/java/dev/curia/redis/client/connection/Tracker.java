@@ -181,6 +181,11 @@ public final class Tracker implements Tracking.Cache, KeySpec.Declaration {
   }
 
   @Override
+  public boolean isBroadcast() {
+    return mode == Mode.BCAST;
+  }
+
+  @Override
   public void invalidate(@Nullable Collection<Key> names) {
     Connection target = redirect == 0 ? connection : connection.all.byId.get(redirect);
     Reply message = new Reply();

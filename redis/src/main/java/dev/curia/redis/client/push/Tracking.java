@@ -52,6 +52,9 @@ public final class Tracking {
   public interface Cache {
     boolean skipsOwnWrites();
 
+    /** Whether it hears of prefixes, and not of the keys that it has read. */
+    boolean isBroadcast();
+
     /** Tells it that these keys have changed, or all for null. */
     void invalidate(@Nullable Collection<Key> names);
   }
@@ -154,7 +157,9 @@ public final class Tracking {
     if (skipped != null && known.remove(skipped)) {
       read(skipped, StoredKeys.of(0, name.toBytes()));
     }
-    known.stream().filter(caches::contains).forEach(cache -> cache.invalidate(List.of(name)));
+    known.stream()
+        .filter(cache -> caches.contains(cache) && !cache.isBroadcast())
+        .forEach(cache -> cache.invalidate(List.of(name)));
   }
 
   private void spend(int amount) {
