@@ -19,6 +19,7 @@ import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -93,11 +94,15 @@ public final class Siege implements Callable<Integer> {
     ScheduledExecutorService hangUps = Executors.newSingleThreadScheduledExecutor();
     ExecutorService clients = Executors.newFixedThreadPool(CLIENTS);
     try (Bystander bystander = new Bystander(servers)) {
+      List<Future<?>> besiegers = new ArrayList<>();
       for (int client = 0; client < CLIENTS; client++) {
         Random random = new Random(seed * CLIENTS + client);
-        clients.execute(() -> besiege(servers, random, hangUps));
+        besiegers.add(clients.submit(() -> besiege(servers, random, hangUps)));
       }
       watch(servers, bystander, faults);
+      besiegers.stream()
+          .filter(one -> one.state() == Future.State.FAILED)
+          .forEach(one -> faults.add("a greedy client failed: " + one.exceptionNow()));
       faults.addAll(bystander.failures().stream().limit(10).toList());
     } finally {
       isOver = true;

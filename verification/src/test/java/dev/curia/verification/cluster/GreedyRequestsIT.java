@@ -291,19 +291,18 @@ class GreedyRequestsIT extends ClusterFixture {
                     .trustManager(certs.resolve("ca.pem").toFile())
                     .build())
             .context();
-    List<SSLSocket> sockets = new ArrayList<>();
-    for (int i = 0; i < 1_000; i++) {
-      sockets.add(
-          closeLater((SSLSocket) tls.getSocketFactory().createSocket("127.0.0.1", server.port())));
-    }
+    // Each connects only when its turn has come, since a handshake must end within 10 s of that.
+    Callable<Boolean> handshake =
+        () -> {
+          try (var socket =
+              (SSLSocket) tls.getSocketFactory().createSocket("127.0.0.1", server.port())) {
+            return socket.getSession().isValid();
+          }
+        };
     long loopBefore = ticks(server, "curia-loop");
     ExecutorService threads = Executors.newFixedThreadPool(16);
     try {
-      for (Future<Boolean> done :
-          threads.invokeAll(
-              sockets.stream()
-                  .<Callable<Boolean>>map(socket -> () -> socket.getSession().isValid())
-                  .toList())) {
+      for (Future<Boolean> done : threads.invokeAll(Collections.nCopies(1_000, handshake))) {
         assertThat(done.get()).isTrue();
       }
     } finally {
