@@ -2,7 +2,9 @@ package dev.curia.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.curia.cli.options.PasswordOption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -173,5 +175,12 @@ class OptionsTest {
             "CURIA_CLUSTER",
             "a=" + Servers.freeAddress()),
         Stream.concat(Stream.of("server"), Stream.of(more)).toArray());
+  }
+
+  @Test
+  void anEmptyPasswordFileOfASourceIsAMistake() throws IOException {
+    Path empty = file("\r\n");
+
+    assertThatThrownBy(() -> PasswordOption.read(empty)).hasMessage(empty + " holds no password");
   }
 }

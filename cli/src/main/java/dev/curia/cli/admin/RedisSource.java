@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.curia.cli.client.Endpoint;
 import dev.curia.cli.client.Session;
-import dev.curia.cli.options.TextFile;
+import dev.curia.cli.options.PasswordOption;
 import dev.curia.cli.terminal.Progress;
 import dev.curia.redis.migration.RdbWriter;
 import dev.curia.replication.config.Address;
@@ -63,18 +63,18 @@ final class RedisSource {
     String password = decoded(parts.group("password"));
     if (passwordFile != null) {
       user = user == null ? password : user;
-      password =
-          TextFile.lines(passwordFile).stream()
-              .filter(line -> !line.isEmpty())
-              .findFirst()
-              .orElse(null);
+      password = PasswordOption.read(passwordFile).getFirst();
     }
     Address address =
         Address.parse(
             parts.group("address")
                 + Objects.requireNonNullElse(parts.group("port"), ":" + USUAL_PORT));
     return new Endpoint(
-        address, parts.group("tls") == null ? null : Endpoint.trusting(authority), user, password);
+        address,
+        parts.group("tls") == null ? null : Endpoint.trusting(authority),
+        user,
+        password,
+        "--source-");
   }
 
   private static @Nullable String decoded(@Nullable String part) {
@@ -105,11 +105,7 @@ final class RedisSource {
         }
       }
     } catch (IOException e) {
-      throw new IOException(
-          "cannot read the source: "
-              + String.valueOf(e.getMessage())
-                  .replaceAll("--(password-file|tls-ca)", "--source-$1"),
-          e);
+      throw new IOException("cannot read the source: " + e.getMessage(), e);
     }
   }
 

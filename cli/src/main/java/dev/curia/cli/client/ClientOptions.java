@@ -49,7 +49,7 @@ public final class ClientOptions {
         throw new IOException(
             "a password is sent beyond loopback only with --tls-ca or --insecure");
       }
-      endpoints.add(new Endpoint(address, tls, user == null ? null : user.strip(), secret));
+      endpoints.add(new Endpoint(address, tls, user == null ? null : user.strip(), secret, "--"));
     }
     if (endpoints.isEmpty()) {
       throw new IOException("--server names no address");

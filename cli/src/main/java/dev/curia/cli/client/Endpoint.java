@@ -30,13 +30,20 @@ public final class Endpoint {
   private final @Nullable JdkSslContext tls;
   private final @Nullable String user;
   private final @Nullable String password;
+  private final String optionPrefix;
 
-  /** With no user, the password is the default user's. */
+  /**
+   * With no user, the password is the default user's.
+   *
+   * @param optionPrefix what the options for its password and authority start with, for messages
+   */
   public Endpoint(
       Address address,
       @Nullable JdkSslContext tls,
       @Nullable String user,
-      @Nullable String password) {
+      @Nullable String password,
+      String optionPrefix) {
+    this.optionPrefix = optionPrefix;
     this.user = user;
     this.address = address;
     this.tls = tls;
@@ -89,7 +96,7 @@ public final class Endpoint {
 
   /** Connects and logs in. Each later wait for bytes may take this long. */
   public Session connect(Duration patience) throws IOException {
-    Session session = new Session(address, open());
+    Session session = new Session(address, open(), optionPrefix);
     try {
       if (user != null || password != null) {
         session.call(greeting());
@@ -121,10 +128,10 @@ public final class Endpoint {
     }
   }
 
-  private static String reason(IOException failure) {
+  private String reason(IOException failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof CertPathBuilderException) {
-        return "its certificate is not from an authority in --tls-ca";
+        return "its certificate is not from an authority in " + optionPrefix + "tls-ca";
       } else if (cause instanceof CertificateExpiredException) {
         return "its certificate has expired";
       }

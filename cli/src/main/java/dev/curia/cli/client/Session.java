@@ -26,8 +26,10 @@ public final class Session implements Closeable {
   private final Address address;
   private final Socket socket;
   private final InputStream in;
+  private final String optionPrefix;
 
-  Session(Address address, Socket socket) throws IOException {
+  Session(Address address, Socket socket, String optionPrefix) throws IOException {
+    this.optionPrefix = optionPrefix;
     this.address = address;
     this.socket = socket;
     this.in = new BufferedInputStream(socket.getInputStream());
@@ -98,7 +100,8 @@ public final class Session implements Closeable {
   }
 
   private IOException strange() {
-    return new IOException(address + " is not a client port of Curia, or it needs --tls-ca");
+    return new IOException(
+        address + " is not a client port of Curia, or it needs " + optionPrefix + "tls-ca");
   }
 
   /** Sends requests, and does not wait for their replies. */
@@ -110,7 +113,7 @@ public final class Session implements Closeable {
   public String firstLine() throws IOException {
     String line = readLine();
     if (line.startsWith("-NOAUTH")) {
-      throw new IOException(address + " needs a password; give --password-file");
+      throw new IOException(address + " needs a password; give " + optionPrefix + "password-file");
     } else if (line.startsWith("-WRONGPASS")) {
       throw new IOException(address + " refused the password");
     } else if (line.startsWith("-")) {
@@ -159,8 +162,8 @@ public final class Session implements Closeable {
           address + " did not answer in " + socket.getSoTimeout() / 1000 + " s", e);
     } catch (IOException e) {
       throw new IOException(
-          "no answer from %s: %s; check that this is its --listen address, and if it needs --tls-ca"
-              .formatted(address, e.getMessage()),
+          "no answer from %s: %s; check that this is its --listen address, and if it needs %stls-ca"
+              .formatted(address, e.getMessage(), optionPrefix),
           e);
     }
     return Text.printable(line.toString(UTF_8).strip());

@@ -21,14 +21,22 @@ public final class PasswordOption {
 
   /** The passwords, or none if neither source is given. */
   public List<String> read() throws IOException {
-    String variable = System.getenv(VARIABLE);
-    if (file == null && variable == null) {
-      return List.of();
+    if (file != null) {
+      return read(file);
     }
-    List<String> lines = file == null ? List.of(variable.strip()) : TextFile.lines(file);
+    String variable = System.getenv(VARIABLE);
+    return variable == null ? List.of() : passwords(List.of(variable.strip()), VARIABLE);
+  }
+
+  /** The passwords in a file, of which there must be one at least. */
+  public static List<String> read(Path file) throws IOException {
+    return passwords(TextFile.lines(file), file.toString());
+  }
+
+  private static List<String> passwords(List<String> lines, String source) throws IOException {
     List<String> passwords = lines.stream().filter(line -> !line.isEmpty()).toList();
     if (passwords.isEmpty()) {
-      throw new IOException((file == null ? VARIABLE : file) + " holds no password");
+      throw new IOException(source + " holds no password");
     }
     return passwords;
   }

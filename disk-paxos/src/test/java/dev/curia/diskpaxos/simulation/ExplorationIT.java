@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curia.diskpaxos.simulation.Exploration.Writes;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("untimed")
 class ExplorationIT {
   @Test
   void twoProcessesWithTwoBallotsEachKeepTheInvariantsInEveryState() {

@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.awaitility.core.ConditionFactory;
 
-/** One run of the {@code curia} command, in a JVM of its own with this JVM's class path. */
+/** One run of the {@code curia} command, in a JVM of its own. */
 public final class Curia implements AutoCloseable {
   /** The longest wait for anything that should take a moment; test machines can be very busy. */
   public static final Duration PATIENCE =
@@ -50,6 +50,8 @@ public final class Curia implements AutoCloseable {
     var builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().putAll(environment);
     builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+    builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+
     this.log = log;
     this.logStart = log.toFile().length();
     try {
@@ -60,8 +62,14 @@ public final class Curia implements AutoCloseable {
     RUNNING.add(process);
   }
 
-  /** The command in a JVM with these options. */
+  /**
+   * The command in a JVM with these options. Once the code is packaged it goes through the
+   * launcher, whose class-data archive halves the cost of a start.
+   */
   static List<String> inJvm(List<String> jvmOptions) {
+    if (isPackaged()) {
+      return through(packagedLauncher(), jvmOptions);
+    }
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-XX:-UsePerfData", "-XX:+ExitOnOutOfMemoryError"));
@@ -70,9 +78,26 @@ public final class Curia implements AutoCloseable {
     return command;
   }
 
+  static List<String> through(Path launcher, List<String> jvmOptions) {
+    return List.of("env", "CURIA_JAVA_OPTS=" + String.join(" ", jvmOptions), "" + launcher);
+  }
+
+  private static boolean isPackaged() {
+    return System.getProperty("java.class.path").contains("cli/target/curia.jar");
+  }
+
+  private static Path packagedLauncher() {
+    return Path.of(System.getProperty("curia.root"), "cli/target/bin/curia");
+  }
+
   /** The command as users run it, with the launcher's own JVM options. */
   static List<String> launcher() {
-    return List.of(Path.of(System.getProperty("curia.root"), "curia").toString());
+    // That of the checkout may build the jars again, under the processes that run them.
+    return List.of(
+        ""
+            + (isPackaged()
+                ? packagedLauncher()
+                : Path.of(System.getProperty("curia.root"), "curia")));
   }
 
   /** Like {@link #start}, through the launcher. */

@@ -2,7 +2,6 @@ package dev.curia.verification.cluster;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Which build of Curia a process runs. */
@@ -18,13 +17,11 @@ enum Release {
       return current;
     }
     String home = System.getProperty("curia.firstRelease", "");
-    Path jar = Path.of(home, "cli/target/curia.jar");
-    if (home.isEmpty() || !Files.exists(jar)) {
+    Path launcher = Path.of(home, "cli/target/bin/curia");
+    if (home.isEmpty() || !Files.exists(launcher)) {
       throw new IllegalStateException(
           "run scripts/build-release e585f66 DIR, and pass -Dcuria.firstRelease=DIR");
     }
-    List<String> options = new ArrayList<>(Curia.LIGHT_JVM);
-    options.addAll(List.of("-cp", jar + ":" + jar.resolveSibling("lib") + "/*"));
-    return Curia.inJvm(options);
+    return Curia.through(launcher, Curia.LIGHT_JVM);
   }
 }
