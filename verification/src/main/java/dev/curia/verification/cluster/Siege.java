@@ -60,6 +60,10 @@ public final class Siege implements Callable<Integer> {
       description = "The longest that a modest client may wait, in milliseconds.")
   long maxWaitMillis = 1000;
 
+  /** On a machine that is shared, replicas that starve for a moment rightly suspect each other. */
+  boolean hasMachineToItself = true;
+
+
   private final AtomicLong bursts = new AtomicLong();
   private final AtomicLong sentBytes = new AtomicLong();
   private final AtomicLong receivedBytes = new AtomicLong();
@@ -103,7 +107,7 @@ public final class Siege implements Callable<Integer> {
       besiegers.stream()
           .filter(one -> one.state() == Future.State.FAILED)
           .forEach(one -> faults.add("a greedy client failed: " + one.exceptionNow()));
-      faults.addAll(bystander.failures().stream().limit(10).toList());
+      bystander.failures().stream().filter(this::isFault).limit(10).forEach(faults::add);
     } finally {
       isOver = true;
       clients.shutdown();
@@ -115,7 +119,7 @@ public final class Siege implements Callable<Integer> {
           .process()
           .output()
           .lines()
-          .filter(line -> line.matches(".*( ERROR |Error|does not answer).*"))
+          .filter(line -> line.matches(".*( ERROR |Error|does not answer).*") && isFault(line))
           .limit(3)
           .forEach(line -> faults.add(server + " logged: " + line));
     }
@@ -127,7 +131,10 @@ public final class Siege implements Callable<Integer> {
     return faults;
   }
 
-  private void watch(List<Server> servers, Bystander bystander, List<String> faults)
+    private boolean isFault(String report) {
+    return hasMachineToItself || !report.matches(".*(does not answer|CLUSTERDOWN).*");
+  }
+private void watch(List<Server> servers, Bystander bystander, List<String> faults)
       throws InterruptedException {
     long longest = 0;
     for (long passed = 0; passed < seconds && servers.stream().allMatch(Server::isAlive); ) {

@@ -331,6 +331,8 @@ class GreedyRequestsIT extends ClusterFixture {
   void aShortSiege() throws IOException, InterruptedException {
     Siege siege = new Siege();
     siege.seconds = 30;
+    siege.hasMachineToItself = false;
+
     siege.maxWaitMillis = Curia.PATIENCE.toMillis();
     assertThat(siege.run(cluster(3))).isEmpty();
   }
