@@ -21,8 +21,10 @@
     <module>disk-paxos</module>
     <module>replication</module>
     <module>testkit</module>
+    <module>server</module>
     <module>lua</module>
     <module>redis</module>
+    <module>etcd</module>
     <module>cli</module>
     <module>examples</module>
     <module>verification</module>
@@ -45,6 +47,11 @@
         <version>4.2.22.Final</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.google.code.gson</groupId>
+        <artifactId>gson</artifactId>
+        <version>2.15.0</version>
       </dependency>
       <dependency>
         <groupId>org.junit</groupId>
@@ -239,7 +246,7 @@
                   <compilerArgs>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.curia</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.curia</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

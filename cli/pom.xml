@@ -18,6 +18,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.curia</groupId>
+      <artifactId>curia-etcd</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.curia</groupId>
       <artifactId>curia-redis</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -39,7 +44,6 @@
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
-      <version>2.15.0</version>
     </dependency>
     <dependency>
       <groupId>me.tongfei</groupId>

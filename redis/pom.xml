@@ -18,7 +18,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.curia</groupId>
-      <artifactId>curia-replication</artifactId>
+      <artifactId>curia-server</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

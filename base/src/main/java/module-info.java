@@ -7,6 +7,7 @@ module dev.curia.base {
       dev.curia.diskpaxos,
       dev.curia.replication,
       dev.curia.testkit,
+      dev.curia.server,
       dev.curia.lua,
       dev.curia.redis;
 }

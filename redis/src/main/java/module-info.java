@@ -9,11 +9,9 @@ module dev.curia.redis {
   requires io.netty.common;
   requires io.netty.handler;
   requires jdk.management;
-  requires jdk.net;
   requires org.slf4j;
-  requires transitive dev.curia.replication;
+  requires transitive dev.curia.server;
 
   exports dev.curia.redis;
-  exports dev.curia.redis.admin;
   exports dev.curia.redis.migration;
 }

@@ -15,18 +15,27 @@ import java.util.stream.Stream;
  * classes that this loads in a class-data archive, from which later runs start sooner.
  */
 public final class CdsTraining {
-  private static final List<String> NAMES = List.of("a", "b", "c");
+
   private static final int MAX_POLLS = 200;
 
   private CdsTraining() {}
 
   /** The arguments are a command for {@code curia lock}, which takes it from the process's own. */
   public static void main(String[] lockedCommand) throws IOException, InterruptedException {
-    String server = "--server=" + startReplicas();
-    for (int polls = 0; polls < MAX_POLLS && run("status", server) != 0; polls++) {
-      Thread.sleep(50);
+    for (String server :
+        List.of(
+            startReplicas("redis", List.of("a", "b", "c")), startReplicas("etcd", List.of("d")))) {
+      for (int polls = 0; polls < MAX_POLLS && run("status", "--server=" + server) != 0; polls++) {
+        Thread.sleep(50);
+      }
+      run(
+          "bench",
+          "--server=" + server,
+          "--workload=set",
+          "--keys=9",
+          "--warm-up=0",
+          "--seconds=0.1");
     }
-    run("bench", server, "--workload=set", "--keys=9", "--warm-up=0", "--seconds=0.1");
     String disks = "--disks=" + Path.of("disk").toAbsolutePath();
     run("lock", "init", disks);
     run(
@@ -36,14 +45,20 @@ public final class CdsTraining {
   }
 
   /** Gives the first replica's address for clients. */
-  private static String startReplicas() throws IOException {
-    List<String> addresses = freeAddresses(2 * NAMES.size());
+  private static String startReplicas(String api, List<String> names) throws IOException {
+    List<String> addresses = freeAddresses(2 * names.size());
     StringJoiner cluster = new StringJoiner(",", "--cluster=", "");
-    NAMES.forEach(name -> cluster.add(name + "=" + addresses.remove(0)));
-    for (String name : NAMES) {
-      String listen = "--listen=" + addresses.get(NAMES.indexOf(name));
-      new Thread(
-              () -> run("server", "--name=" + name, "--data=" + name, listen, cluster.toString()))
+    names.forEach(name -> cluster.add(name + "=" + addresses.remove(0)));
+    for (String name : names) {
+      String listen = "--listen=" + addresses.get(names.indexOf(name));
+      new Thread(() ->
+          run(
+              "server",
+              "--api=" + api,
+              "--name=" + name,
+              "--data=" + name,
+              listen,
+              cluster.toString()))
           .start();
     }
     return addresses.get(0);

@@ -1,7 +1,5 @@
 package dev.curia.redis;
 
-import dev.curia.redis.admin.Timings;
-import dev.curia.redis.admin.Usage;
 import dev.curia.redis.client.Clients;
 import dev.curia.redis.client.connection.Options;
 import dev.curia.redis.client.push.Sentinel;
@@ -13,12 +11,19 @@ import dev.curia.redis.machine.Unit;
 import dev.curia.replication.NettyLoop;
 import dev.curia.replication.Replica;
 import dev.curia.replication.machine.Status;
+import dev.curia.server.Server;
+import dev.curia.server.ServerBuilder;
+import dev.curia.server.admin.ReplicaAdministration;
+import dev.curia.server.admin.Timings;
+import dev.curia.server.admin.Usage;
+import dev.curia.server.port.ClientPort;
+import dev.curia.server.port.LoopScheduler;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.ssl.SslContext;
-import io.netty.util.NetUtil;
 import io.netty.util.concurrent.Promise;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -30,7 +35,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A replica that serves Redis clients, on the replica's own thread. */
-public final class RedisServer implements AutoCloseable {
+public final class RedisServer implements Server {
   private static final Duration QUORUM_WAIT = Duration.ofSeconds(2);
 
   /** Only a closed connection can say "perhaps", and most clients then send the request again. */
@@ -47,36 +52,38 @@ public final class RedisServer implements AutoCloseable {
   private final Channel listener;
   private boolean closed;
 
-  /** Names the cluster and the directory, which the server leaves to its caller. */
-  public interface Opener {
-    /** Completes the description of the replica, and opens it. */
-    Replica<?, ?, ?> open(Replica.Builder<?, ?, ?> builder) throws IOException;
-  }
-
   private RedisServer(
       Builder settings,
+      Timings timings,
       RedisMachine machine,
       Replica<Unit, Value, Outcome> replica,
-      ClientPort port) {
+      ClientPort port,
+      @Nullable SslContext tls) {
     NettyLoop<Unit, Value, Outcome> onLoop = NettyLoop.of(replica);
     loop = onLoop.eventLoop();
     var administration = new ReplicaAdministration(replica);
     var options =
         new Options(
             Math.min(Options.MAX_CONNECTIONS, ClientPort.MAX_SOCKETS),
-            new Passwords(settings.passwords, settings.rescues),
+            settings.logins(),
             settings.masterNames,
             port.address().getPort(),
-            settings.timings);
+            timings);
     this.replica = replica;
     address = port.address();
     clients =
         loop.submit(() ->
-                Clients.start(machine, onLoop, ClientPort.scheduler(loop), administration, options))
+                Clients.start(machine, onLoop, new LoopScheduler(loop), administration, options))
             .syncUninterruptibly()
             .getNow();
     sockets = new DefaultChannelGroup(loop);
-    listener = port.serve(loop, clients, settings.tls, sockets);
+    listener = port.serve(loop, tls, "-ERR max number of clients reached\r\n", this::accept);
+  }
+
+  private void accept(SocketChannel channel) {
+    sockets.add(channel);
+    channel.config().setAllowHalfClosure(true);
+    channel.pipeline().addLast(new ClientChannel(clients, channel));
   }
 
   /** Starts to describe a server for clients at this address. Port 0 takes a free one. */
@@ -99,26 +106,21 @@ public final class RedisServer implements AutoCloseable {
     return Replica.builder(machine).codecs(Unit.CODEC, RedisMachine.VALUE_CODEC, Outcome.CODEC);
   }
 
-  private static long heapBytes() {
-    return Runtime.getRuntime().maxMemory();
-  }
-
-  /** Where it listens for clients. */
+  @Override
   public InetSocketAddress address() {
     return address;
   }
 
-  /** The replica, to watch. Close the server, not the replica. */
+  @Override
   public Replica<?, ?, ?> replica() {
     return replica;
   }
 
-  /** How much it holds and has served. Call it on the replica's {@link NettyLoop}. */
+  @Override
   public Usage usage() {
     return clients.usage();
   }
 
-  /** Sends its clients elsewhere, answers the requests that it has, and closes the replica. */
   @Override
   public synchronized void close() {
     if (closed) {
@@ -135,50 +137,12 @@ public final class RedisServer implements AutoCloseable {
   }
 
   /** Describes a server. */
-  public static final class Builder {
-    private final InetSocketAddress listen;
-    private @Nullable String advertised;
-
-    private long maxMemoryBytes;
-
-    private List<String> passwords = List.of();
+  public static final class Builder extends ServerBuilder<Builder, RedisServer> {
     private boolean rescues;
     private List<String> masterNames = Sentinel.USUAL_NAMES;
-    private Timings timings = Timings.NONE;
-    private @Nullable SslContext tls;
 
     private Builder(InetSocketAddress listen) {
-      this.listen = listen;
-    }
-
-    /** Sets the {@code HOST:PORT} that Sentinel replies give. The default is where it listens. */
-    public Builder advertise(String hostAndPort) {
-      advertised = hostAndPort.strip();
-      if (!advertised.matches("[!-~]+:\\d{1,5}")) {
-        throw new IllegalArgumentException("the address to advertise must be HOST:PORT");
-      }
-      return this;
-    }
-
-    /**
-     * Sets the size of the data past which writes are refused. See {@link
-     * Replica.Builder#maxMemory}.
-     */
-    public Builder maxMemory(long bytes) {
-      if (bytes < 1 || bytes > heapBytes() / 2) {
-        throw new IllegalArgumentException(
-            "the memory for data must be above zero and at most half the Java heap, which has %d MiB; -Xmx sets the heap"
-                .formatted(heapBytes() >> 20));
-      }
-      maxMemoryBytes = bytes;
-      return this;
-    }
-
-    /** Gives the default user these passwords, if there are any, beside those of ACL SETUSER. */
-    public Builder passwords(List<String> accepted) {
-      var _ = new Passwords(accepted, false);
-      passwords = List.copyOf(accepted);
-      return this;
+      super(listen);
     }
 
     /**
@@ -204,51 +168,18 @@ public final class RedisServer implements AutoCloseable {
       return this;
     }
 
-    /** Has this told how long requests, commits and syncs take. */
-    public Builder timings(Timings recorder) {
-      timings = recorder;
-      return this;
+    private Passwords logins() {
+      return new Passwords(passwords(), rescues);
     }
 
-    /** Has clients use TLS. The files are PEM, and the key is in PKCS #8. */
-    public Builder tls(Path certificateChain, Path privateKey) throws IOException {
-      tls = ClientTls.load(certificateChain, privateKey);
-      return this;
-    }
-
-    /**
-     * Opens the replica and serves clients. It does not wait for a quorum.
-     *
-     * @throws IOException if the port is taken, or the replica does not open
-     */
-    public RedisServer start(Opener opener) throws IOException {
-      ClientPort port = new ClientPort(listen);
+    @Override
+    protected RedisServer serve(ClientPort port, @Nullable SslContext tls, Opener opener)
+        throws IOException {
       RedisMachine machine = new RedisMachine();
-      try {
-        var builder =
-            describe(machine)
-                .quorumWait(QUORUM_WAIT)
-                .outcomeWait(OUTCOME_WAIT)
-                .onSync(timings::synced)
-                .announce(announcement(port.address()));
-        if (maxMemoryBytes > 0) {
-          builder.maxMemory(maxMemoryBytes);
-        }
-        @SuppressWarnings("unchecked") // It was opened from that builder.
-        var replica = (Replica<Unit, Value, Outcome>) opener.open(builder);
-        return new RedisServer(this, machine, replica, port);
-      } catch (IOException | RuntimeException failure) {
-        port.abandon();
-        throw failure;
-      }
-    }
-
-    /** The wildcard address would tell a client nothing. */
-    private String announcement(InetSocketAddress bound) {
-      if (advertised != null) {
-        return advertised;
-      }
-      return bound.getAddress().isAnyLocalAddress() ? "" : NetUtil.toSocketAddressString(bound);
+      var builder = describe(machine).quorumWait(QUORUM_WAIT).outcomeWait(OUTCOME_WAIT);
+      @SuppressWarnings("unchecked") // It was opened from that builder.
+      var replica = (Replica<Unit, Value, Outcome>) opener.open(builder);
+      return new RedisServer(this, timings(), machine, replica, port, tls);
     }
   }
 }

@@ -51,6 +51,12 @@ public final class NettyLoop<C, V, R> implements ReplicaLoop<C, V, R> {
   }
 
   @Override
+  public <T> void readLocal(Function<StateView<V>, T> query, Completion<T> completion) {
+    node().readLocal(query, completion);
+    host.wake();
+  }
+
+  @Override
   public <T> T peek(Function<StateView<V>, T> query) {
     return node().peek(query);
   }

@@ -183,6 +183,11 @@ final class Comparison {
     }
 
     @Override
+    public String name() {
+      return machine.name();
+    }
+
+    @Override
     public int versionOf(C command) {
       return machine.versionOf(command);
     }

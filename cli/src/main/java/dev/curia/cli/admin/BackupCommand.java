@@ -1,14 +1,17 @@
 package dev.curia.cli.admin;
 
+import dev.curia.cli.client.Admin;
 import dev.curia.cli.client.ClientOptions;
+import dev.curia.cli.client.Download;
+import dev.curia.cli.options.Api;
 import dev.curia.cli.options.Sizes;
 import dev.curia.cli.terminal.Progress;
+import dev.curia.etcd.EtcdServer;
 import dev.curia.redis.RedisServer;
 import dev.curia.replication.Backup;
 import dev.curia.replication.machine.Status;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -82,14 +85,18 @@ public final class BackupCommand implements Callable<Integer> {
   }
 
   private void download(OutputStream out) throws IOException {
-    try (InputStream in = Download.open(client, "Backing up")) {
-      in.transferTo(out);
+    try (Admin admin = client.admin(Download.PATIENCE)) {
+      admin.backUp(out);
     }
   }
 
   private String salvage(Path survivor, OutputStream file) throws IOException {
     try (OutputStream out = Progress.of("Reading", file)) {
-      Status.Figures held = RedisServer.salvage(survivor, out, skipped.toArray(String[]::new));
+      String[] names = skipped.toArray(String[]::new);
+      Status.Figures held =
+          client.statedApi() == Api.ETCD
+              ? EtcdServer.salvage(survivor, out, names)
+              : RedisServer.salvage(survivor, out, names);
       return """
 
       It holds what this replica had run. Acknowledged writes may be missing: those that it had

@@ -1,8 +1,16 @@
 package dev.curia.cli.admin;
 
 import dev.curia.cli.client.ClientOptions;
+import dev.curia.cli.client.Download;
+import dev.curia.cli.client.Session;
+import dev.curia.cli.options.Api;
 import dev.curia.cli.options.Sizes;
+import dev.curia.cli.terminal.Progress;
+import dev.curia.etcd.client.EtcdClient;
+import dev.curia.etcd.migration.EtcdExport;
+import dev.curia.etcd.migration.Source;
 import dev.curia.redis.migration.Export;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -21,7 +29,8 @@ import picocli.CommandLine.TypeConversionException;
 /** The {@code curia export} command. */
 @Command(
     name = "export",
-    description = "Write a consistent copy of the data as an RDB file, for Redis or Valkey.")
+    description =
+        "Write a consistent copy of the data as an RDB file for Redis or Valkey, or as a snapshot for etcd.")
 @SuppressWarnings("NullAway.Init") // picocli sets the parameter.
 public final class ExportCommand implements Callable<Integer> {
   @Mixin private ClientOptions client;
@@ -49,26 +58,49 @@ public final class ExportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    if (client.api() == Api.ETCD) {
+      exportForEtcd();
+    } else {
+      exportForRedis();
+    }
+    return 0;
+  }
+
+  private void exportForEtcd() throws IOException {
+    long keys;
+    try (Draft draft = new Draft(file);
+        EtcdClient etcd = client.connectEtcd(Download.PATIENCE)) {
+      Source source = new Source(etcd);
+      try (OutputStream out = new BufferedOutputStream(draft.output(), 1 << 20);
+          Progress progress = new Progress("Exporting", source.keys)) {
+        keys = EtcdExport.write(source, out, done -> progress.show(done, ""));
+      }
+      draft.commit();
+    }
+    report(keys);
+  }
+
+  private void report(long keys) throws IOException {
+    System.out.printf(
+        Locale.ROOT, "Wrote %,d keys to %s (%s).%n", keys, file, Sizes.format(Files.size(file)));
+  }
+
+  private void exportForRedis() throws IOException {
     Export.Result result;
     try (Draft draft = new Draft(file)) {
-      try (InputStream backup = Download.open(client, "Exporting");
+      try (Session session = client.connect(Download.PATIENCE);
+          InputStream backup = Download.open(session, "Exporting");
           OutputStream out = draft.output()) {
         result = Export.write(backup, out, target, System.currentTimeMillis());
       }
       draft.commit();
     }
-    System.out.printf(
-        Locale.ROOT,
-        "Wrote %,d keys to %s (%s).%n",
-        result.keys(),
-        file,
-        Sizes.format(Files.size(file)));
+    report(result.keys());
     if (result.strippedHashes() > 0) {
       System.err.printf(
           Locale.ROOT,
           "Warning: in %,d hashes, fields have lost their deadlines, which Redis 7.2 does not know. Keep them with --for redis-7.4 or --for valkey-9.%n",
           result.strippedHashes());
     }
-    return 0;
   }
 }

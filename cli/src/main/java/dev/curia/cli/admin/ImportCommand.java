@@ -2,8 +2,12 @@ package dev.curia.cli.admin;
 
 import dev.curia.cli.client.ClientOptions;
 import dev.curia.cli.client.Session;
+import dev.curia.cli.options.Api;
 import dev.curia.cli.options.Sizes;
 import dev.curia.cli.terminal.Progress;
+import dev.curia.etcd.client.EtcdClient;
+import dev.curia.etcd.migration.EtcdImport;
+import dev.curia.etcd.migration.Source;
 import dev.curia.redis.migration.Import;
 import dev.curia.replication.machine.Status;
 import java.io.ByteArrayOutputStream;
@@ -24,17 +28,18 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "import",
     description =
-        "Copy the keys of an RDB file, or of a running Redis or Valkey, into the cluster.")
+        "Copy the keys of an RDB file, or of a running Redis, Valkey or etcd, into the cluster.")
 @SuppressWarnings("NullAway.Init") // picocli sets the parameter.
 public final class ImportCommand implements Callable<Integer> {
   private static final Duration PATIENCE = Duration.ofSeconds(90);
 
   @Mixin private ClientOptions client;
-  @Mixin private RedisSource redis;
+  @Mixin private SourceOptions reach;
 
   @Option(
       names = "--replace",
-      description = "Import although the cluster has keys, over any of the same name.")
+      description =
+          "Import although the cluster has keys, over any of the same name. From etcd, it deletes them all first.")
   private boolean replaces;
 
   @Option(
@@ -44,11 +49,54 @@ public final class ImportCommand implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "SOURCE",
-      description = "An RDB file, or redis://[[USER]:PASSWORD@]HOST[:PORT], or rediss:// for TLS.")
+      description =
+          "An RDB file, or redis://[[USER]:PASSWORD@]HOST[:PORT], or rediss:// for TLS. For etcd, http:// or https://.")
   private String source;
 
   @Override
   public Integer call() throws IOException {
+    Api api = SourceOptions.apiOf(source.strip());
+    if (client.api() != api) {
+      throw new IOException(
+          "the cluster serves --api %s, and cannot take the data of %s"
+              .formatted(
+                  client.api(),
+                  api == Api.ETCD ? "etcd" : "Redis; give etcd's http:// or https:// address"));
+    }
+    return api == Api.ETCD ? importEtcd() : importRedis();
+  }
+
+  private int importEtcd() throws IOException {
+    try (EtcdClient target = client.connectEtcd(PATIENCE);
+        EtcdClient etcd = reach.etcd(source.strip()).connect(PATIENCE)) {
+      Source all = readSource(etcd);
+      long keys;
+      try (Progress progress = new Progress("Importing", all.keys)) {
+        keys = EtcdImport.copy(all, target, replaces, done -> progress.show(done, ""));
+      }
+      System.out.printf(
+          Locale.ROOT,
+          "Imported %,d keys and %,d leases, as of revision %d. Users and roles are not copied.%n",
+          keys,
+          all.leases.size(),
+          all.revision);
+      if (all.hasMoved()) {
+        System.err.println(
+            "Warning: the source has taken writes since. Stop its clients, and import again with --replace.");
+      }
+    }
+    return 0;
+  }
+
+  private static Source readSource(EtcdClient etcd) throws IOException {
+    try {
+      return new Source(etcd);
+    } catch (IOException e) {
+      throw new IOException("cannot read the source: " + e.getMessage(), e);
+    }
+  }
+
+  private int importRedis() throws IOException {
     Status status;
     try (Session session = client.connect(PATIENCE)) {
       status = session.status("CURIA", "MEMBERS");
@@ -60,12 +108,12 @@ public final class ImportCommand implements Callable<Integer> {
             "the cluster already has keys; give --replace to import all the same");
       }
     }
-    if (!RedisSource.isUrl(source)) {
+    if (!SourceOptions.isUrl(source.strip())) {
       return importFile(Path.of(source), status.memory());
     }
     Path copy = Files.createTempFile("curia-import", ".rdb");
     copy.toFile().deleteOnExit();
-    redis.download(source.strip(), copy);
+    RedisSource.download(reach.redis(source.strip()), copy);
     return importFile(copy, status.memory());
   }
 

@@ -1,7 +1,7 @@
 package dev.curia.cli.admin;
 
+import dev.curia.cli.client.Admin;
 import dev.curia.cli.client.ClientOptions;
-import dev.curia.cli.client.Session;
 import dev.curia.cli.terminal.Table;
 import dev.curia.replication.config.MemberList;
 import dev.curia.replication.machine.Status;
@@ -31,7 +31,8 @@ public final class MemberCommand {
       throw new IllegalArgumentException("add one NAME=HOST:PORT at a time");
     }
     String name = entries.firstKey();
-    Status status = ask(client, "CURIA", "ADD", name, Objects.requireNonNull(entries.get(name)));
+    Status status =
+        ask(client, admin -> admin.addMember(name, Objects.requireNonNull(entries.get(name))));
     boolean moved =
         status.members().stream().anyMatch(member -> member.name().equals(name) && member.voting());
     System.out.println(
@@ -49,7 +50,8 @@ public final class MemberCommand {
       @Mixin ClientOptions client,
       @Parameters(paramLabel = "NAME", description = "The replica.") String name)
       throws IOException {
-    Status status = ask(client, "CURIA", "REMOVE", MemberList.name(name));
+    String member = MemberList.name(name);
+    Status status = ask(client, admin -> admin.removeMember(member));
     System.out.println(
         "Removed "
             + name.strip()
@@ -61,15 +63,19 @@ public final class MemberCommand {
   @Command(description = "List the replicas.")
   void list(@Mixin ClientOptions client) throws IOException {
     Table table = new Table("NAME", "ADDRESS", "STATE");
-    for (Status.Member member : ask(client, "CURIA", "MEMBERS").members()) {
+    for (Status.Member member : ask(client, Admin::status).members()) {
       table.add(member.name(), member.address(), Verdict.stateOf(member));
     }
     System.out.print(table);
   }
 
-  private static Status ask(ClientOptions client, String... words) throws IOException {
-    try (Session session = client.connect(PATIENCE)) {
-      return session.status(words);
+  private interface Question {
+    Status put(Admin admin) throws IOException;
+  }
+
+  private static Status ask(ClientOptions client, Question question) throws IOException {
+    try (Admin admin = client.admin(PATIENCE)) {
+      return question.put(admin);
     }
   }
 

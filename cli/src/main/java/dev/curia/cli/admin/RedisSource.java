@@ -4,92 +4,35 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.curia.cli.client.Endpoint;
 import dev.curia.cli.client.Session;
-import dev.curia.cli.options.PasswordOption;
 import dev.curia.cli.terminal.Progress;
 import dev.curia.redis.migration.RdbWriter;
-import dev.curia.replication.config.Address;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
 /** A running Redis or Valkey, whose data is fetched as an RDB file. */
 final class RedisSource {
   /** A server that is preparing its snapshot sends a line end every second. */
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
-  private static final int USUAL_PORT = 6379;
   private static final int PIECE_BYTES = 1 << 20;
   private static final Pattern DATABASE = Pattern.compile("(?m)^db(\\d+):");
 
-  /** A password may hold any character, which {@code URI} would refuse unless it is escaped. */
-  private static final Pattern URL =
-      Pattern.compile(
-          "(?i)(?:redis|valkey)(?<tls>s)?://(?:(?:(?<user>[^:]*):)?(?<password>.*)@)?(?<address>[^@/]+?)(?<port>:\\d+)?(?:/\\d*)?");
-
-  @Option(
-      names = "--source-tls-ca",
-      paramLabel = "FILE",
-      description = "The authority of a rediss:// source. Default: those that the JDK trusts.")
-  private @Nullable Path authority;
-
-  @Option(
-      names = "--source-password-file",
-      paramLabel = "FILE",
-      description = "The source's password, which others could see in a URL.")
-  private @Nullable Path passwordFile;
-
-  static boolean isUrl(String source) {
-    return source.strip().matches("(?s)\\w+://.*");
-  }
-
-  private Endpoint endpoint(String url) throws IOException {
-    Matcher parts = URL.matcher(url);
-    if (!parts.matches()) {
-      throw new IllegalArgumentException(
-          "the source must be a file, or redis://[[USER]:PASSWORD@]HOST[:PORT], or rediss://");
-    }
-    String user = decoded(parts.group("user"));
-    String password = decoded(parts.group("password"));
-    if (passwordFile != null) {
-      user = user == null ? password : user;
-      password = PasswordOption.read(passwordFile).getFirst();
-    }
-    Address address =
-        Address.parse(
-            parts.group("address")
-                + Objects.requireNonNullElse(parts.group("port"), ":" + USUAL_PORT));
-    return new Endpoint(
-        address,
-        parts.group("tls") == null ? null : Endpoint.trusting(authority),
-        user,
-        password,
-        "--source-");
-  }
-
-  private static @Nullable String decoded(@Nullable String part) {
-    return part == null || part.isEmpty()
-        ? null
-        : URLDecoder.decode(
-            part.replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
-  }
+  private RedisSource() {}
 
   /**
    * Takes a snapshot as a replica would. Where that is forbidden, as on hosted services, it copies
    * key by key.
    */
-  void download(String url, Path file) throws IOException {
-    try (Session session = endpoint(url).connect(PATIENCE)) {
+  static void download(Endpoint source, Path file) throws IOException {
+    try (Session session = source.connect(PATIENCE)) {
       String info = new String(ask(session, "INFO").getFirst(), UTF_8);
       if (info.contains("cluster_enabled:1")) {
         System.err.println(

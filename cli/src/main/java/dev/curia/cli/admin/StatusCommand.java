@@ -1,15 +1,13 @@
 package dev.curia.cli.admin;
 
+import dev.curia.cli.client.Admin;
 import dev.curia.cli.client.ClientOptions;
-import dev.curia.cli.client.Endpoint;
-import dev.curia.cli.client.Session;
 import dev.curia.cli.options.Sizes;
 import dev.curia.cli.terminal.Json;
 import dev.curia.cli.terminal.Table;
 import dev.curia.replication.machine.Status;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -44,10 +42,11 @@ public final class StatusCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    List<Endpoint> servers = client.endpoints();
+    // A mistake in the options has an exit code of its own.
+    client.endpoints();
     Report report;
-    try (Session session = Endpoint.connectToAny(servers, PATIENCE)) {
-      Status status = session.status("CURIA", "MEMBERS");
+    try (Admin admin = client.admin(PATIENCE)) {
+      Status status = admin.status();
       report = new Report(Verdict.of(status), status);
     } catch (IOException e) {
       report = new Report(Verdict.unavailable(String.valueOf(e.getMessage())), null);

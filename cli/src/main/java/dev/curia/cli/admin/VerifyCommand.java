@@ -1,9 +1,8 @@
 package dev.curia.cli.admin;
 
+import dev.curia.cli.client.Admin;
 import dev.curia.cli.client.ClientOptions;
-import dev.curia.cli.client.Session;
 import dev.curia.cli.terminal.Table;
-import dev.curia.redis.admin.VerificationText;
 import dev.curia.replication.machine.Verification;
 import java.io.IOException;
 import java.time.Duration;
@@ -34,8 +33,8 @@ public final class VerifyCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Verification result;
-    try (Session session = client.connect(PATIENCE)) {
-      result = VerificationText.parse(session.text("CURIA", "VERIFY"));
+    try (Admin admin = client.admin(PATIENCE)) {
+      result = admin.verify();
     }
     Table table = new Table("NAME", "DIGEST");
     result.digests().forEach((name, digest) -> table.add(name, HexFormat.of().toHexDigits(digest)));

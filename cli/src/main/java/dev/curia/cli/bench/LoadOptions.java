@@ -27,8 +27,8 @@ final class LoadOptions {
       names = "--workload",
       paramLabel = "KIND",
       description =
-          "set (the default), get, incr, transaction (MULTI, two SETs, EXEC) or lock (one script"
-              + " that locks, then one that unlocks).")
+          "set (the default), get, incr, transaction (two writes at once) or lock (one script or"
+              + " transaction that locks, then one that unlocks).")
   private Workload workload = Workload.SET;
 
   @Option(

@@ -1,8 +1,8 @@
 package dev.curia.cli.bench;
 
-import dev.curia.cli.client.Endpoint;
 import dev.curia.cli.options.Sizes;
 import dev.curia.cli.terminal.Table;
+import dev.curia.replication.config.Address;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -68,7 +68,7 @@ record Report(
   static Report of(
       Load load,
       double seconds,
-      List<Endpoint> servers,
+      List<Address> servers,
       List<Tally> tallies,
       long neverStarted,
       double clientCores) {
@@ -76,7 +76,7 @@ record Report(
     List<Row> rows = new ArrayList<>();
     for (int index = 0; index < servers.size(); index++) {
       total.add(tallies.get(index));
-      rows.add(Row.of(servers.get(index).address().toString(), tallies.get(index), seconds));
+      rows.add(Row.of(servers.get(index).toString(), tallies.get(index), seconds));
     }
     return new Report(
         load, seconds, Row.of("all", total, seconds), rows, neverStarted, clientCores);

@@ -6,19 +6,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.curia.cli.client.Endpoint;
 import dev.curia.cli.terminal.Progress;
-import io.netty.bootstrap.Bootstrap;
-import io.netty.buffer.Unpooled;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelFutureListener;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
+import dev.curia.replication.config.Address;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioSocketChannel;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -40,56 +32,29 @@ final class Run implements AutoCloseable {
 
   private final EventLoopGroup loop = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
   private final Load load;
-  private final List<Endpoint> servers;
+  private final List<Address> servers;
   private final List<Tally> tallies;
   private final List<Client> clients = new ArrayList<>();
   private long released;
 
-  Run(Load load, List<Endpoint> servers) {
+  Run(Load load, List<Address> servers) {
     this.load = load;
     this.servers = servers.subList(0, Math.min(servers.size(), load.connections()));
     this.tallies = Stream.generate(Tally::new).limit(this.servers.size()).toList();
   }
 
-  void connect(List<Step> steps, RunKeys keys) throws IOException {
+  void connect(Target target, RunKeys keys) throws IOException {
     for (int index = 0; index < load.connections(); index++) {
       if (index >= CONNECTING_AT_ONCE) {
         awaitGreeting(index - CONNECTING_AT_ONCE);
       }
-      Client client = new Client(index, load, steps, keys, tallies.get(index % servers.size()));
+      Client client = new Client(index, load, keys, tallies.get(index % servers.size()));
       clients.add(client);
-      dial(servers.get(index % servers.size()), client);
+      target.dial(index % servers.size(), client, loop);
     }
     for (int index = 0; index < clients.size(); index++) {
       awaitGreeting(index);
     }
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored")
-  private void dial(Endpoint server, Client client) {
-    ChannelFutureListener greet =
-        dialed -> {
-          if (dialed.isSuccess()) {
-            dialed.channel().writeAndFlush(Unpooled.wrappedBuffer(server.greeting()));
-          } else {
-            client.greeted.completeExceptionally(dialed.cause());
-          }
-        };
-    new Bootstrap()
-        .group(loop)
-        .channel(NioSocketChannel.class)
-        .option(
-            ChannelOption.RECVBUF_ALLOCATOR, new AdaptiveRecvByteBufAllocator(512, 8192, 1 << 20))
-        .handler(
-            new ChannelInitializer<>() {
-              @Override
-              protected void initChannel(Channel channel) {
-                server.protect(channel);
-                channel.pipeline().addLast(client);
-              }
-            })
-        .connect(server.address().host(), server.address().port())
-        .addListener(greet);
   }
 
   private void awaitGreeting(int index) throws IOException {
@@ -101,7 +66,7 @@ final class Run implements AutoCloseable {
           "cannot open connection %d, to %s: %s"
               .formatted(
                   index + 1,
-                  servers.get(index % servers.size()).address(),
+                  servers.get(index % servers.size()),
                   reason == null ? "no answer" : reason),
           e);
     }

@@ -1,6 +1,5 @@
 package dev.curia.cli.bench;
 
-import dev.curia.cli.client.Session;
 import dev.curia.cli.terminal.Progress;
 import java.io.IOException;
 import java.security.SecureRandom;
@@ -13,11 +12,10 @@ import java.util.function.BooleanSupplier;
 
 /** The keys of one run, which no one else uses, and which of them may exist. */
 final class RunKeys {
-  private static final int KEYS_AT_ONCE = 2000;
-  private static final int BYTES_AT_ONCE = 1 << 20;
+  static final String FAMILY = "curia-bench:";
 
   private final String prefix =
-      "curia-bench:" + HexFormat.of().toHexDigits(new SecureRandom().nextInt()) + ":";
+      FAMILY + HexFormat.of().toHexDigits(new SecureRandom().nextInt()) + ":";
   private final int count;
   private final int digits;
   private final double hotShare;
@@ -53,34 +51,37 @@ final class RunKeys {
     return key;
   }
 
-  private String name(int key) {
+  String name(int key) {
     String number = Integer.toString(key);
     return prefix + "0".repeat(digits - number.length()) + number;
   }
 
-  /** Gives every key the value. */
-  void fill(Session session, String value, BooleanSupplier stopped) throws IOException {
-    int atOnce = Math.min(KEYS_AT_ONCE, BYTES_AT_ONCE / value.length());
+  /** Does one request for these keys. */
+  interface Batch {
+    void send(List<String> names) throws IOException;
+  }
+
+  /** Has every key written, so many at a time. */
+  void fill(int atOnce, BooleanSupplier stopped, Batch write) throws IOException {
     try (Progress progress = new Progress("Filling", count)) {
       for (int key = 0; key < count && !stopped.getAsBoolean(); progress.show(key, "")) {
-        List<String> words = new ArrayList<>(List.of("MSET"));
+        List<String> names = new ArrayList<>();
         for (int end = Math.min(count, key + atOnce); key < end; key++) {
-          words.add(name(use(key)));
-          words.add(value);
+          names.add(name(use(key)));
         }
-        session.call(words.toArray(String[]::new));
+        write.send(names);
       }
     }
   }
 
-  void remove(Session session) throws IOException {
+  void remove(int atOnce, Batch delete) throws IOException {
     try (Progress progress = new Progress("Removing", count)) {
       for (int key = used.nextSetBit(0); key >= 0; progress.show(key < 0 ? count : key, "")) {
-        List<String> words = new ArrayList<>(List.of("DEL"));
-        for (; key >= 0 && words.size() <= KEYS_AT_ONCE; key = used.nextSetBit(key + 1)) {
-          words.add(name(key));
+        List<String> names = new ArrayList<>();
+        for (; key >= 0 && names.size() < atOnce; key = used.nextSetBit(key + 1)) {
+          names.add(name(key));
         }
-        session.call(words.toArray(String[]::new));
+        delete.send(names);
       }
     }
   }

@@ -1,6 +1,8 @@
 package dev.curia.cli.client;
 
+import dev.curia.cli.options.Api;
 import dev.curia.replication.config.Address;
+import dev.curia.replication.config.Credentials;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContextBuilder;
@@ -9,13 +11,11 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.UnknownHostException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.CertPathBuilderException;
 import java.security.cert.CertificateExpiredException;
 import java.time.Duration;
 import java.util.List;
-import java.util.StringJoiner;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +25,7 @@ public final class Endpoint {
   private static final String HOST_CHECK = "HTTPS";
 
   private static final int CONNECT_MILLIS = 5_000;
+  private static final Duration PROBE_PATIENCE = Duration.ofSeconds(5);
 
   private final Address address;
   private final @Nullable JdkSslContext tls;
@@ -52,33 +53,39 @@ public final class Endpoint {
 
   /** Trusts the authority in this file, or else those of the JDK. */
   public static JdkSslContext trusting(@Nullable Path authority) throws IOException {
-    if (authority != null) {
-      Files.newInputStream(authority).close();
-    }
-    try {
-      return (JdkSslContext)
-          SslContextBuilder.forClient()
-              .sslProvider(SslProvider.JDK)
-              .endpointIdentificationAlgorithm(HOST_CHECK)
-              .trustManager(authority == null ? null : authority.toFile())
-              .build();
-    } catch (IllegalArgumentException e) {
-      throw new IOException(authority + " holds no certificate in PEM", e);
-    }
+    return (JdkSslContext) settingsTrusting(authority).build();
+  }
+
+  static SslContextBuilder settingsTrusting(@Nullable Path authority) throws IOException {
+    SslContextBuilder settings =
+        SslContextBuilder.forClient()
+            .sslProvider(SslProvider.JDK)
+            .endpointIdentificationAlgorithm(HOST_CHECK);
+    return authority == null
+        ? settings
+        : settings.trustManager(Credentials.certificatesIn(authority));
   }
 
   /** Logs in at the first of these that allows it. */
   public static Session connectToAny(List<Endpoint> endpoints, Duration patience)
       throws IOException {
-    StringJoiner problems = new StringJoiner("; ");
-    for (Endpoint endpoint : endpoints) {
+    return Dialer.toAny(endpoints, endpoint -> endpoint.connect(patience));
+  }
+
+  /**
+   * Tells the API by the reply to QUIT, which needs no login and no quorum. It throws if there is
+   * no server to ask, and gives null if one hangs up, as it does on a client that lacks a
+   * certificate.
+   */
+  @Nullable Api probe() throws IOException {
+    try (Session session = new Session(address, open(), optionPrefix).waiting(PROBE_PATIENCE)) {
       try {
-        return endpoint.connect(patience);
-      } catch (IOException e) {
-        problems.add(e.getMessage());
+        session.send(Session.encode("QUIT"));
+        return session.firstLine().startsWith("HTTP/") ? Api.ETCD : Api.REDIS;
+      } catch (IOException noAnswer) {
+        return null;
       }
     }
-    throw new IOException(problems.toString());
   }
 
   /** Where it is. */

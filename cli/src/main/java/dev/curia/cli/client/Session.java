@@ -3,9 +3,9 @@ package dev.curia.cli.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.curia.base.Text;
-import dev.curia.redis.admin.StatusText;
 import dev.curia.replication.config.Address;
 import dev.curia.replication.machine.Status;
+import dev.curia.server.admin.StatusText;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;

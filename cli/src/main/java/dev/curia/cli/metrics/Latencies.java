@@ -1,6 +1,6 @@
 package dev.curia.cli.metrics;
 
-import dev.curia.redis.admin.Timings;
+import dev.curia.server.admin.Timings;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.HistogramSnapshot;

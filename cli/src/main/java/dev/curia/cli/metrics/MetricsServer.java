@@ -8,9 +8,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
-import dev.curia.redis.RedisServer;
-import dev.curia.redis.admin.Timings;
 import dev.curia.replication.config.Address;
+import dev.curia.server.Server;
+import dev.curia.server.admin.Timings;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.prometheus.metrics.exporter.httpserver.MetricsHandler;
 import io.prometheus.metrics.instrumentation.jvm.JvmGarbageCollectorMetrics;
@@ -54,7 +54,7 @@ public final class MetricsServer implements AutoCloseable {
   }
 
   /** Starts to answer for this server, whose data is in that directory. */
-  public void serve(RedisServer server, Path data, Optional<Instant> certificateExpiry) {
+  public void serve(Server server, Path data, Optional<Instant> certificateExpiry) {
     PrometheusRegistry registry = new PrometheusRegistry();
     registry.register(new ReplicaMetrics(server, data, certificateExpiry));
     registry.register(latencies);

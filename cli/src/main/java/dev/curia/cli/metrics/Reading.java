@@ -1,9 +1,9 @@
 package dev.curia.cli.metrics;
 
-import dev.curia.redis.RedisServer;
-import dev.curia.redis.admin.Usage;
 import dev.curia.replication.NettyLoop;
 import dev.curia.replication.machine.Status;
+import dev.curia.server.Server;
+import dev.curia.server.admin.Usage;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -16,7 +16,7 @@ record Reading(Status status, Usage usage) {
   static final String STUCK = "the replica's thread has not answered in " + PATIENCE_SECONDS + " s";
 
   /** Nothing, if the replica's thread is stuck or has ended. */
-  static Optional<Reading> take(RedisServer server) {
+  static Optional<Reading> take(Server server) {
     try {
       return CompletableFuture.supplyAsync(
               () -> Optional.of(new Reading(server.replica().status(), server.usage())),

@@ -1,9 +1,9 @@
 package dev.curia.cli.metrics;
 
 import dev.curia.cli.admin.Verdict;
-import dev.curia.redis.RedisServer;
-import dev.curia.redis.admin.Usage;
 import dev.curia.replication.machine.Status;
+import dev.curia.server.Server;
+import dev.curia.server.admin.Usage;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
@@ -26,11 +26,11 @@ import java.util.function.ToDoubleFunction;
 final class ReplicaMetrics implements MultiCollector {
   private static final double SECOND_MICROS = 1e6;
 
-  private final RedisServer server;
+  private final Server server;
   private final Path data;
   private final Optional<Instant> certificateExpiry;
 
-  ReplicaMetrics(RedisServer server, Path data, Optional<Instant> certificateExpiry) {
+  ReplicaMetrics(Server server, Path data, Optional<Instant> certificateExpiry) {
     this.server = server;
     this.data = data;
     this.certificateExpiry = certificateExpiry;

@@ -1,6 +1,10 @@
 package dev.curia.cli.server;
 
+import dev.curia.cli.options.Api;
+import dev.curia.etcd.EtcdServer;
 import dev.curia.redis.RedisServer;
+import dev.curia.server.Server;
+import dev.curia.server.ServerBuilder;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -13,6 +17,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -24,16 +29,23 @@ public final class DevCommand implements Callable<Integer> {
   private static final int LAST_FIRST_PORT = 65533;
 
   @Option(
+      names = "--api",
+      paramLabel = "API",
+      description = "The clients to serve: redis (the default) or etcd.")
+  private Api api = Api.REDIS;
+
+  @Option(
       names = "--port",
       paramLabel = "FIRST",
-      description = "The first of the three ports for clients. Default: 6379.")
-  private int firstPort = 6379;
+      description =
+          "The first of the three ports for clients. Default: 6379, or for etcd's API 2379.")
+  private @Nullable Integer chosenPort;
 
   @Option(
       names = "--data",
       paramLabel = "DIR",
-      description = "Where the data is kept between runs. Default: curia-data.")
-  private Path data = Path.of("curia-data");
+      description = "Where the data is kept between runs. Default: curia-data, or curia-etcd-data.")
+  private @Nullable Path chosenData;
 
   @Option(
       names = "--skip",
@@ -44,29 +56,37 @@ public final class DevCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    int firstPort = chosenPort == null ? api.usualPort : chosenPort;
+    Path data =
+        chosenData != null
+            ? chosenData
+            : Path.of(api == Api.REDIS ? "curia-data" : "curia-etcd-data");
     if (firstPort < 1 || firstPort > LAST_FIRST_PORT) {
       throw new IllegalArgumentException("--port must be from 1 to " + LAST_FIRST_PORT);
     }
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
-    Map<String, String> members = peerAddresses();
+    Map<String, String> members = peerAddresses(firstPort);
     try (Servers servers = new Servers()) {
       List<CompletableFuture<?>> ready = new ArrayList<>();
       for (String name : NAMES) {
-        RedisServer server =
-            RedisServer.builder(
-                    new InetSocketAddress(
-                        InetAddress.getLoopbackAddress(), firstPort + NAMES.indexOf(name)))
-                .start(replica -> {
-                  skipped.forEach(replica::skip);
-                  return replica
-                      .heap(Runtime.getRuntime().maxMemory() / NAMES.size())
-                      .cluster(name, members)
-                      .open(data.resolve(name));
-                });
+        var clients =
+            new InetSocketAddress(
+                InetAddress.getLoopbackAddress(), firstPort + NAMES.indexOf(name));
+        ServerBuilder<?, ?> builder =
+            api == Api.REDIS ? RedisServer.builder(clients) : EtcdServer.builder(clients);
+        Server server =
+            builder.start(replica -> {
+              skipped.forEach(replica::skip);
+              return replica
+                  .heap(Runtime.getRuntime().maxMemory() / NAMES.size())
+                  .cluster(name, members)
+                  .open(data.resolve(name));
+            });
         ready.add(servers.add(server).replica().ready());
       }
       var _ =
-          CompletableFuture.allOf(ready.toArray(CompletableFuture[]::new)).thenRun(this::welcome);
+          CompletableFuture.allOf(ready.toArray(CompletableFuture[]::new))
+              .thenRun(() -> welcome(firstPort, data));
       return servers.await();
     }
   }
@@ -75,7 +95,7 @@ public final class DevCommand implements Callable<Integer> {
    * Tries the clients' ports before any replica starts, and finds free ones for the peers, whose
    * addresses may change from run to run.
    */
-  private Map<String, String> peerAddresses() throws IOException {
+  private Map<String, String> peerAddresses(int firstPort) throws IOException {
     List<ServerSocket> held = new ArrayList<>();
     Map<String, String> members = new TreeMap<>();
     try {
@@ -104,20 +124,24 @@ public final class DevCommand implements Callable<Integer> {
     }
   }
 
-  private void welcome() {
+  private void welcome(int firstPort, Path data) {
+    int lastPort = firstPort + NAMES.size() - 1;
+    String client = api == Api.REDIS ? "redis-cli -p " : "etcdctl --endpoints " + HOST + ":";
     System.out.printf(
         Locale.ROOT,
         """
         Three replicas are ready on %s, ports %d to %d. Any of them takes writes:
 
-          redis-cli -p %2$d set a 1
-          redis-cli -p %3$d get a
+          %s%2$d %s a 1
+          %4$s%3$d get a
 
         The data is in %s. Ctrl-C stops them.
         """,
         HOST,
         firstPort,
-        firstPort + NAMES.size() - 1,
+        lastPort,
+        client,
+        api == Api.REDIS ? "set" : "put",
         data);
   }
 }

@@ -1,10 +1,13 @@
 package dev.curia.cli.server;
 
+import dev.curia.cli.options.Api;
 import dev.curia.cli.options.PasswordOption;
+import dev.curia.etcd.EtcdServer;
 import dev.curia.redis.RedisServer;
 import dev.curia.replication.Replica;
 import dev.curia.replication.config.Address;
 import dev.curia.replication.config.Credentials;
+import dev.curia.server.ServerBuilder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,6 +43,13 @@ final class SecurityOptions {
   private @Nullable Path key;
 
   @Option(
+      names = "--client-ca",
+      paramLabel = "FILE",
+      description =
+          "For etcd's API: let in the clients that have a certificate from this authority.")
+  private @Nullable Path clientAuthority;
+
+  @Option(
       names = "--insecure",
       description = "Allow addresses beyond loopback without TLS and a password.")
   private boolean insecure;
@@ -58,23 +68,34 @@ final class SecurityOptions {
   }
 
   /** Checks that the addresses may be used, and secures the client port. */
-  void secure(RedisServer.Builder server, List<Address> addresses) throws IOException {
+  void secure(ServerBuilder<?, ?> server, Api api, List<Address> addresses) throws IOException {
+    api.requireFor(Api.REDIS, "--rescue-default-user", rescues);
+    api.requireFor(Api.ETCD, "--client-ca", clientAuthority != null);
     List<String> passwords = password.read();
     long given = Stream.of(authority, certificate, key).filter(Objects::nonNull).count();
-    if (given != 0 && given != 3) {
+    if (given != 3 && (given != 0 || clientAuthority != null)) {
       throw new IllegalArgumentException("TLS needs all of --tls-ca, --tls-cert and --tls-key");
     }
     for (Address address : addresses) {
-      if (!insecure && (given == 0 || passwords.isEmpty()) && !address.isLoopback()) {
+      if (!insecure
+          && (given == 0 || (passwords.isEmpty() && clientAuthority == null))
+          && !address.isLoopback()) {
         throw new IllegalArgumentException(
             address
-                + " is not a loopback address, so it needs --password-file, and --tls-ca,"
+                + " is not a loopback address, so it needs --password-file"
+                + (api == Api.ETCD ? " or --client-ca" : "")
+                + ", and --tls-ca,"
                 + " --tls-cert and --tls-key (see 'curia certs'); only --insecure lifts that");
       }
     }
     server.passwords(passwords);
-    if (rescues) {
-      server.rescueDefaultUser();
+    if (rescues && server instanceof RedisServer.Builder redis) {
+      redis.rescueDefaultUser();
+    }
+    if (clientAuthority != null && authority != null && server instanceof EtcdServer.Builder etcd) {
+      // A replica's own certificate lets its operator in, so that its configuration serves 'curia
+      // status'.
+      etcd.trustClientsOf(clientAuthority).trustClientsOf(authority);
     }
 
     if (authority != null && certificate != null && key != null) {

@@ -1,10 +1,15 @@
 package dev.curia.cli.server;
 
 import dev.curia.cli.metrics.MetricsServer;
+import dev.curia.cli.options.Api;
 import dev.curia.cli.options.Sizes;
+import dev.curia.etcd.EtcdServer;
+import dev.curia.etcd.service.Retention;
 import dev.curia.redis.RedisServer;
 import dev.curia.replication.config.Address;
 import dev.curia.replication.config.MemberList;
+import dev.curia.server.Server;
+import dev.curia.server.ServerBuilder;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -44,15 +49,23 @@ public final class ServerCommand implements Callable<Integer> {
   private String cluster;
 
   @Option(
+      names = "--api",
+      paramLabel = "API",
+      description =
+          "The clients to serve: redis (the default) or etcd. A cluster keeps the one that it began with.")
+  private Api api = Api.REDIS;
+
+  @Option(
       names = "--listen",
       paramLabel = "HOST:PORT",
-      description = "Where Redis clients connect. Default: 127.0.0.1:6379.")
-  private String listen = "127.0.0.1:6379";
+      description = "Where clients connect. Default: 127.0.0.1:6379, or for etcd's API port 2379.")
+  private @Nullable String listen;
 
   @Option(
       names = "--advertise",
       paramLabel = "HOST:PORT",
-      description = "The address that Sentinel clients are given. Default: --listen.")
+      description =
+          "The address that Sentinel, or etcd's list of members, gives clients. Default: --listen.")
   private @Nullable String advertise;
 
   @Option(
@@ -73,8 +86,16 @@ public final class ServerCommand implements Callable<Integer> {
       paramLabel = "SIZE",
       converter = Sizes.class,
       description =
-          "Past this much data, writes that add more get OOM. Default: about 40%% of the heap.")
+          "Past this much data, writes that add more are refused. Default: about 40%% of the heap.")
   private @Nullable Long maxMemory;
+
+  @Option(
+      names = "--auto-compact",
+      paramLabel = "KEEP",
+      converter = Retentions.class,
+      description =
+          "For etcd's API: keep only so much history, such as 1h or 10000revisions. Default: all, until a client compacts.")
+  private @Nullable Retention retention;
 
   @Option(
       names = "--metrics",
@@ -98,7 +119,7 @@ public final class ServerCommand implements Callable<Integer> {
     // at its first lookup.
     Security.setProperty("networkaddress.cache.ttl", "0");
     Security.setProperty("networkaddress.cache.negative.ttl", "0");
-    Address clients = Address.parse(listen);
+    Address clients = Address.parse(listen == null ? api.usualAddress() : listen);
     Map<String, String> members = MemberList.parse(cluster);
     List<Address> addresses = new ArrayList<>(List.of(clients));
     members.values().forEach(address -> addresses.add(Address.parseWithAnyPort(address)));
@@ -106,15 +127,12 @@ public final class ServerCommand implements Callable<Integer> {
     if (watchers != null) {
       addresses.add(watchers);
     }
-    RedisServer.Builder builder =
-        RedisServer.builder(new InetSocketAddress(clients.host(), clients.port()));
-    security.secure(builder, addresses);
+    ServerBuilder<?, ?> builder = builderFor(new InetSocketAddress(clients.host(), clients.port()));
+    security.secure(builder, api, addresses);
     if (advertise != null) {
       builder.advertise(Address.parse(advertise).toString());
     }
-    if (masterNames != null) {
-      builder.masterNames(masterNames);
-    }
+
     if (maxMemory != null) {
       builder.maxMemory(fitting(maxMemory));
     }
@@ -123,7 +141,7 @@ public final class ServerCommand implements Callable<Integer> {
       if (http != null) {
         builder.timings(http.timings());
       }
-      RedisServer server =
+      Server server =
           servers.add(
               builder.start(replica -> {
                 security.secure(replica.cluster(name, members));
@@ -137,6 +155,21 @@ public final class ServerCommand implements Callable<Integer> {
           .info("{}: listening for clients on {}", name.strip(), clients);
       return servers.await();
     }
+  }
+
+  private ServerBuilder<?, ?> builderFor(InetSocketAddress clients) {
+    api.requireFor(Api.REDIS, "--master-name", masterNames != null);
+    api.requireFor(Api.ETCD, "--auto-compact", retention != null);
+    return switch (api) {
+      case REDIS ->
+          masterNames == null
+              ? RedisServer.builder(clients)
+              : RedisServer.builder(clients).masterNames(masterNames);
+      case ETCD ->
+          retention == null
+              ? EtcdServer.builder(clients)
+              : EtcdServer.builder(clients).retention(retention);
+    };
   }
 
   private static long fitting(long maxMemory) {

@@ -1,21 +1,21 @@
 package dev.curia.cli.server;
 
-import dev.curia.redis.RedisServer;
 import dev.curia.replication.machine.RemovedException;
+import dev.curia.server.Server;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Keeps servers running until one stops by itself, or the process is told to end. */
 final class Servers implements AutoCloseable {
-  private final Queue<RedisServer> running = new ConcurrentLinkedQueue<>();
+  private final Queue<Server> running = new ConcurrentLinkedQueue<>();
   private final Thread onSignal = new Thread(this::stopAndExit, "curia-shutdown");
 
   Servers() {
     Runtime.getRuntime().addShutdownHook(onSignal);
   }
 
-  RedisServer add(RedisServer server) {
+  Server add(Server server) {
     running.add(server);
     return server;
   }
@@ -34,7 +34,7 @@ final class Servers implements AutoCloseable {
 
   /** A stop that was asked for is a success, which the JVM would report as death by a signal. */
   private void stopAndExit() {
-    running.forEach(RedisServer::close);
+    running.forEach(Server::close);
     Runtime.getRuntime().halt(0);
   }
 
@@ -42,7 +42,7 @@ final class Servers implements AutoCloseable {
   public void close() {
     try {
       Runtime.getRuntime().removeShutdownHook(onSignal);
-      running.forEach(RedisServer::close);
+      running.forEach(Server::close);
     } catch (IllegalStateException shuttingDown) {
       // The hook is closing them.
     }

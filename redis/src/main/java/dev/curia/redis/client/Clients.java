@@ -1,6 +1,5 @@
 package dev.curia.redis.client;
 
-import dev.curia.redis.admin.Usage;
 import dev.curia.redis.client.connection.Connection;
 import dev.curia.redis.client.connection.Connections;
 import dev.curia.redis.client.connection.Options;
@@ -16,10 +15,8 @@ import dev.curia.redis.client.local.SentinelCommands;
 import dev.curia.redis.client.local.SubscriptionCommands;
 import dev.curia.redis.client.local.TrackingCommands;
 import dev.curia.redis.client.local.TransactionCommands;
-import dev.curia.redis.client.shared.Administration;
 import dev.curia.redis.client.shared.ClusterView;
 import dev.curia.redis.client.shared.Reclaimer;
-import dev.curia.redis.client.shared.Scheduler;
 import dev.curia.redis.command.table.CommandTable;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.events.Audience;
@@ -31,6 +28,9 @@ import dev.curia.redis.machine.Unit;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.server.ReplicaLoop;
+import dev.curia.server.admin.Administration;
+import dev.curia.server.admin.Usage;
+import dev.curia.server.port.Scheduler;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

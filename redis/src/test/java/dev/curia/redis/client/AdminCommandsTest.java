@@ -2,7 +2,7 @@ package dev.curia.redis.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curia.redis.admin.VerificationText;
+import dev.curia.server.admin.VerificationText;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 

@@ -1,10 +1,10 @@
 package dev.curia.redis.client;
 
-import dev.curia.redis.client.shared.Administration;
-import dev.curia.redis.client.shared.Administration.Download;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.Verification;
 import dev.curia.replication.server.Completion;
+import dev.curia.server.admin.Administration;
+import dev.curia.server.admin.Administration.Download;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

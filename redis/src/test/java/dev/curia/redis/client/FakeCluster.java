@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.curia.redis.client.connection.Options;
 import dev.curia.redis.client.shared.Passwords;
-import dev.curia.redis.client.shared.Scheduler;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.RedisMachine;
@@ -23,6 +22,7 @@ import dev.curia.replication.store.Access;
 import dev.curia.replication.store.Meter;
 import dev.curia.replication.store.Moment;
 import dev.curia.replication.store.Store;
+import dev.curia.server.port.Scheduler;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -267,6 +267,11 @@ final class FakeCluster implements Scheduler {
     @Override
     public <T> T peek(Function<StateView<Value>, T> query) {
       return query.apply(view(Keys.all()));
+    }
+
+    @Override
+    public <T> void readLocal(Function<StateView<Value>, T> query, Completion<T> completion) {
+      soon(() -> completion.succeeded(peek(query)));
     }
 
     @Override

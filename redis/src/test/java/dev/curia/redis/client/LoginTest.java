@@ -3,8 +3,10 @@ package dev.curia.redis.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.curia.redis.RedisServer;
 import dev.curia.redis.client.shared.Passwords;
 import dev.curia.replication.server.Room;
+import java.net.InetSocketAddress;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -67,6 +69,7 @@ class LoginTest {
 
   @Test
   void anEmptyPasswordIsRefused() {
-    assertThatIllegalArgumentException().isThrownBy(() -> new Passwords(List.of(""), false));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> RedisServer.builder(new InetSocketAddress(0)).passwords(List.of("")));
   }
 }

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
+import java.util.List;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +18,9 @@ public record Credentials(Path authority, Path certificate, Path key) {
 
   /** Reads the replica's own certificate, and checks that all three files can be read. */
   public X509Certificate read() throws IOException {
-    readCertificate(authority);
+    certificatesIn(authority);
     open(key).close();
-    X509Certificate own = readCertificate(certificate);
+    X509Certificate own = certificatesIn(certificate).getFirst();
     try {
       own.checkValidity();
     } catch (CertificateException e) {
@@ -32,9 +33,14 @@ public record Credentials(Path authority, Path certificate, Path key) {
     return own;
   }
 
-  private static X509Certificate readCertificate(Path file) throws IOException {
+  /** The certificates in a PEM file, of which there must be one at least. */
+  public static List<X509Certificate> certificatesIn(Path file) throws IOException {
     try (InputStream in = open(file)) {
-      return (X509Certificate) CertificateFactory.getInstance("X.509").generateCertificate(in);
+      var all = CertificateFactory.getInstance("X.509").generateCertificates(in);
+      if (all.isEmpty()) {
+        throw new CertificateException("the file is empty");
+      }
+      return all.stream().map(X509Certificate.class::cast).toList();
     } catch (CertificateException e) {
       throw new IOException(file + " holds no certificate in PEM", e);
     }

@@ -88,6 +88,7 @@ public final class ImageLoad {
     return new ChunkReader.Sink() {
       @Override
       public void header(Checkpoint header) {
+        context.requireOwnMachine(header.epoch().version());
         context.requireSupport(header.epoch().version());
       }
 

@@ -22,6 +22,14 @@ public interface StateMachine<C, V, R> {
   R apply(C command, State<V> state);
 
   /**
+   * Tells this machine from others. A cluster keeps the name that it was founded with, and a
+   * directory, peer or backup with another name is refused. So it can never be changed.
+   */
+  default String name() {
+    return "";
+  }
+
+  /**
    * The latest version that this program supports, from 1. Raise it with each new kind of command,
    * and each change to what a command does. A program that supports less than its cluster's {@link
    * StateView#version} can neither open its directory nor join.

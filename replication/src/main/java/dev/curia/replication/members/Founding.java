@@ -137,7 +137,10 @@ public final class Founding {
       PeerMessage.PeerInfo info = peer == null ? null : peer.info;
       if (name.equals(context.name())) {
         blank.add(self);
-      } else if (peer != null && info != null && disagreement(name, info) == null) {
+      } else if (peer != null
+          && info != null
+          && otherMachine(name, info) == null
+          && disagreement(name, info) == null) {
         if (info.founders().contains(self)) {
           context.requireSupport(info.founding());
           return meta.withFounders(info.founders(), info.founding());
@@ -199,6 +202,7 @@ public final class Founding {
   public boolean mayJoinThrough(Peer peer) {
     PeerMessage.PeerInfo info = Objects.requireNonNull(peer.info);
     return peer.epochStatus.checkpointEpoch() >= 0
+        && otherMachine(peer.name, info) == null
         && (founders().isEmpty() || peer.cluster != cluster())
         && (origin == 0 || origin == info.origin());
   }
@@ -248,7 +252,10 @@ public final class Founding {
   }
 
   private @Nullable String obstacle(Peer peer, PeerMessage.PeerInfo info) {
-    if (peer.cluster == 0) {
+    String otherMachine = otherMachine(peer.name, info);
+    if (otherMachine != null) {
+      return otherMachine;
+    } else if (peer.cluster == 0) {
       boolean rival = !founders().isEmpty() && !info.founders().isEmpty() && !isRecordedAlike(info);
       boolean joining = peers.all().stream().anyMatch(other -> other.cluster != 0);
       if (joining) {
@@ -265,6 +272,10 @@ public final class Founding {
         ? null
         : "the cluster of %s has no member '%s'; add it with 'curia member add'"
             .formatted(peer.name, context.name());
+  }
+
+  private @Nullable String otherMachine(String name, PeerMessage.PeerInfo info) {
+    return context.otherMachine(name + " runs", info.supports());
   }
 
   private @Nullable String disagreement(String name, PeerMessage.PeerInfo info) {

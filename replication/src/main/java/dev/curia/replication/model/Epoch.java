@@ -125,7 +125,7 @@ public record Epoch(
     Lists.encode(retired, out, out::int64);
     out.int64(witness);
     if (version.curia() > 1) {
-      out.varint(version.machine());
+      MachineVersions.encode(version, out);
     }
   }
 
@@ -139,7 +139,7 @@ public record Epoch(
         Member.decode(in),
         Lists.decode(in, in::int64),
         in.int64(),
-        new Version(format, format > 1 ? (int) in.varint() : 1));
+        format > 1 ? MachineVersions.decode(format, in) : Version.FIRST);
   }
 
   private static List<Member> sorted(Stream<Member> members) {

@@ -98,14 +98,16 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
     }
     volume.delete(CheckpointFile.DRAFT);
     tenure = new Tenure(platform, this::guard);
-    Context context =
-        new Context(settings, tenure.platform(), meta.identity(), program.machine().version());
+    Context context = new Context(settings, tenure.platform(), meta.identity(), program.machine());
     roles = new Roles<>(context, program, meta);
     if (damage != null) {
       mend(damage);
     } else if (meta.established()) {
       load();
     } else {
+      if (!meta.founders().isEmpty()) {
+        context.requireOwnMachine(meta.founding());
+      }
       context.requireSupport(meta.founding());
       roles.applier.discard();
       roles.founding.loadSeed();
@@ -292,7 +294,7 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
     }
   }
 
-  /** Runs the query at once on this replica's own state, unless it has none. */
+  @Override
   public <T> void readLocal(Function<StateView<V>, T> query, Completion<T> completion) {
     if (roles.lifecycle.run() == null || roles.lifecycle.isInstalling()) {
       refuse(completion, roles.health.whyUnavailable());

@@ -61,7 +61,7 @@ public final class OfflineBackup {
             capacity,
             skipped,
             Settings.NEWEST);
-    Context context = new Context(settings, idle, meta.identity(), program.machine().version());
+    Context context = new Context(settings, idle, meta.identity(), program.machine());
     Roles<C, V, R> roles = new Roles<>(context, program, meta);
     long logStart = roles.startup.loadState();
     try {
@@ -71,7 +71,10 @@ public final class OfflineBackup {
     }
     EpochRun run = Objects.requireNonNull(roles.lifecycle.run());
     // Version 1 could hold a large value only in one piece.
-    Epoch epoch = run.epoch.at(new Version(Settings.NEWEST, run.epoch.version().machine()));
+    Epoch epoch =
+        run.epoch.at(
+            new Version(
+                Settings.NEWEST, run.epoch.version().machine(), run.epoch.version().machineName()));
     if (run.epoch.version().curia() == 1) {
       roles.checkpoints.abandon();
       roles.applier.leaveFirstVersion();

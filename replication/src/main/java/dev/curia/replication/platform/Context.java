@@ -1,5 +1,7 @@
 package dev.curia.replication.platform;
 
+import dev.curia.base.Text;
+import dev.curia.replication.machine.StateMachine;
 import dev.curia.replication.machine.Version;
 import dev.curia.replication.model.Limits;
 import dev.curia.replication.model.Settings;
@@ -8,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What every part of a node needs.
@@ -25,13 +28,16 @@ public record Context(
     Set<String> warned) {
   private static final int MAX_WARNINGS = 256;
 
-  public Context(Settings settings, Platform platform, long identity, int machineVersion) {
+  public Context(
+      Settings settings, Platform platform, long identity, StateMachine<?, ?, ?> machine) {
     this(
         settings,
         platform,
         identity,
         platform.random().nextLong(1, Long.MAX_VALUE),
-        settings.release() == 1 ? Version.FIRST : new Version(settings.release(), machineVersion),
+        settings.release() == 1
+            ? Version.FIRST
+            : new Version(settings.release(), machine.version(), machine.name()),
         new HashSet<>());
   }
 
@@ -61,6 +67,28 @@ public record Context(
           "the cluster's state machine is at version %d, and this program supports only %d; start a later release of it"
               .formatted(version.machine(), supported.machine()));
     }
+  }
+
+  /** Stops this replica if its directory holds the data of another state machine. */
+  public void requireOwnMachine(Version stored) {
+    String mismatch = otherMachine("the data in " + platform.volume().path("") + " is for", stored);
+    if (mismatch != null) {
+      throw stop(mismatch);
+    }
+  }
+
+  /** Names both state machines, if the subject's is not this replica's. */
+  public @Nullable String otherMachine(String subject, Version its) {
+    return its.machineName().equals(supported.machineName())
+        ? null
+        : "%s %s, and this replica runs %s; check the program, or its --api"
+            .formatted(subject, machineOf(its), machineOf(supported));
+  }
+
+  private static String machineOf(Version version) {
+    return version.machineName().isEmpty()
+        ? "a state machine with no name, such as that for Redis"
+        : "the state machine '" + Text.printable(version.machineName()) + "'";
   }
 
   /** What stops a replica for a reason that a person must see to. */

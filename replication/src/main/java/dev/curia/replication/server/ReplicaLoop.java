@@ -27,6 +27,9 @@ public interface ReplicaLoop<C, V, R> {
   /** Runs the query on the latest value of one key, after one round trip and no write to disk. */
   <T> void read(Key key, Function<StateView<V>, T> query, Completion<T> completion);
 
+  /** Like {@link #peek}, but it fails while this replica has no state, as in a rebuild. */
+  <T> void readLocal(Function<StateView<V>, T> query, Completion<T> completion);
+
   /** Runs the query at once on this replica's own state, any keys, which may be out of date. */
   <T> T peek(Function<StateView<V>, T> query);
 

@@ -8,6 +8,7 @@ import dev.curia.replication.machine.Version;
 import dev.curia.replication.model.Capacity;
 import dev.curia.replication.model.Lists;
 import dev.curia.replication.model.LogMark;
+import dev.curia.replication.model.MachineVersions;
 import dev.curia.replication.model.Member;
 
 /** Heartbeats and {@code PeerInfo} as bytes. The fields of version 2 follow those of version 1. */
@@ -85,11 +86,11 @@ public final class PresenceCodec {
   }
 
   public static void encode(Version version, Encoder out) {
-    out.varint(version.curia()).varint(version.machine());
+    MachineVersions.encode(version, out.varint(version.curia()));
   }
 
   public static Version version(Decoder in) {
-    return new Version((int) in.varint(), (int) in.varint());
+    return MachineVersions.decode((int) in.varint(), in);
   }
 
   private static void encode(Status.Figures figures, Encoder out) {

@@ -1,7 +1,7 @@
 package dev.curia.verification.cluster;
 
-import dev.curia.redis.admin.StatusText;
 import dev.curia.replication.machine.Status;
+import dev.curia.server.admin.StatusText;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

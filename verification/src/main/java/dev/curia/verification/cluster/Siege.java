@@ -63,7 +63,6 @@ public final class Siege implements Callable<Integer> {
   /** On a machine that is shared, replicas that starve for a moment rightly suspect each other. */
   boolean hasMachineToItself = true;
 
-
   private final AtomicLong bursts = new AtomicLong();
   private final AtomicLong sentBytes = new AtomicLong();
   private final AtomicLong receivedBytes = new AtomicLong();
@@ -131,10 +130,11 @@ public final class Siege implements Callable<Integer> {
     return faults;
   }
 
-    private boolean isFault(String report) {
+  private boolean isFault(String report) {
     return hasMachineToItself || !report.matches(".*(does not answer|CLUSTERDOWN).*");
   }
-private void watch(List<Server> servers, Bystander bystander, List<String> faults)
+
+  private void watch(List<Server> servers, Bystander bystander, List<String> faults)
       throws InterruptedException {
     long longest = 0;
     for (long passed = 0; passed < seconds && servers.stream().allMatch(Server::isAlive); ) {

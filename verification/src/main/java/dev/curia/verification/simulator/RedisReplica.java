@@ -119,6 +119,11 @@ final class RedisReplica implements ReplicaLoop<Unit, Value, Outcome> {
   }
 
   @Override
+  public <T> void readLocal(Function<StateView<Value>, T> query, Completion<T> completion) {
+    node.readLocal(query, completion);
+  }
+
+  @Override
   public boolean serving() {
     return node.serving();
   }

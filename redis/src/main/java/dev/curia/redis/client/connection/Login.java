@@ -10,7 +10,6 @@ import dev.curia.redis.budget.Budget;
 import dev.curia.redis.budget.Cost;
 import dev.curia.redis.budget.OverBudget;
 import dev.curia.redis.client.report.AclLog;
-import dev.curia.redis.client.shared.Scheduler;
 import dev.curia.redis.command.Caller;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.command.Denial;
@@ -20,6 +19,7 @@ import dev.curia.redis.resp.ErrorReply;
 import dev.curia.redis.resp.ProtocolException;
 import dev.curia.redis.resp.Request;
 import dev.curia.replication.server.Completion;
+import dev.curia.server.port.Scheduler;
 import org.jspecify.annotations.Nullable;
 
 /**

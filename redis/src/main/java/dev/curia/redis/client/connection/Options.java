@@ -1,8 +1,8 @@
 package dev.curia.redis.client.connection;
 
-import dev.curia.redis.admin.Timings;
 import dev.curia.redis.client.push.Sentinel;
 import dev.curia.redis.client.shared.Passwords;
+import dev.curia.server.admin.Timings;
 import java.util.List;
 
 /**

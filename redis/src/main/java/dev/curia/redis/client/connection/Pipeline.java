@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.curia.redis.client.shared.Admission;
 import dev.curia.redis.client.shared.Allowance;
-import dev.curia.redis.client.shared.Scheduler;
 import dev.curia.redis.client.shared.Waiters;
 import dev.curia.redis.command.BlockingWait;
 import dev.curia.redis.command.Command;
@@ -18,6 +17,7 @@ import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.UnavailableException;
 import dev.curia.replication.server.Completion;
+import dev.curia.server.port.Scheduler;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

@@ -7,14 +7,14 @@ import dev.curia.redis.client.push.Tracking;
 import dev.curia.redis.client.report.AclLog;
 import dev.curia.redis.client.report.SlowLog;
 import dev.curia.redis.client.report.Statistics;
-import dev.curia.redis.client.shared.Administration;
 import dev.curia.redis.client.shared.Admission;
 import dev.curia.redis.client.shared.Backlog;
 import dev.curia.redis.client.shared.ClusterView;
-import dev.curia.redis.client.shared.Scheduler;
 import dev.curia.redis.client.shared.Waiters;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.StateView;
+import dev.curia.server.admin.Administration;
+import dev.curia.server.port.Scheduler;
 
 /** What all the connections of one replica use. */
 public final class Shared {

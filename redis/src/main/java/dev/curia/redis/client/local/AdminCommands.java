@@ -5,15 +5,15 @@ import static dev.curia.redis.client.connection.LocalAction.query;
 import static dev.curia.redis.command.Command.Flag.SEES_USERS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.curia.redis.admin.StatusText;
-import dev.curia.redis.admin.VerificationText;
 import dev.curia.redis.client.connection.Connection;
-import dev.curia.redis.client.shared.Administration.Download;
 import dev.curia.redis.command.Command;
 import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.server.Completion;
+import dev.curia.server.admin.Administration.Download;
+import dev.curia.server.admin.StatusText;
+import dev.curia.server.admin.VerificationText;
 import java.util.List;
 import java.util.function.Consumer;
 

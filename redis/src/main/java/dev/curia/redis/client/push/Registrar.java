@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import dev.curia.redis.client.shared.ClusterView;
-import dev.curia.redis.client.shared.Scheduler;
 import dev.curia.redis.command.Subscribers;
 import dev.curia.redis.events.TopicKind;
 import dev.curia.redis.key.StoredKeys;
@@ -17,6 +16,7 @@ import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.server.Completion;
+import dev.curia.server.port.Scheduler;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -1,10 +1,10 @@
 package dev.curia.redis.client.push;
 
 import dev.curia.redis.client.shared.ClusterView;
-import dev.curia.redis.client.shared.Scheduler;
 import dev.curia.redis.command.Setting;
 import dev.curia.redis.key.StoredKeys;
 import dev.curia.replication.machine.Key;
+import dev.curia.server.port.Scheduler;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

@@ -2,6 +2,7 @@ package dev.curia.redis.client.shared;
 
 import dev.curia.redis.budget.Cost;
 import dev.curia.redis.machine.Terms;
+import dev.curia.server.port.Scheduler;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

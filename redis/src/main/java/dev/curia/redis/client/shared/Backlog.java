@@ -2,6 +2,7 @@ package dev.curia.redis.client.shared;
 
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.budget.Cost;
+import dev.curia.server.port.Scheduler;
 import java.util.LinkedHashSet;
 import java.util.Set;
 

@@ -14,8 +14,6 @@ public final class Passwords {
   /** Leaves the default user as it is stored. */
   public static final Passwords NONE = new Passwords(List.of(), false);
 
-  private static final int MAX_BYTES = 4096;
-
   private final List<String> hashes;
   private final boolean rescues;
 
@@ -23,19 +21,10 @@ public final class Passwords {
    * Accepts any of these.
    *
    * @param rescues whether they give every right, whatever rules the default user has
-   * @throws IllegalArgumentException if one is empty or too long
    */
   public Passwords(List<String> passwords, boolean rescues) {
-    hashes = passwords.stream().map(Passwords::checked).map(User::hash).toList();
+    hashes = passwords.stream().map(password -> User.hash(password.getBytes(UTF_8))).toList();
     this.rescues = rescues;
-  }
-
-  private static byte[] checked(String password) {
-    byte[] bytes = password.getBytes(UTF_8);
-    if (bytes.length == 0 || bytes.length > MAX_BYTES) {
-      throw new IllegalArgumentException("a password must have 1 to " + MAX_BYTES + " bytes");
-    }
-    return bytes;
   }
 
   /** The user as this replica lets it in. */

@@ -7,6 +7,7 @@ import dev.curia.redis.data.StreamValue;
 import dev.curia.redis.data.Value;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.server.ReplicaLoop;
+import dev.curia.server.port.Scheduler;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

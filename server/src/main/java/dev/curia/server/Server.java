@@ -1,0 +1,29 @@
+package dev.curia.server;
+
+import dev.curia.replication.NettyLoop;
+import dev.curia.replication.Replica;
+import dev.curia.server.admin.Usage;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+
+/** A replica that serves clients, on the replica's own thread. */
+public interface Server extends AutoCloseable {
+  /** Names the cluster and the directory, which a server leaves to its caller. */
+  interface Opener {
+    /** Completes the description of the replica, and opens it. */
+    Replica<?, ?, ?> open(Replica.Builder<?, ?, ?> builder) throws IOException;
+  }
+
+  /** Where it listens for clients. */
+  InetSocketAddress address();
+
+  /** The replica, to watch. Close the server, not the replica. */
+  Replica<?, ?, ?> replica();
+
+  /** How much it holds and has served. Call it on the replica's {@link NettyLoop}. */
+  Usage usage();
+
+  /** Sends its clients elsewhere, answers the requests that it has, and closes the replica. */
+  @Override
+  void close();
+}
