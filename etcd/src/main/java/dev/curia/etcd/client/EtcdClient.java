@@ -258,7 +258,7 @@ public final class EtcdClient implements Closeable {
         if (!hasEnded) {
           link.writeData(
               id,
-              Framing.encode(link.allocator(), request),
+              Framing.encode(request),
               method.shape() != Method.Shape.MANY_BOTH_WAYS);
         }
       });

@@ -1,5 +1,7 @@
 package dev.curia.etcd.grpc;
 
+import com.google.protobuf.Parser;
+
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.DiscardUnknownFieldsParser;
 import com.google.protobuf.InvalidProtocolBufferException;
@@ -21,20 +23,20 @@ import org.jspecify.annotations.Nullable;
 public final class Framing {
   private static final int PREFIX_BYTES = 5;
 
-  private final Message example;
+  private final Parser<? extends Message> parser;
   private final int maxBytes;
 
   /** The start of a message that has not all come. */
   private @Nullable ByteBuf partial;
 
   public Framing(Message example, int maxBytes) {
-    this.example = example;
+    this.parser = DiscardUnknownFieldsParser.wrap(example.getParserForType());
     this.maxBytes = maxBytes;
   }
 
-  public static ByteBuf encode(ByteBufAllocator allocator, Message message) {
+  public static ByteBuf encode(Message message) {
     int size = message.getSerializedSize();
-    ByteBuf frame = allocator.heapBuffer(PREFIX_BYTES + size).writeByte(0).writeInt(size);
+    ByteBuf frame = Buffers.SHARED.heapBuffer(PREFIX_BYTES + size).writeByte(0).writeInt(size);
     try {
       message.writeTo(
           CodedOutputStream.newInstance(frame.array(), frame.arrayOffset() + PREFIX_BYTES, size));
@@ -65,8 +67,7 @@ public final class Framing {
       // This kind of buffer is left to the collector, so a call that is dropped needs no cleaning
       // up.
       partial =
-          new UnpooledHeapByteBuf(
-                  UnpooledByteBufAllocator.DEFAULT, in.readableBytes(), Integer.MAX_VALUE)
+          Buffers.SHARED.heapBuffer(in.readableBytes())
               .writeBytes(in);
     }
   }
@@ -82,7 +83,7 @@ public final class Framing {
 
   private Message parse(byte[] bytes) {
     try {
-      return DiscardUnknownFieldsParser.wrap(example.getParserForType()).parseFrom(bytes);
+      return parser.parseFrom(bytes);
     } catch (InvalidProtocolBufferException e) {
       throw new MalformedException(String.valueOf(e.getMessage()));
     }

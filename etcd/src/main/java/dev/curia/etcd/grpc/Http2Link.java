@@ -46,6 +46,8 @@ public abstract class Http2Link<S> extends Http2EventAdapter {
   @SuppressWarnings("ConstructorLeaksThis")
   protected Http2Link(Channel channel, boolean isServer) {
     this.channel = channel;
+    channel.config().setAllocator(Buffers.SHARED);
+
     connection = new DefaultHttp2Connection(isServer);
     connection
         .remote()
@@ -169,9 +171,7 @@ public abstract class Http2Link<S> extends Http2EventAdapter {
     flushSoon();
   }
 
-  public final ByteBufAllocator allocator() {
-    return channel.alloc();
-  }
+
 
   /** All that one turn of the loop writes leaves in one system call. */
   private void flushSoon() {

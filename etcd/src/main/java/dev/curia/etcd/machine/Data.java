@@ -1,5 +1,7 @@
 package dev.curia.etcd.machine;
 
+import dev.curia.etcd.store.Block;
+
 import dev.curia.etcd.api.Code;
 import dev.curia.etcd.auth.Users;
 import dev.curia.etcd.proto.Fact;
@@ -35,7 +37,7 @@ public record Data(Ledger ledger, History history, Leases leases, Users users) {
               (_, entry) -> {
                 ledger.count(entry, 1);
                 switch (entry) {
-                  case Change change -> changes.add(change);
+                  case Block block -> changes.addAll(block.changes());
                   case Entry.Other(Fact fact) when fact.hasMarks() -> marks.add(fact.getMarks());
                   case Entry.Other(Fact fact) when fact.hasLease() -> leases.index(fact.getLease());
                   case Entry.Other(Fact fact) -> users.index(fact);

@@ -7,12 +7,12 @@ import dev.curia.replication.server.Room;
 import org.jspecify.annotations.Nullable;
 
 /** What one key became at one revision. */
-public final class Change implements Entry {
-  private static final int OBJECT_BYTES = 224;
+public final class Change {
+  private static final int OBJECT_BYTES = 128;
 
   public final long revision;
 
-  /** Names it in the store, and orders the changes of one revision. */
+  /** Places it in the store, and orders the changes of one revision. */
   final long serial;
 
   public final long created;
@@ -78,8 +78,7 @@ public final class Change implements Entry {
         + Room.paddingBytes(valueLength);
   }
 
-  @Override
-  public long heapBytes() {
+  long heapBytes() {
     return heapBytes(key.length, value.length);
   }
 

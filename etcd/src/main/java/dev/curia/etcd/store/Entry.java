@@ -2,8 +2,8 @@ package dev.curia.etcd.store;
 
 import dev.curia.etcd.proto.Fact;
 
-/** A value in the library's store. None ever changes, so a checkpoint has nothing to copy first. */
-public sealed interface Entry permits Change, Entry.Other {
+/** A value in the library's store. */
+public sealed interface Entry permits Block, Entry.Other {
   /** The heap that it takes, with its place in the store. */
   long heapBytes();
 

@@ -13,8 +13,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys at every revision since the last compaction. Each change is an entry of the library's
- * store; all that is here is an index over those, and is built again from them.
+ * The keys at every revision since the last compaction. The changes are in the library's store; all that is here is an index over those, and is built again from them.
  */
 public final class History {
   /** A key's node, and its places in the hash table and in a lease. */
@@ -143,7 +142,7 @@ public final class History {
 
   /** The most memory that a put can add. */
   public static long bytesForPut(int keyLength, int valueLength) {
-    return Change.heapBytes(keyLength, valueLength) + KEY_BYTES + Change.heapBytes(keyLength, 0);
+    return Change.heapBytes(keyLength, valueLength) + Block.emptyBytes() + KEY_BYTES + Change.heapBytes(keyLength, 0);
   }
 
   /**
@@ -172,7 +171,7 @@ public final class History {
 
   private void append(Change change, KeyTree.@Nullable Node node) {
     index(change, node);
-    ledger.put(change);
+    ledger.add(change);
     log.add(change);
     revision = change.revision;
     listener.accept(change);
@@ -292,7 +291,7 @@ public final class History {
             kv.getLease(),
             kv.getValue().toByteArray());
     index(change, null);
-    ledger.put(change);
+    ledger.add(change);
   }
 
   public void endImport() {

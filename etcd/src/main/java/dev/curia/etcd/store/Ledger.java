@@ -1,5 +1,7 @@
 package dev.curia.etcd.store;
 
+import dev.curia.replication.machine.Encoder;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.curia.etcd.api.Refusal;
@@ -20,7 +22,7 @@ public final class Ledger {
    */
   public static final Key ORDER = Key.of("{k}");
 
-  private static final byte[] CHANGE_PREFIX = "{k}#".getBytes(UTF_8);
+  private static final byte[] BLOCK_PREFIX = "{k}#".getBytes(UTF_8);
   private @Nullable State<Entry> state;
   private long bytes;
   private long entries;
@@ -63,22 +65,42 @@ public final class Ledger {
     }
   }
 
+
+
   public void put(Fact.Builder fact) {
-    put(new Entry.Other(fact.build()));
+    Entry.Other entry = new Entry.Other(fact.build());
+    count(entry, 1);
+    count(state().put(keyOf(entry.fact()), entry), -1);
   }
 
-  public void put(Entry entry) {
-    count(entry, 1);
-    count(state().put(keyOf(entry), entry), -1);
-    Controls.of(state()).noteStored(entry.heapBytes());
-  }
+
 
   public void remove(Fact.Builder fact) {
-    remove(new Entry.Other(fact.build()));
+    count(state().remove(keyOf(fact.build())), -1);
   }
 
-  void remove(Entry entry) {
-    count(state().remove(keyOf(entry)), -1);
+  void add(Change change) {
+    Key key = keyOf(change);
+    if (state().edit(key) instanceof Block block) {
+      block.add(change);
+      bytes += change.heapBytes();
+    } else {
+      Block block = new Block();
+      block.add(change);
+      state().put(key, block);
+      count(block, 1);
+    }
+    Controls.of(state()).noteStored(change.heapBytes());
+  }
+
+  void remove(Change change) {
+    Key key = keyOf(change);
+    Block block = (Block) Objects.requireNonNull(state().edit(key));
+    block.remove(change);
+    bytes -= change.heapBytes();
+    if (block.changes().isEmpty()) {
+      count(state().remove(key), -1);
+    }
   }
 
   /** Counts an entry that is in the store, or with -1 one that has left it. */
@@ -99,18 +121,17 @@ public final class Ledger {
     return Key.of("lease " + id);
   }
 
-  private static Key keyOf(Entry entry) {
-    return switch (entry) {
-      case Change change ->
-          Key.wrap(ByteBuffer.allocate(12).put(CHANGE_PREFIX).putLong(change.serial).array());
-      case Entry.Other(Fact fact) ->
-          switch (fact.getFactCase()) {
-            case LEASE -> keyOfLease(fact.getLease().getId());
-            case USER -> Key.of("{k}user " + fact.getUser().getName());
-            case ROLE -> Key.of("{k}role " + fact.getRole().getName());
-            case AUTH -> Key.of("{k}auth");
-            case MARKS, FACT_NOT_SET -> Key.of("{k}marks");
-          };
+  private static Key keyOf(Change change) {
+    return Key.wrap(new Encoder(16).raw(BLOCK_PREFIX, 0, BLOCK_PREFIX.length).int64(Block.numberOf(change)).toBytes());
+  }
+
+  private static Key keyOf(Fact fact) {
+    return switch (fact.getFactCase()) {
+      case LEASE -> keyOfLease(fact.getLease().getId());
+      case USER -> Key.of("{k}user " + fact.getUser().getName());
+      case ROLE -> Key.of("{k}role " + fact.getRole().getName());
+      case AUTH -> Key.of("{k}auth");
+      case MARKS, FACT_NOT_SET -> Key.of("{k}marks");
     };
   }
 }

@@ -77,7 +77,7 @@ final class GrpcExchange extends Exchange {
       hasResponded = true;
       link.writeHeaders(id, RESPONSE, false);
     }
-    ByteBuf frame = Framing.encode(link.allocator(), response);
+    ByteBuf frame = Framing.encode(response);
     int size = frame.readableBytes();
     ChannelFuture written = link.writeData(id, frame, false);
     if (size > SMALL_BYTES || !isUnary()) {
