@@ -36,6 +36,7 @@
     <!-- A library sets it to false, and is then published with sources and Javadoc. -->
     <curia.internal>true</curia.internal>
     <aws.version>2.61.10</aws.version>
+    <protobuf.version>4.37.1</protobuf.version>
     <slf4j.version>2.0.20</slf4j.version>
   </properties>
 
@@ -45,6 +46,13 @@
         <groupId>io.netty</groupId>
         <artifactId>netty-bom</artifactId>
         <version>4.2.22.Final</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.google.protobuf</groupId>
+        <artifactId>protobuf-bom</artifactId>
+        <version>${protobuf.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

@@ -11,10 +11,6 @@
   <artifactId>curia-etcd</artifactId>
   <description>A server for etcd's API on the replication library</description>
 
-  <properties>
-    <protobuf.version>4.37.1</protobuf.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.curia</groupId>
@@ -24,7 +20,6 @@
     <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java-util</artifactId>
-      <version>${protobuf.version}</version>
     </dependency>
     <dependency>
       <groupId>com.google.code.gson</groupId>
@@ -38,17 +33,6 @@
       <groupId>at.favre.lib</groupId>
       <artifactId>bcrypt</artifactId>
       <version>0.10.2</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.curia</groupId>
-      <artifactId>curia-testkit</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-simple</artifactId>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 

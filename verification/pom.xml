@@ -50,6 +50,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.etcd</groupId>
+      <artifactId>jetcd-core</artifactId>
+      <!-- 0.8.8 goes back to Vert.x 4, which is built on an older Netty than ours. -->
+      <version>0.8.7</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.lettuce</groupId>
       <artifactId>lettuce-core</artifactId>
       <version>7.9.0.RELEASE</version>

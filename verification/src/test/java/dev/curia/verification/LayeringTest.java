@@ -32,13 +32,16 @@ class LayeringTest {
   private static final JavaClasses CODE =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
+          .withImportOption(location -> !location.contains("/etcd/proto/"))
           .importPackages(
               "dev.curia.base",
               "dev.curia.diskpaxos",
               "dev.curia.replication",
               "dev.curia.testkit",
               "dev.curia.lua",
+              "dev.curia.server",
               "dev.curia.redis",
+              "dev.curia.etcd",
               "dev.curia.cli");
 
   /** The library's packages from the bottom up, as CONTRIBUTING.md lists them. */
@@ -87,6 +90,10 @@ class LayeringTest {
                   "..redis.rdb..",
                   "..redis.stream..",
                   "..curia.lua..",
+                  "..etcd.machine..",
+                  "..etcd.store..",
+                  "..etcd.auth..",
+                  "..etcd.watch..",
                   "..diskpaxos.synod..",
                   "..diskpaxos.layout..",
                   "..diskpaxos.table.."))
@@ -128,9 +135,14 @@ class LayeringTest {
             "dev.curia.lua",
             "dev.curia.lua.host",
             "dev.curia.redis",
-            "dev.curia.redis.admin",
+            "dev.curia.server..",
             "dev.curia.redis.migration"));
-    for (String user : List.of("dev.curia.redis..", "dev.curia.cli..")) {
+    for (String user :
+        List.of("dev.curia.server..", "dev.curia.redis..", "dev.curia.etcd..", "dev.curia.cli..")) {
+      // Only the command uses the module for etcd, which is not published.
+      if (user.equals("dev.curia.cli..")) {
+        exported.add("dev.curia.etcd..");
+      }
       mayUse(
           user,
           "dev.curia..",

@@ -257,9 +257,7 @@ public final class EtcdClient implements Closeable {
       onLoop(() -> {
         if (!hasEnded) {
           link.writeData(
-              id,
-              Framing.encode(request),
-              method.shape() != Method.Shape.MANY_BOTH_WAYS);
+              id, Framing.encode(request), method.shape() != Method.Shape.MANY_BOTH_WAYS);
         }
       });
     }

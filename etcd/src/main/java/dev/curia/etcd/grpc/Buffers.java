@@ -1,13 +1,13 @@
 package dev.curia.etcd.grpc;
 
+import io.netty.buffer.AbstractByteBufAllocator;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.UnpooledHeapByteBuf;
-import io.netty.buffer.AbstractByteBufAllocator;
 
 /**
- * Leaves the codec's many small buffers to the collector, which costs less than a pool. Those for the
- * socket are pooled.
+ * Leaves the codec's many small buffers to the collector, which costs less than a pool. Those for
+ * the socket are pooled.
  */
 final class Buffers extends AbstractByteBufAllocator {
   static final Buffers SHARED = new Buffers();

@@ -1,19 +1,15 @@
 package dev.curia.etcd.grpc;
 
-import com.google.protobuf.Parser;
-
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.DiscardUnknownFieldsParser;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
+import com.google.protobuf.Parser;
 import dev.curia.etcd.api.Code;
 import dev.curia.etcd.api.Refusal;
 import dev.curia.replication.machine.MalformedException;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.UnpooledByteBufAllocator;
-import io.netty.buffer.UnpooledHeapByteBuf;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.Consumer;
@@ -66,9 +62,7 @@ public final class Framing {
     } else if (partial == null || in.readerIndex() > 0) {
       // This kind of buffer is left to the collector, so a call that is dropped needs no cleaning
       // up.
-      partial =
-          Buffers.SHARED.heapBuffer(in.readableBytes())
-              .writeBytes(in);
+      partial = Buffers.SHARED.heapBuffer(in.readableBytes()).writeBytes(in);
     }
   }
 

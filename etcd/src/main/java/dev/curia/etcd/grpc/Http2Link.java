@@ -1,7 +1,6 @@
 package dev.curia.etcd.grpc;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
@@ -170,8 +169,6 @@ public abstract class Http2Link<S> extends Http2EventAdapter {
     codec.resetStream(context, id, why.code(), context.newPromise());
     flushSoon();
   }
-
-
 
   /** All that one turn of the loop writes leaves in one system call. */
   private void flushSoon() {

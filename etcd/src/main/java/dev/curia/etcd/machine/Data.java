@@ -1,10 +1,9 @@
 package dev.curia.etcd.machine;
 
-import dev.curia.etcd.store.Block;
-
 import dev.curia.etcd.api.Code;
 import dev.curia.etcd.auth.Users;
 import dev.curia.etcd.proto.Fact;
+import dev.curia.etcd.store.Block;
 import dev.curia.etcd.store.Change;
 import dev.curia.etcd.store.Entry;
 import dev.curia.etcd.store.History;

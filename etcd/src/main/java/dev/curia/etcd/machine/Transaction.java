@@ -117,6 +117,9 @@ public final class Transaction {
   }
 
   private void rehearse(PutRequest request) {
+    if (request.getLease() != 0) {
+      data.leases().require(request.getLease());
+    }
     int valueLength = request.getValue().size();
     if (request.getIgnoreValue() || request.getIgnoreLease() || request.getPrevKv()) {
       Change old = history.latest(request.getKey().toByteArray());
@@ -126,9 +129,7 @@ public final class Transaction {
       valueLength += request.getIgnoreValue() ? oldLength : 0;
       rehearsal.reply(request.getPrevKv() ? oldLength : 0);
     }
-    if (request.getLease() != 0) {
-      data.leases().require(request.getLease());
-    }
+
     addedBytes += History.bytesForPut(request.getKey().size(), valueLength);
   }
 

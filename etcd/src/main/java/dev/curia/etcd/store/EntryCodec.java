@@ -1,14 +1,14 @@
 package dev.curia.etcd.store;
 
-import java.util.ArrayDeque;
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.curia.etcd.proto.Fact;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
-import dev.curia.etcd.proto.Fact;
-import com.google.protobuf.InvalidProtocolBufferException;
+import dev.curia.replication.machine.MalformedException;
+import dev.curia.replication.server.LiveCodec;
+import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.List;
-import dev.curia.replication.server.LiveCodec;
-import dev.curia.replication.machine.MalformedException;
 
 /** An entry as bytes: each change of a block behind a 0, or else a 1 and a {@code Fact}. */
 public final class EntryCodec implements LiveCodec<Entry> {
@@ -22,7 +22,10 @@ public final class EntryCodec implements LiveCodec<Entry> {
 
   private static Encoder encode(Change change, Encoder out) {
     out.bool(false).bytes(change.key()).varint(change.revision).varint(change.serial);
-    return out.varint(change.created).varint(change.version).varint(change.lease).bytes(change.value);
+    return out.varint(change.created)
+        .varint(change.version)
+        .varint(change.lease)
+        .bytes(change.value);
   }
 
   @Override
@@ -36,7 +39,15 @@ public final class EntryCodec implements LiveCodec<Entry> {
       if (in.bool()) {
         return decodeFact(in);
       }
-      block.add(new Change(in.bytes(), in.varint(), in.varint(), in.varint(), in.varint(), in.varint(), in.bytes()));
+      block.add(
+          new Change(
+              in.bytes(),
+              in.varint(),
+              in.varint(),
+              in.varint(),
+              in.varint(),
+              in.varint(),
+              in.bytes()));
     }
     return block;
   }

@@ -13,7 +13,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys at every revision since the last compaction. The changes are in the library's store; all that is here is an index over those, and is built again from them.
+ * The keys at every revision since the last compaction. The changes are in the library's store; all
+ * that is here is an index over those, and is built again from them.
  */
 public final class History {
   /** A key's node, and its places in the hash table and in a lease. */
@@ -142,7 +143,10 @@ public final class History {
 
   /** The most memory that a put can add. */
   public static long bytesForPut(int keyLength, int valueLength) {
-    return Change.heapBytes(keyLength, valueLength) + Block.emptyBytes() + KEY_BYTES + Change.heapBytes(keyLength, 0);
+    return Change.heapBytes(keyLength, valueLength)
+        + Block.emptyBytes()
+        + KEY_BYTES
+        + Change.heapBytes(keyLength, 0);
   }
 
   /**

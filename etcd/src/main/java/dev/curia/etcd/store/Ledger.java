@@ -1,16 +1,14 @@
 package dev.curia.etcd.store;
 
-import dev.curia.replication.machine.Encoder;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.curia.etcd.api.Refusal;
 import dev.curia.etcd.proto.Fact;
+import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.State;
 import dev.curia.replication.server.Controls;
 import dev.curia.replication.server.Room;
-import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -65,15 +63,11 @@ public final class Ledger {
     }
   }
 
-
-
   public void put(Fact.Builder fact) {
     Entry.Other entry = new Entry.Other(fact.build());
     count(entry, 1);
     count(state().put(keyOf(entry.fact()), entry), -1);
   }
-
-
 
   public void remove(Fact.Builder fact) {
     count(state().remove(keyOf(fact.build())), -1);
@@ -122,7 +116,11 @@ public final class Ledger {
   }
 
   private static Key keyOf(Change change) {
-    return Key.wrap(new Encoder(16).raw(BLOCK_PREFIX, 0, BLOCK_PREFIX.length).int64(Block.numberOf(change)).toBytes());
+    return Key.wrap(
+        new Encoder(16)
+            .raw(BLOCK_PREFIX, 0, BLOCK_PREFIX.length)
+            .int64(Block.numberOf(change))
+            .toBytes());
   }
 
   private static Key keyOf(Fact fact) {

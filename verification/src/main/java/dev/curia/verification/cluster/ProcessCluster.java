@@ -33,6 +33,7 @@ public final class ProcessCluster implements AutoCloseable {
   private List<String> flags = List.of();
   private List<String> program = Curia.inJvm(Curia.LIGHT_JVM);
   private boolean proxied;
+  private boolean servesEtcd;
 
   /** Plans a cluster, with its data and logs in an existing directory. */
   public ProcessCluster(Path directory, int size) {
@@ -46,6 +47,16 @@ public final class ProcessCluster implements AutoCloseable {
   public ProcessCluster proxied() {
     proxied = true;
     return this;
+  }
+
+  /** Has the replicas serve etcd's API. Only what needs no Redis client then works. */
+  public ProcessCluster etcd() {
+    servesEtcd = true;
+    return this;
+  }
+
+  boolean servesEtcd() {
+    return servesEtcd;
   }
 
   /** Gives every replica these further flags. */

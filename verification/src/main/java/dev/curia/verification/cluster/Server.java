@@ -5,6 +5,9 @@ import dev.curia.server.admin.StatusText;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -129,6 +132,8 @@ public final class Server {
     arguments.addAll(List.of("--data", data.toString(), "--listen", address()));
     arguments.addAll(List.of("--cluster", cluster.membersSeenBy(this)));
     arguments.addAll(cluster.flags());
+    arguments.addAll(cluster.servesEtcd() ? List.of("--api", "etcd") : List.of());
+
     arguments.addAll(flags);
     return arguments;
   }
@@ -229,11 +234,27 @@ public final class Server {
             .build());
   }
 
-  /** Whether it answers PING, which it does only while it reaches a quorum. */
+  /** Whether it answers PING or is healthy, as it is only while it reaches a quorum. */
   public boolean isServing() {
+    if (cluster.servesEtcd()) {
+      return isHealthy();
+    }
     try (var jedis = connect(Duration.ofSeconds(2))) {
       return jedis.ping().equals("PONG");
     } catch (JedisException down) {
+      return false;
+    }
+  }
+
+  private boolean isHealthy() {
+    try {
+      var health =
+          (HttpURLConnection)
+              URI.create("http://" + address() + "/health").toURL().openConnection(Proxy.NO_PROXY);
+      health.setReadTimeout(2_000);
+      health.setRequestProperty("Connection", "close");
+      return health.getResponseCode() == HttpURLConnection.HTTP_OK;
+    } catch (IOException down) {
       return false;
     }
   }

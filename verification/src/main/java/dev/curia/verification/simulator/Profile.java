@@ -44,7 +44,14 @@ public enum Profile {
   /** Replicas of several releases, which are upgraded meanwhile. */
   UPGRADE("upgrade, downgrade"),
   /** A storm of up to 14 s under steady load, at times on slow links. */
-  LONG("long transfer");
+  LONG("long transfer"),
+
+  /**
+   * Transactions, compactions and watches of etcd's API, with checkpoints, wipes and changes of
+   * members.
+   */
+  ETCD(
+      "etcd compaction, etcd failure, etcd watch events, etcd watch progress, etcd watch compacted, SNAPSHOT_INSTALLED, wipe");
 
   /** The usual campaign. Runs of the ordering alone are the shortest. */
   static final List<Profile> MIX =

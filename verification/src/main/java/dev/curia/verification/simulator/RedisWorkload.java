@@ -6,12 +6,6 @@ import dev.curia.redis.client.shared.Passwords;
 import dev.curia.redis.data.Value;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.replication.machine.Codec;
-import dev.curia.replication.machine.Status;
-import dev.curia.replication.machine.Verification;
-import dev.curia.replication.server.Completion;
-import dev.curia.server.admin.Administration;
-import dev.curia.server.admin.Administration.Download;
-import dev.curia.server.port.Scheduler;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -51,7 +45,7 @@ abstract class RedisWorkload implements Workload {
   public void open(Incarnation incarnation) throws IOException {
     RedisReplica replica = new RedisReplica(cluster, incarnation, serial, smallestLimitBytes());
     Options options = new Options(Passwords.NONE);
-    Loop loop = new Loop(incarnation);
+    ServerLoop loop = new ServerLoop(incarnation);
     servers.put(
         incarnation,
         new Server(replica, Clients.start(replica.machine, replica, loop, loop, options)));
@@ -83,51 +77,5 @@ abstract class RedisWorkload implements Workload {
 
   private Server server(Incarnation incarnation) {
     return Objects.requireNonNull(servers.get(incarnation));
-  }
-
-  /** The process's loop. No client here administers the cluster. */
-  private record Loop(Incarnation incarnation) implements Scheduler, Administration {
-    @Override
-    public void soon(Runnable task) {
-      incarnation.post(0, task);
-    }
-
-    @Override
-    public long nowMillis() {
-      return incarnation.monotonicMicros() / 1_000;
-    }
-
-    @Override
-    public Timer after(long millis, Runnable task) {
-      boolean[] cancelled = {false};
-      incarnation.post(
-          millis * 1_000,
-          () -> {
-            if (!cancelled[0]) {
-              task.run();
-            }
-          });
-      return () -> cancelled[0] = true;
-    }
-
-    @Override
-    public void addMember(String name, String address, Completion<Status> completion) {
-      throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void removeMember(String name, Completion<Status> completion) {
-      throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void backup(Completion<Download> completion) {
-      throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void verify(Completion<Verification> completion) {
-      throw new UnsupportedOperationException();
-    }
   }
 }

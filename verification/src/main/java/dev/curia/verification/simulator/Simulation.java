@@ -168,6 +168,8 @@ public final class Simulation {
     return switch (profile) {
       case REDIS -> new RedisClients(cluster);
       case LOCK -> new LockClients(cluster);
+      case ETCD -> new EtcdClients(cluster);
+
       default -> listClients();
     };
   }
@@ -177,7 +179,7 @@ public final class Simulation {
         switch (profile) {
           case ORDERING -> (long) storm.unitMicros() * dice.oneOf(40, 100, 200, 400);
           case LONG -> dice.between(3_000_000, 14_000_000);
-          case CHECKPOINTS, MEMBERS, REDIS, LOCK, DAMAGE, UPGRADE ->
+          case CHECKPOINTS, MEMBERS, REDIS, LOCK, DAMAGE, UPGRADE, ETCD ->
               dice.oneOf(100_000, 400_000, 900_000);
           case WITNESS -> dice.oneOf(600_000, 1_200_000, 2_500_000);
         };
