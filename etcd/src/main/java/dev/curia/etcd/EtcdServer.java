@@ -22,12 +22,12 @@ import dev.curia.server.port.ClientPort;
 import dev.curia.server.port.LoopScheduler;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
-import io.netty.channel.group.ChannelGroupFuture;
 import io.netty.handler.ssl.ApplicationProtocolNames;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.Promise;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
@@ -134,15 +134,12 @@ public final class EtcdServer implements Server {
     listener.close().awaitUninterruptibly();
     // Clients hear that the connection is closing before their streams end, or they would retry on
     // it.
-    loop.submit(
-            () -> {
-              ChannelGroupFuture allClosed = front.close(loop);
-              services.stop();
-              return allClosed;
-            })
-        .syncUninterruptibly()
-        .getNow()
-        .awaitUninterruptibly(FAREWELL.toMillis());
+    Promise<Boolean> allClosed = loop.newPromise();
+    loop.execute(() -> {
+      front.close(loop).addListener(_ -> allClosed.setSuccess(true));
+      services.stop();
+    });
+    allClosed.awaitUninterruptibly(FAREWELL.toMillis());
     replica.close();
   }
 

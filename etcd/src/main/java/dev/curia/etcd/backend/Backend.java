@@ -110,6 +110,10 @@ public record Backend(
     return switch (failure) {
       case EtcdException known -> known;
       case UnknownOutcomeException _ -> Refusal.TIMED_OUT.exception();
+      // A member with a smaller heap has lowered the library's limit on a command.
+      case IllegalArgumentException _ ->
+          Code.INVALID_ARGUMENT.because("curia: " + failure.getMessage());
+
       case UnavailableException _ ->
           (loop.serving() ? Refusal.TOO_MANY_REQUESTS : Refusal.NO_LEADER).exception();
       default -> {

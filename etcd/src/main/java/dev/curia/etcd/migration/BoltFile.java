@@ -15,6 +15,7 @@ import java.util.List;
  * Writes a database of bbolt, the store under etcd, for which Java has no library. It is a B+ tree
  * of pages in little-endian order, written from the leaves up. Pages 0 and 1 say where the root is.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Every buffer is allocated here.
 final class BoltFile {
   private static final int PAGE_BYTES = 4096;
   private static final int HEADER_BYTES = 16;

@@ -47,17 +47,28 @@ final class AdminService {
     routes.unary(
         Methods.CURIA_VERIFY,
         (_, caller, call) ->
-            administration.verify(
-                forRoot(caller, call, found -> call.reply(text(VerificationText.of(found))))));
+            asRoot(
+                caller,
+                call,
+                () ->
+                    administration.verify(
+                        relay(call, found -> call.reply(text(VerificationText.of(found)))))));
     routes.unary(
         Methods.CURIA_ADD,
         (request, caller, call) ->
-            administration.addMember(
-                request.getName(), request.getAddress(), replyWithStatus(caller, call)));
+            asRoot(
+                caller,
+                call,
+                () ->
+                    administration.addMember(
+                        request.getName(), request.getAddress(), replyWithStatus(call))));
     routes.unary(
         Methods.CURIA_REMOVE,
         (request, caller, call) ->
-            administration.removeMember(request.getName(), replyWithStatus(caller, call)));
+            asRoot(
+                caller,
+                call,
+                () -> administration.removeMember(request.getName(), replyWithStatus(call))));
     routes.unary(
         Methods.CURIA_IMPORT,
         (request, caller, call) -> backend.submit(new Command(Kind.IMPORT, caller, request), call));
@@ -68,13 +79,23 @@ final class AdminService {
     return TextResponse.newBuilder().setText(text).build();
   }
 
-  private Completion<Status> replyWithStatus(Caller caller, Call call) {
-    return forRoot(caller, call, status -> call.reply(text(StatusText.of(status))));
+  private Completion<Status> replyWithStatus(Call call) {
+    return relay(call, status -> call.reply(text(StatusText.of(status))));
   }
 
-  /** It throws unless the caller is root. An operator gets a failure in the library's own words. */
-  private <T> Completion<T> forRoot(Caller caller, Call call, Consumer<T> done) {
-    backend.data().users().requireRoot(caller);
+  /** The check needs the latest state: a replica that is being rebuilt knows of no users at all. */
+  private void asRoot(Caller caller, Call call, Runnable action) {
+    backend.read(
+        _ -> caller,
+        _ -> {
+          backend.data().users().requireRoot(caller);
+          action.run();
+        },
+        call::fail);
+  }
+
+  /** An operator gets a failure in the library's own words. */
+  private static <T> Completion<T> relay(Call call, Consumer<T> done) {
     return new Completion<>() {
       @Override
       public void succeeded(T result) {
@@ -104,7 +125,9 @@ final class AdminService {
     @Override
     public void request(Empty request) {
       Refusal.TOO_MANY_REQUESTS.when(backups > MAX_BACKUPS);
-      logins.identify(call, caller -> administration.backup(forRoot(caller, call, this::begin)));
+      logins.identify(
+          call,
+          caller -> asRoot(caller, call, () -> administration.backup(relay(call, this::begin))));
     }
 
     private void begin(Administration.Download opened) {
@@ -127,8 +150,7 @@ final class AdminService {
       }
       isReading = true;
       source.read(
-          forRoot(
-              Caller.OPERATOR,
+          relay(
               call,
               bytes -> {
                 isReading = false;

@@ -37,7 +37,7 @@ final class KeepAlive implements Handler<LeaseId> {
     logins.identify(
         call,
         caller -> {
-          if (mayRenew(request, caller)) {
+          if (backend.loop().serving() && mayRenew(request, caller)) {
             renew(request, caller);
           } else {
             // This replica may not yet have heard of the caller's rights.

@@ -105,10 +105,11 @@ public final class History {
           }
           return change == null || change.isDeletion() || visitor.test(change);
         };
-    if (!span.isOneKey()) {
+    if (span.isOneKey()) {
+      KeyTree.Node node = nodeOf(span.start());
+      var _ = node != null && asItWas.test(node);
+    } else {
       tree.visit(span, at >= revision, asItWas);
-    } else if (nodeOf(span.start()) instanceof KeyTree.Node node) {
-      asItWas.test(node);
     }
   }
 
@@ -268,7 +269,8 @@ public final class History {
   private void drop(Change change) {
     change.isDropped = true;
     ledger.remove(change);
-    if (nodeOf(change.key()) instanceof KeyTree.Node node && node.latest.equals(change)) {
+    KeyTree.Node node = nodeOf(change.key());
+    if (node != null && node.latest.equals(change)) {
       byKey.remove(Key.wrap(node.key));
       tree.remove(node);
       ledger.charge(-KEY_BYTES);

@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 /** One HTTP request and its response, which carry one call. */
 abstract class Exchange implements Call {
   /** The objects of a call, here and in the codec. */
-  private static final int OBJECT_BYTES = 1024;
+  private static final long OBJECT_BYTES = 1024;
 
   private static final int HIGH_WATER_BYTES = 256 << 10;
   private static final Logger LOG = LoggerFactory.getLogger("curia");

@@ -32,7 +32,7 @@ final class GrpcExchange extends Exchange {
   /** What every call is charged covers a unary response of this size. */
   private static final int SMALL_BYTES = 512;
 
-  private static final Map<CharSequence, Method<?, ?>> METHODS =
+  private static final Map<AsciiString, Method<?, ?>> METHODS =
       Methods.all().stream()
           .collect(Collectors.toMap(method -> AsciiString.of(method.path()), method -> method));
 

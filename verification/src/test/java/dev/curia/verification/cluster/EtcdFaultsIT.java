@@ -49,7 +49,7 @@ class EtcdFaultsIT extends ClusterFixture {
 
   @Test
   void keysAreLinearizableAndWatchesMissNothing() throws Exception {
-    closeLater(() -> loop.shutdownGracefully(0, 0, TimeUnit.SECONDS));
+    closeLater(() -> loop.shutdownGracefully(0, 0, TimeUnit.SECONDS).awaitUninterruptibly());
     cluster = cluster(3).etcd().proxied().start();
     Nemesis nemesis =
         new Nemesis(
