@@ -161,8 +161,9 @@ public abstract class Http2Link<S> extends Http2EventAdapter {
   }
 
   public final ChannelFuture writeData(int id, ByteBuf bytes, boolean isLast) {
+    ChannelFuture written = codec.encoder().writeData(context, id, bytes, 0, isLast, context.newPromise());
     flushSoon();
-    return codec.encoder().writeData(context, id, bytes, 0, isLast, context.newPromise());
+    return written;
   }
 
   public final void reset(int id, Http2Error why) {

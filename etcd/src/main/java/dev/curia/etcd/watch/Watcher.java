@@ -109,17 +109,9 @@ final class Watcher implements Subscriber {
     return taken;
   }
 
-  /** As in etcd, a previous value is given only while its revision can be read. */
-  WatchEvent eventOf(Change change, long compacted) {
+  List<WatchEvent> eventsOf(List<Change> changes, Events events, long compacted) {
     isQuiet = false;
-    WatchEvent.Builder event = WatchEvent.newBuilder().setKv(change.toMessage(true));
-    Change before = wantsPrevious && change.revision > compacted ? change.before() : null;
-    if (before != null) {
-      event.setPrevKv(before.toMessage(true));
-    }
-    return event
-        .setType(change.isDeletion() ? WatchEvent.Type.DELETE : WatchEvent.Type.PUT)
-        .build();
+    return events.of(changes, wantsPrevious, compacted);
   }
 
   /** Whether it is due a notification of progress. This starts the next period. */
