@@ -161,7 +161,8 @@ public abstract class Http2Link<S> extends Http2EventAdapter {
   }
 
   public final ChannelFuture writeData(int id, ByteBuf bytes, boolean isLast) {
-    ChannelFuture written = codec.encoder().writeData(context, id, bytes, 0, isLast, context.newPromise());
+    ChannelFuture written =
+        codec.encoder().writeData(context, id, bytes, 0, isLast, context.newPromise());
     flushSoon();
     return written;
   }

@@ -28,8 +28,8 @@ public final class Dispatcher implements EtcdMachine.Observer {
   private final SequencedSet<WatchStream> wantingTurn = new LinkedHashSet<>();
   private final Set<WatchStream> awaitingRevision = new LinkedHashSet<>();
   final Set<WatchStream> streams = new LinkedHashSet<>();
-    final Events events = new Events();
-int watchers;
+  final Events events = new Events();
+  int watchers;
   private long latest;
   private long lastTold;
   private boolean isScheduled;
@@ -124,7 +124,8 @@ int watchers;
         settle();
         giveTurns();
       }
-    } finally { events.forget();
+    } finally {
+      events.forget();
       isScheduled = !untold.isEmpty() || !wantingTurn.isEmpty();
       if (isScheduled) {
         // Unlike soon, this lets the sockets have their turn first.

@@ -1,10 +1,13 @@
 package dev.curia.etcd.watch;
 
+import dev.curia.etcd.proto.WatchEvent;
 import dev.curia.etcd.store.Change;
 import java.util.List;
-import dev.curia.etcd.proto.WatchEvent;
 
-/** Makes the events of responses. Many watchers are sent the same in a row, so it keeps the last few. */
+/**
+ * Makes the events of responses. Many watchers are sent the same in a row, so it keeps the last
+ * few.
+ */
 final class Events {
   private static final int MAX_KEPT = 16;
 
@@ -17,7 +20,10 @@ final class Events {
     if (withPrevious == havePrevious && wanted.equals(changes)) {
       return events;
     }
-    List<WatchEvent> made = wanted.stream().map(change -> eventOf(change, withPrevious && change.revision > compacted)).toList();
+    List<WatchEvent> made =
+        wanted.stream()
+            .map(change -> eventOf(change, withPrevious && change.revision > compacted))
+            .toList();
     if (wanted.size() <= MAX_KEPT) {
       changes = List.copyOf(wanted);
       havePrevious = withPrevious;
@@ -38,6 +44,8 @@ final class Events {
     if (before != null) {
       event.setPrevKv(before.toMessage(true));
     }
-    return event.setType(change.isDeletion() ? WatchEvent.Type.DELETE : WatchEvent.Type.PUT).build();
+    return event
+        .setType(change.isDeletion() ? WatchEvent.Type.DELETE : WatchEvent.Type.PUT)
+        .build();
   }
 }

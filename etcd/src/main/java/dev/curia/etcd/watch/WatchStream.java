@@ -307,7 +307,9 @@ public final class WatchStream implements Handler<WatchRequest> {
 
   void send(Watcher watcher, List<Change> changes, long revision, boolean isFragment) {
     WatchResponse.Builder response = response(watcher.id, revision).setFragment(isFragment);
-    watcher.eventsOf(changes, dispatcher.events, history().compacted()).forEach(response::addEvents);
+    watcher
+        .eventsOf(changes, dispatcher.events, history().compacted())
+        .forEach(response::addEvents);
     call.send(response.build());
   }
 

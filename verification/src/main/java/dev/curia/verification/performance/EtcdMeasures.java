@@ -64,9 +64,10 @@ public final class EtcdMeasures {
       measures.replicas.add(new Replica(Address.parse(parts[0]), Long.parseLong(parts[1])));
     }
     measures.putLeaderFirst();
-    measures.fanOut();
+
     measures.pages("small/", 10_000);
     measures.pages("large/", 1_000_000);
+    measures.fanOut();
     measures.kill();
   }
 
@@ -117,6 +118,7 @@ public final class EtcdMeasures {
     EtcdClient writer = connect(0);
     report(
         "One put reaches 1,000 watchers",
+        20,
         () -> {
           writer.ask(Methods.PUT, put("news"));
           heard.acquireUninterruptibly(WATCHERS);
@@ -148,6 +150,7 @@ public final class EtcdMeasures {
             .setLimit(500);
     report(
         String.format(Locale.ROOT, "A page of 500 in %,d keys", keys),
+        8,
         () ->
             client.ask(
                 Methods.RANGE,
@@ -155,8 +158,8 @@ public final class EtcdMeasures {
                     .build()));
   }
 
-  private static void report(String what, Step step) throws IOException {
-    time(step, 10);
+  private static void report(String what, int warmUpSeconds, Step step) throws IOException {
+    time(step, warmUpSeconds);
     System.out.printf(
         Locale.ROOT, "%s: median %.2f ms%n", what, time(step, 4).getValueAtPercentile(50) / 1e6);
   }

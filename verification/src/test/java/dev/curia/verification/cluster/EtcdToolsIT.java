@@ -160,6 +160,40 @@ class EtcdToolsIT extends ClusterFixture {
   }
 
   @Test
+  void aDevelopmentCluster() {
+    int port = Ports.freeRange(3);
+    Curia dev =
+        closeLater(
+            Curia.start(
+                directory.resolve("dev.log"),
+                "dev",
+                "--api",
+                "etcd",
+                "--port",
+                "" + port,
+                "--data",
+                "" + directory.resolve("dev")));
+    awaitOutput(dev, "ready");
+
+    // It prints two commands to try.
+    List<String> outputs =
+        dev.output()
+            .lines()
+            .map(String::strip)
+            .filter(line -> line.startsWith("etcdctl"))
+            .map(line ->
+                succeeds(
+                    new Curia(
+                            List.of(line.split(" ", -1)),
+                            Map.of(),
+                            List.of(),
+                            directory.resolve("tried.log"))
+                        .awaitExit()))
+            .toList();
+    assertThat(outputs).containsExactly("OK\n", "a\n1\n");
+  }
+
+  @Test
   void theCuriaCommand() throws IOException {
     Path password = Files.writeString(directory.resolve("password"), "secret\n");
     String login = "--password-file=" + password;
