@@ -75,7 +75,7 @@ public final class Promises {
         new Follower(
             this,
             random.nextBoolean() ? request.setKey(key()) : request.setKey(FIRST).setRangeEnd(PAST),
-            random.nextBoolean() ? 0 : random.nextLong(1, latest() + 2));
+            random.nextBoolean() ? 0 : random.nextLong(1, latest() + 5));
     followers.add(follower);
     return follower;
   }

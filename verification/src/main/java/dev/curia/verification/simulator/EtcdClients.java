@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class EtcdClients implements Workload {
   private static final int MAX_FOLLOWERS = 5;
+  private static final long SIBLING = 7;
 
   private final Cluster cluster;
   private final Promises promises;
@@ -127,11 +128,22 @@ final class EtcdClients implements Workload {
               response -> hear(follower, response, replica),
               _ -> streams.remove(follower));
       streams.put(follower, stream);
-      stream.request(follower.resume());
+      WatchRequest create = follower.resume();
+      // The watchers of one stream catch up in turn, and its progress must wait for the last.
+      if (cluster.dice.percent(50)) {
+        stream.request(
+            WatchRequest.newBuilder()
+                .setCreateRequest(create.getCreateRequest().toBuilder().setWatchId(SIBLING))
+                .build());
+      }
+      stream.request(create);
     }
   }
 
   private void hear(Follower follower, WatchResponse response, EtcdReplica replica) {
+    if (response.getWatchId() == SIBLING) {
+      return;
+    }
     String kind = response.getEventsCount() > 0 ? "events" : "progress";
     cluster.note(
         replica.incarnation.machine,

@@ -2,16 +2,26 @@ package dev.curia.verification.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import dev.curia.etcd.api.Method;
 import dev.curia.etcd.api.Methods;
 import dev.curia.etcd.proto.Empty;
 import dev.curia.etcd.proto.LeaseGrantRequest;
 import dev.curia.etcd.proto.LeaseId;
+import dev.curia.etcd.proto.PutRequest;
+import dev.curia.etcd.proto.WatchCreateRequest;
+import dev.curia.etcd.proto.WatchRequest;
+import dev.curia.replication.model.Limits;
+import dev.curia.replication.platform.Event;
 import dev.curia.testkit.world.Dice;
 import dev.curia.verification.etcd.Follower;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -22,11 +32,22 @@ import org.junit.jupiter.params.provider.CsvSource;
 class EtcdOutageTest {
   private static final long SECOND = 1_000_000;
 
-  private final Cluster cluster = new Cluster(new Dice(1), new Calm((_, _) -> 500, 200, 1_000));
+  private final Set<String> cutOff = new HashSet<>();
+  private final List<Event> events = new ArrayList<>();
+  private final Cluster cluster =
+      new Cluster(
+          new Dice(1),
+          new Calm(
+              (from, to) ->
+                  cutOff.contains(from.name) || cutOff.contains(to.name) ? Weather.LOST : 500,
+              200,
+              1_000));
   private final EtcdClients clients = new EtcdClients(cluster);
 
   @BeforeEach
   void start() {
+    cluster.limits = Limits.DEFAULT.withShortLog();
+    cluster.watchers.add(_ -> (event, _) -> events.add(event));
     cluster.launch(3, clients);
     cluster.await("the cluster forms", cluster::isServing);
   }
@@ -77,6 +98,35 @@ class EtcdOutageTest {
 
     cluster.timeline.runFor(SECOND / 2);
     assertThat(leases()).isZero();
+  }
+
+  @Test
+  void aWatchGoesOnAcrossASnapshot() {
+    ByteString key = ByteString.copyFromUtf8("k");
+    List<Long> heard = new ArrayList<>();
+    clients
+        .replica(cluster.machine("c").incarnation)
+        .call(
+            Methods.WATCH,
+            response ->
+                response.getEventsList().forEach(event -> heard.add(event.getKv().getVersion())),
+            _ -> {})
+        .request(
+            WatchRequest.newBuilder()
+                .setCreateRequest(WatchCreateRequest.newBuilder().setKey(key))
+                .build());
+    cluster.timeline.runFor(SECOND);
+    PutRequest put =
+        PutRequest.newBuilder().setKey(key).setValue(ByteString.copyFrom(new byte[20_000])).build();
+    cutOff.add("c");
+    cluster.timeline.runFor(SECOND);
+    IntStream.range(0, 200).forEach(_ -> ask(Methods.PUT, put));
+    cutOff.clear();
+    cluster.await("c has a snapshot", () -> events.contains(Event.SNAPSHOT_INSTALLED));
+    ask(Methods.PUT, put);
+
+    cluster.await("the last event", () -> heard.contains(201L));
+    assertThat(heard).isEqualTo(LongStream.rangeClosed(1, 201).boxed().toList());
   }
 
   @Test
