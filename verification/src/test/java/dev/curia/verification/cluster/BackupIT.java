@@ -9,9 +9,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 
+@Tag("patient")
 class BackupIT extends ClusterFixture {
   @Test
   void aBackupUnderLoadIsConsistentAndStartsANewCluster() throws IOException {

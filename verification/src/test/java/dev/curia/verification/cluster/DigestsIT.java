@@ -3,8 +3,10 @@ package dev.curia.verification.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("patient")
 class DigestsIT extends ClusterFixture {
   @Test
   void theReplicasOfABusyClusterAgree() throws IOException {

@@ -28,9 +28,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What etcd promises, on real processes that are killed, frozen, cut off and wiped. */
+@Tag("patient")
 class EtcdFaultsIT extends ClusterFixture {
   private static final Duration CLIENT_PATIENCE = Duration.ofSeconds(1);
 

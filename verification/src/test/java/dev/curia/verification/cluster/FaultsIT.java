@@ -6,9 +6,11 @@ import dev.curia.verification.cluster.Nemesis.Fault;
 import dev.curia.verification.history.Outcome;
 import java.io.IOException;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("patient")
 class FaultsIT extends ClusterFixture {
   private static final List<Fault> FAULTS =
       List.of(Fault.KILL, Fault.FREEZE, Fault.ISOLATE, Fault.CUT, Fault.DELAY, Fault.RESET);

@@ -11,11 +11,13 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Data goes from real servers into three replicas and back, and those servers judge what returns.
  */
+@Tag("patient")
 class MigrationIT extends ClusterFixture {
   /**
    * Values of each type in each of their encodings, and some that are too large for one request.

@@ -14,10 +14,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 
 /** Directories in which release 0.1.0 has logged a request that kills every replica. */
+@Tag("patient")
 class PoisonIT extends ClusterFixture {
   private static final Pattern NAME =
       Pattern.compile("died twice while it ran command (\\S+) .*setbit.* --skip \\1,");

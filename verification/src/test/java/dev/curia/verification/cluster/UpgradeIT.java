@@ -9,11 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** From release 0.1.0 to this one. {@link Release} says where the former is found. */
+@Tag("patient")
 class UpgradeIT extends ClusterFixture {
   private static final Pattern TOKEN = Pattern.compile("token=(\\d+)");
 

@@ -19,10 +19,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Holds Curia's replies, revisions and events against those of the {@code etcd} on the path. */
+@Tag("patient")
 class EtcdDifferentialIT {
   @TempDir Path directory;
 

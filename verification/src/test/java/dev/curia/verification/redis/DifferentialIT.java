@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
  * the number of runs, and {@code curia.recordReplies} writes the files of {@link
  * RecordedRepliesTest} anew.
  */
+@Tag("patient")
 class DifferentialIT {
   private static final int SEEDS = Integer.getInteger("curia.differentialSeeds", 30);
   private static final int REQUESTS_PER_SEED = 2000;
