@@ -42,7 +42,7 @@ public final class RedisServer implements Server {
   private static final Duration OUTCOME_WAIT = Duration.ofSeconds(10);
 
   /** How long a close waits for clients to take their last replies. */
-  private static final Duration FAREWELL = Duration.ofSeconds(1);
+  private static final Duration FAREWELL = Duration.ofSeconds(2);
 
   private final Replica<Unit, Value, Outcome> replica;
   private final InetSocketAddress address;

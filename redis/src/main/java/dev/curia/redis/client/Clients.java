@@ -60,8 +60,13 @@ public final class Clients {
   /** How long clients that follow Sentinel's events get to move by themselves. */
   private static final int MOVING_MILLIS = 500;
 
-  /** How long a busy client gets to send the request that its connection is closed after. */
+  /**
+   * A busy client's connection is closed after a reply, which is safe. The others are closed once
+   * none has gone in that way for so long, so that a pool has time to use each of its own.
+   */
   private static final int LEAVING_MILLIS = 300;
+
+  private static final int MAX_LEAVING_ROUNDS = 4;
 
   /**
    * Ids end in a number that comes from the replica's name, so that one means nothing at another.
@@ -148,9 +153,20 @@ public final class Clients {
   public void finish() {
     closed = true;
     connections.byId.values().forEach(Connection::leave);
+    closeIdle(MAX_LEAVING_ROUNDS);
+  }
+
+  private void closeIdle(int rounds) {
+    int before = connections.byId.size();
     shared.scheduler.after(
         LEAVING_MILLIS,
-        () -> List.copyOf(connections.byId.values()).forEach(Connection::inputEnded));
+        () -> {
+          if (rounds > 1 && connections.byId.size() < before) {
+            closeIdle(rounds - 1);
+          } else {
+            List.copyOf(connections.byId.values()).forEach(Connection::inputEnded);
+          }
+        });
   }
 
   /** Closes every connection. */
