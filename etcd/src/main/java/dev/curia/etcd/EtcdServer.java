@@ -20,6 +20,7 @@ import dev.curia.server.admin.Timings;
 import dev.curia.server.admin.Usage;
 import dev.curia.server.port.ClientPort;
 import dev.curia.server.port.LoopScheduler;
+import dev.curia.server.port.Loops;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.handler.ssl.ApplicationProtocolNames;
@@ -44,7 +45,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A replica that serves etcd's clients, on the replica's own thread. */
+/** A replica that serves etcd's clients. */
 public final class EtcdServer implements Server {
   /** Long enough for one of a pair to go on alone, and within etcd's own limit on a request. */
   private static final Duration QUORUM_WAIT = Duration.ofSeconds(5);
@@ -78,6 +79,7 @@ public final class EtcdServer implements Server {
       Replica<Command, Entry, Outcome> replica,
       EtcdMachine machine,
       Services.Options options,
+      Builder settings,
       Timings timings,
       ClientPort port,
       @Nullable SslContext tls) {
@@ -90,8 +92,8 @@ public final class EtcdServer implements Server {
         loop.submit(() -> new Services(backend, new ReplicaAdministration(replica), options))
             .syncUninterruptibly()
             .getNow();
-    front = new Front(services, replica.status().memory().heapBytes(), timings);
-    listener = port.serve(loop, tls, Front.REFUSAL, front::accept);
+    front = new Front(services, loop, replica.status().memory().heapBytes(), timings);
+    listener = port.serve(settings.loops(loop), tls, Front.REFUSAL, front::accept);
   }
 
   /** Starts to describe a server for clients at this address. Port 0 takes a free one. */
@@ -136,7 +138,7 @@ public final class EtcdServer implements Server {
     // it.
     Promise<Boolean> allClosed = loop.newPromise();
     loop.execute(() -> {
-      front.close(loop).addListener(_ -> allClosed.setSuccess(true));
+      front.close().addListener(_ -> allClosed.setSuccess(true));
       services.stop();
     });
     allClosed.awaitUninterruptibly(FAREWELL.toMillis());
@@ -165,6 +167,10 @@ public final class EtcdServer implements Server {
     public Builder trustClientsOf(Path authority) throws IOException {
       authorities.addAll(Credentials.certificatesIn(authority));
       return this;
+    }
+
+    private Loops loops(EventLoop home) {
+      return startLoops(home);
     }
 
     @Override
@@ -200,7 +206,7 @@ public final class EtcdServer implements Server {
       var replica =
           (Replica<Command, Entry, Outcome>)
               opener.open(machine.describe().quorumWait(QUORUM_WAIT).outcomeWait(OUTCOME_WAIT));
-      return new EtcdServer(replica, machine, options, timings(), port, tls);
+      return new EtcdServer(replica, machine, options, this, timings(), port, tls);
     }
   }
 }

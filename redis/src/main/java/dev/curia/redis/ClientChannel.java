@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.curia.redis.client.Clients;
 import dev.curia.redis.client.connection.Connection;
 import dev.curia.redis.client.connection.Transport;
+import dev.curia.server.port.Loops;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.EventLoop;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
@@ -17,11 +19,17 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Joins one socket to its connection. It is the last handler, so TLS can go before it. */
+/**
+ * Joins one socket to its connection. It is the last handler, so TLS can go before it.
+ *
+ * <p>The socket's events come on its own loop, and the connection lives on the replica's, which is
+ * where the methods of {@link Transport} are called. The two may be the same.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close ends in channelInactive.
 final class ClientChannel extends SimpleChannelInboundHandler<ByteBuf> implements Transport {
   private static final Logger LOG = LoggerFactory.getLogger(ClientChannel.class);
@@ -29,14 +37,49 @@ final class ClientChannel extends SimpleChannelInboundHandler<ByteBuf> implement
   /** How long a client that is being closed has to read its last replies. */
   private static final int LINGER_SECONDS = 10;
 
+  /** A socket is not read while the replica's thread is this far behind with it, or with all. */
+  private static final int MAX_IN_TRANSIT_BYTES = 256 << 10;
+
+  private static final int MAX_ALL_IN_TRANSIT_BYTES = 8 << 20;
+
   private final Clients clients;
   private final SocketChannel channel;
+  private final EventLoop home;
+  private final String remoteAddress;
+  private final AtomicLong allInTransit;
+  private final AtomicLong inTransit = new AtomicLong();
+  private volatile boolean isThrottled;
+  private volatile boolean wantsInput = true;
   private @Nullable Connection connection;
   private boolean unflushed;
 
-  ClientChannel(Clients clients, SocketChannel channel) {
+  /** The last counts the bytes that all sockets have read and the replica's thread has not seen. */
+  ClientChannel(Clients clients, SocketChannel channel, EventLoop home, AtomicLong allInTransit) {
     this.clients = clients;
     this.channel = channel;
+    this.home = home;
+    this.allInTransit = allInTransit;
+    remoteAddress = NetUtil.toSocketAddressString(channel.remoteAddress());
+  }
+
+  private void atHome(Runnable step) {
+    if (home.inEventLoop()) {
+      step.run();
+    } else {
+      later(step);
+    }
+  }
+
+  private boolean later(Runnable step) {
+    return Loops.post(
+        home,
+        () -> {
+          try {
+            step.run();
+          } catch (RuntimeException | Error bug) {
+            fail(bug);
+          }
+        });
   }
 
   private Connection connection() {
@@ -45,24 +88,66 @@ final class ClientChannel extends SimpleChannelInboundHandler<ByteBuf> implement
 
   @Override
   public void channelActive(ChannelHandlerContext context) {
-    connection = clients.connect(this);
+    atHome(() -> connection = clients.connect(this));
   }
 
   @Override
   protected void channelRead0(ChannelHandlerContext context, ByteBuf bytes) {
+    if (home.inEventLoop()) {
+      receive(bytes);
+      return;
+    }
+    int size = bytes.capacity();
+    boolean isAhead = inTransit.addAndGet(size) > MAX_IN_TRANSIT_BYTES;
+    if (allInTransit.addAndGet(size) > MAX_ALL_IN_TRANSIT_BYTES || isAhead) {
+      isThrottled = true;
+      updateReading();
+    }
+    bytes.retain();
+    Runnable handOver =
+        () -> {
+          try {
+            receive(bytes);
+          } finally {
+            bytes.release();
+            arrived(size);
+          }
+        };
+    if (!later(handOver)) {
+      bytes.release();
+    }
+  }
+
+  private void receive(ByteBuf bytes) {
     connection().received(bytes.internalNioBuffer(bytes.readerIndex(), bytes.readableBytes()));
+  }
+
+  private void arrived(int size) {
+    allInTransit.addAndGet(-size);
+    if (inTransit.addAndGet(-size) == 0 && isThrottled) {
+      Loops.post(
+          channel.eventLoop(),
+          () -> {
+            isThrottled = inTransit.get() > 0;
+            updateReading();
+          });
+    }
+  }
+
+  private void updateReading() {
+    channel.config().setAutoRead(wantsInput && !isThrottled);
   }
 
   @Override
   public void channelReadComplete(ChannelHandlerContext context) {
-    connection().proceed();
+    atHome(() -> connection().proceed());
   }
 
   @Override
   public void channelWritabilityChanged(ChannelHandlerContext context) {
     // Netty calls this from inside a flush, where the connection must not be entered again.
     if (channel.isWritable()) {
-      channel.eventLoop().execute(connection()::drained);
+      later(() -> connection().drained());
     }
   }
 
@@ -71,17 +156,21 @@ final class ClientChannel extends SimpleChannelInboundHandler<ByteBuf> implement
     if (event instanceof ChannelInputShutdownEvent && channel.isOutputShutdown()) {
       channel.close();
     } else if (event instanceof ChannelInputShutdownEvent) {
-      channel.eventLoop().execute(connection()::inputEnded);
+      later(() -> connection().inputEnded());
     }
   }
 
   @Override
   public void channelInactive(ChannelHandlerContext context) {
-    connection().close();
+    atHome(() -> connection().close());
   }
 
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    fail(cause);
+  }
+
+  private void fail(Throwable cause) {
     // A decoder fails when a client does not speak TLS, or distrusts the certificate.
     if (!(cause instanceof IOException || cause instanceof DecoderException)) {
       LOG.error("Closed the connection of {} after an unexpected error", remoteAddress(), cause);
@@ -111,8 +200,13 @@ final class ClientChannel extends SimpleChannelInboundHandler<ByteBuf> implement
 
   @Override
   public void reading(boolean enabled) {
-    if (channel.config().isAutoRead() != enabled) {
-      channel.config().setAutoRead(enabled);
+    if (wantsInput != enabled) {
+      wantsInput = enabled;
+      if (channel.eventLoop().inEventLoop()) {
+        updateReading();
+      } else {
+        Loops.post(channel.eventLoop(), this::updateReading);
+      }
     }
   }
 
@@ -144,6 +238,6 @@ final class ClientChannel extends SimpleChannelInboundHandler<ByteBuf> implement
 
   @Override
   public String remoteAddress() {
-    return NetUtil.toSocketAddressString(channel.remoteAddress());
+    return remoteAddress;
   }
 }

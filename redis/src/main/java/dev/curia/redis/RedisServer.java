@@ -18,6 +18,7 @@ import dev.curia.server.admin.Timings;
 import dev.curia.server.admin.Usage;
 import dev.curia.server.port.ClientPort;
 import dev.curia.server.port.LoopScheduler;
+import dev.curia.server.port.Loops;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.channel.group.ChannelGroup;
@@ -31,10 +32,11 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A replica that serves Redis clients, on the replica's own thread. */
+/** A replica that serves Redis clients. */
 public final class RedisServer implements Server {
   private static final Duration QUORUM_WAIT = Duration.ofSeconds(2);
 
@@ -50,6 +52,8 @@ public final class RedisServer implements Server {
   private final EventLoop loop;
   private final ChannelGroup sockets;
   private final Channel listener;
+  private final AtomicLong inTransit = new AtomicLong();
+
   private boolean closed;
 
   private RedisServer(
@@ -77,13 +81,15 @@ public final class RedisServer implements Server {
             .syncUninterruptibly()
             .getNow();
     sockets = new DefaultChannelGroup(loop);
-    listener = port.serve(loop, tls, "-ERR max number of clients reached\r\n", this::accept);
+    listener =
+        port.serve(
+            settings.loops(loop), tls, "-ERR max number of clients reached\r\n", this::accept);
   }
 
   private void accept(SocketChannel channel) {
     sockets.add(channel);
     channel.config().setAllowHalfClosure(true);
-    channel.pipeline().addLast(new ClientChannel(clients, channel));
+    channel.pipeline().addLast(new ClientChannel(clients, channel, loop, inTransit));
   }
 
   /** Starts to describe a server for clients at this address. Port 0 takes a free one. */
@@ -166,6 +172,10 @@ public final class RedisServer implements Server {
             "a master's name must be 1 to 128 ASCII characters, with no space");
       }
       return this;
+    }
+
+    private Loops loops(EventLoop home) {
+      return startLoops(home);
     }
 
     private Passwords logins() {

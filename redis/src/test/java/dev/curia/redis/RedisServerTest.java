@@ -18,22 +18,29 @@ import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.Base64;
 import java.util.List;
+import java.util.stream.IntStream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The server on real sockets and files, as a cluster of one. */
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@ParameterizedClass(name = "{0} I/O threads")
+@ValueSource(ints = {0, 2})
 class RedisServerTest {
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
   private static final String STORE_PASSWORD = "password";
 
+  @Parameter int ioThreads;
   @TempDir Path directory;
 
-  private static RedisServer.Builder builder() {
-    return RedisServer.builder(new InetSocketAddress(LOOPBACK, 0));
+  private RedisServer.Builder builder() {
+    return RedisServer.builder(new InetSocketAddress(LOOPBACK, 0)).ioThreads(ioThreads);
   }
 
   private static String peerAddress() throws IOException {
@@ -115,6 +122,20 @@ class RedisServerTest {
       socket.getOutputStream().write("incr k\r\n".getBytes(ISO_8859_1));
       socket.shutdownOutput();
       assertThat(socket.getInputStream().readAllBytes()).asString(ISO_8859_1).isEqualTo(":1\r\n");
+    }
+  }
+
+  @Test
+  void aPipelineFarLongerThanAnyBufferIsAnsweredInOrder() throws IOException {
+    String padding = "x".repeat(1_000);
+    String[] requests =
+        IntStream.range(0, 20_000)
+            .mapToObj(i -> i % 2 == 0 ? "incr n" : "echo " + padding)
+            .toArray(String[]::new);
+    try (RedisServer server = start(builder(), "data")) {
+      assertThat(converse(connect(server), requests).lines().filter(line -> line.startsWith(":")))
+          .containsExactlyElementsOf(
+              IntStream.rangeClosed(1, 10_000).mapToObj(n -> ":" + n).toList());
     }
   }
 

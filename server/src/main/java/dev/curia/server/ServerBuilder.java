@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.curia.replication.Replica;
 import dev.curia.server.admin.Timings;
 import dev.curia.server.port.ClientPort;
+import dev.curia.server.port.Loops;
+import io.netty.channel.EventLoop;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.util.NetUtil;
@@ -23,10 +25,13 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class ServerBuilder<B extends ServerBuilder<B, S>, S extends Server> {
   private static final int MAX_PASSWORD_BYTES = 4096;
+  private static final int MAX_IO_THREADS = 64;
 
   private final InetSocketAddress listen;
   private @Nullable String advertised;
   private long maxMemoryBytes;
+  private int ioThreads = Loops.usualCount();
+
   private List<String> passwords = List.of();
   private Timings timings = Timings.NONE;
   private @Nullable SslContextBuilder tls;
@@ -62,6 +67,24 @@ public abstract class ServerBuilder<B extends ServerBuilder<B, S>, S extends Ser
     }
     maxMemoryBytes = bytes;
     return self();
+  }
+
+  /**
+   * Sets how many threads serve clients' sockets. With 0 the replica's own thread does, which is
+   * the default on up to two cores. On more it is half of the other cores, and at most 4.
+   */
+  public B ioThreads(int count) {
+    if (count < 0 || count > MAX_IO_THREADS) {
+      throw new IllegalArgumentException(
+          "the number of I/O threads must be 0 to " + MAX_IO_THREADS);
+    }
+    ioThreads = count;
+    return self();
+  }
+
+  /** Starts the threads for the sockets of a replica that has this loop. */
+  protected final Loops startLoops(EventLoop home) {
+    return Loops.start(home, ioThreads);
   }
 
   /** Requires a login, and gives these passwords to Redis's default user, or to etcd's root. */

@@ -98,6 +98,13 @@ public final class ServerCommand implements Callable<Integer> {
   private @Nullable Retention retention;
 
   @Option(
+      names = "--io-threads",
+      paramLabel = "N",
+      description =
+          "Threads for clients' sockets and TLS. Default: 0 on up to two cores, else half of the other cores, up to 4.")
+  private @Nullable Integer ioThreads;
+
+  @Option(
       names = "--metrics",
       paramLabel = "HOST:PORT",
       description = "Serve /metrics, /live and /ready here, over plain HTTP. Default: nowhere.")
@@ -133,6 +140,9 @@ public final class ServerCommand implements Callable<Integer> {
       builder.advertise(Address.parse(advertise).toString());
     }
 
+    if (ioThreads != null) {
+      builder.ioThreads(ioThreads);
+    }
     if (maxMemory != null) {
       builder.maxMemory(fitting(maxMemory));
     }

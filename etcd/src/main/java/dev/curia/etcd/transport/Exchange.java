@@ -82,14 +82,17 @@ abstract class Exchange implements Call {
   @SuppressWarnings("unchecked") // Its requests are parsed as the method says.
   final void open(Method<?, ?> method) {
     shape = method.shape();
-    handler = (Handler<Message>) front.service.open(method, this);
+    handler =
+        front.home.inEventLoop()
+            ? (Handler<Message>) front.service.open(method, this)
+            : new Relay(this, account.channel.eventLoop(), front.home, front.service, method);
   }
 
   final void deliver(Message request) {
     if (requests++ > 0 && shape != Method.Shape.MANY_BOTH_WAYS) {
       throw new MalformedException("the method takes one message");
     } else if (handler != null) {
-      front.traffic.requests++;
+      front.traffic.requests.increment();
       handler.request(request);
     }
   }

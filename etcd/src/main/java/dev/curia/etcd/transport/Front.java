@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes clients' sockets, and joins each to the services. Use it on the replica's thread. */
+/** Takes clients' sockets, and joins each to the services. */
 public final class Front {
   public static final String REFUSAL =
       "HTTP/1.1 503 Too many connections\r\nconnection: close\r\n\r\n";
@@ -48,10 +48,15 @@ public final class Front {
   private static final Logger LOG = LoggerFactory.getLogger("curia");
 
   final Service service;
+
+  /** The replica's loop, on which the services live. */
+  final EventLoop home;
+
   final Traffic traffic;
   final int maxRequestBytes;
 
-  public Front(Service service, long heapBytes, Timings timings) {
+  public Front(Service service, EventLoop home, long heapBytes, Timings timings) {
+    this.home = home;
     this.service = service;
     traffic = new Traffic(heapBytes / 6, timings);
     maxRequestBytes = (int) Math.min(MAX_REQUEST_BYTES, heapBytes / HEAP_PER_REQUEST);
@@ -67,9 +72,9 @@ public final class Front {
     return new Usage(
         memory.usedBytes(),
         memory.limitBytes(),
-        traffic.accounts.size(),
+        traffic.channels().size(),
         ClientPort.MAX_SOCKETS,
-        traffic.requests,
+        traffic.requests.sum(),
         Map.copyOf(traffic.errors));
   }
 
@@ -77,9 +82,9 @@ public final class Front {
    * Tells each client to make no more calls, and closes its connection once those in flight are
    * answered.
    */
-  public ChannelGroupFuture close(EventLoop loop) {
-    ChannelGroup all = new DefaultChannelGroup(loop);
-    traffic.accounts.forEach(account -> all.add(account.channel));
+  public ChannelGroupFuture close() {
+    ChannelGroup all = new DefaultChannelGroup(home);
+    all.addAll(traffic.channels());
     return all.close();
   }
 

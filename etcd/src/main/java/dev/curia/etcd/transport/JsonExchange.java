@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A call through the JSON gateway. It starts once its whole body has come. */
 final class JsonExchange extends Exchange {
-  /** JSON is slow to print, and the replica's thread prints it. */
+  /** JSON is slow to print, and the replica's thread may be the one to print it. */
   private static final int MAX_RESPONSE_BYTES = 16 << 20;
 
   private static final Pattern GATEWAY = Pattern.compile("/v3(?:beta)?/(?:kv/(?=lease/))?(.+)");

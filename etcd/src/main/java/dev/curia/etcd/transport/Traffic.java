@@ -7,29 +7,36 @@ import io.netty.channel.ChannelHandlerContext;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Counts the clients' connections and calls, and keeps the memory that they hold within a limit.
+ * The loops of all sockets share it.
  */
 final class Traffic {
   private static final Logger LOG = LoggerFactory.getLogger("curia");
 
   private final long maxBytes;
   private final Timings timings;
-  final Set<Account> accounts = new HashSet<>();
-  final Map<String, Long> errors = new TreeMap<>();
-  long requests;
+  private final Set<Account> accounts = new HashSet<>();
+  final Map<String, Long> errors = new ConcurrentHashMap<>();
+  final LongAdder requests = new LongAdder();
   private long heldBytes;
 
   Traffic(long maxBytes, Timings timings) {
     this.maxBytes = maxBytes;
     this.timings = timings;
+  }
+
+  synchronized List<Channel> channels() {
+    return accounts.stream().map(account -> account.channel).toList();
   }
 
   void answered(long nanos) {
@@ -45,28 +52,32 @@ final class Traffic {
   final class Account {
     final Channel channel;
     private long bytes;
-    private boolean isOpen = true;
+    private volatile boolean isOpen = true;
 
     Account(Channel channel) {
       this.channel = channel;
-      accounts.add(this);
+      synchronized (Traffic.this) {
+        accounts.add(this);
+      }
       channel.closeFuture().addListener(_ -> release());
     }
 
     void add(long more) {
-      if (isOpen) {
-        bytes += more;
-        heldBytes += more;
-      }
-      while (more > 0 && heldBytes > maxBytes) {
-        Account largest =
-            Collections.max(accounts, Comparator.comparingLong(account -> account.bytes));
-        LOG.warn(
-            "Dropped the client {}, which with {} KiB held the most of the {} MiB allowed for clients' calls",
-            largest.channel.remoteAddress(),
-            largest.bytes >> 10,
-            maxBytes >> 20);
-        largest.drop();
+      synchronized (Traffic.this) {
+        if (isOpen) {
+          bytes += more;
+          heldBytes += more;
+        }
+        while (more > 0 && heldBytes > maxBytes) {
+          Account largest =
+              Collections.max(accounts, Comparator.comparingLong(account -> account.bytes));
+          LOG.warn(
+              "Dropped the client {}, which with {} KiB held the most of the {} MiB allowed for clients' calls",
+              largest.channel.remoteAddress(),
+              largest.bytes >> 10,
+              maxBytes >> 20);
+          largest.drop();
+        }
       }
     }
 
@@ -85,10 +96,12 @@ final class Traffic {
     }
 
     private void release() {
-      if (isOpen) {
-        add(-bytes);
-        isOpen = false;
-        accounts.remove(this);
+      synchronized (Traffic.this) {
+        if (isOpen) {
+          add(-bytes);
+          isOpen = false;
+          accounts.remove(this);
+        }
       }
     }
   }

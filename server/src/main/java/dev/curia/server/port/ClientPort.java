@@ -8,7 +8,6 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.EventLoop;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.SocketChannel;
@@ -84,15 +83,15 @@ public final class ClientPort {
   }
 
   /**
-   * Starts to accept clients, on the loop. Closing the result stops that.
+   * Starts to accept clients. Closing the result stops that.
    *
    * @param refusal what a client is told when there is no room for it, unless it uses TLS
-   * @param protocol adds its handlers to each new socket
+   * @param protocol adds its handlers to each new socket, on the socket's loop
    */
   public Channel serve(
-      EventLoop loop, @Nullable SslContext tls, String refusal, Consumer<SocketChannel> protocol) {
+      Loops loops, @Nullable SslContext tls, String refusal, Consumer<SocketChannel> protocol) {
     return new ServerBootstrap()
-        .group(loop)
+        .group(loops.home(), loops.sockets())
         .channelFactory(
             (ChannelFactory<ServerChannel>) () -> new Listener(socket, tls == null ? refusal : ""))
         .childOption(ChannelOption.TCP_NODELAY, true)

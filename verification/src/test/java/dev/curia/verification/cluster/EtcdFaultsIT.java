@@ -52,7 +52,9 @@ class EtcdFaultsIT extends ClusterFixture {
   @Test
   void keysAreLinearizableAndWatchesMissNothing() throws Exception {
     closeLater(() -> loop.shutdownGracefully(0, 0, TimeUnit.SECONDS).awaitUninterruptibly());
-    cluster = cluster(3).etcd().proxied().start();
+    cluster = cluster(3).etcd().proxied();
+    cluster.server(1).flags("--io-threads=2");
+    cluster.start();
     Nemesis nemesis =
         new Nemesis(
             cluster,

@@ -18,7 +18,9 @@ class FaultsIT extends ClusterFixture {
   @ParameterizedTest
   @ValueSource(ints = {3, 5})
   void transactionsStayStrictlySerializableUnderOverlappingFaults(int size) throws IOException {
-    ProcessCluster cluster = cluster(size).proxied().start();
+    ProcessCluster cluster = cluster(size).proxied();
+    cluster.server(1).flags("--io-threads=2");
+    cluster.start();
     Workload workload = load(cluster);
     var nemesis = new Nemesis(cluster, FAULTS, cluster.servers(), Long.getLong("curia.seed", size));
 

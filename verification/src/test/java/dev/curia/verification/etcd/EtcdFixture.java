@@ -23,11 +23,17 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The base of tests on one replica, whose small heap makes its limits small. */
+@ParameterizedClass(name = "{0} I/O threads")
+@ValueSource(ints = {0, 2})
 abstract class EtcdFixture {
   static final long HEAP_BYTES = 64 << 20;
 
+  @Parameter int ioThreads;
   @TempDir Path directory;
   Embedded curia;
   EtcdClient client;
@@ -36,7 +42,7 @@ abstract class EtcdFixture {
 
   @BeforeEach
   void start() throws IOException {
-    curia = new Embedded(directory, HEAP_BYTES, this::configure);
+    curia = new Embedded(directory, HEAP_BYTES, server -> configure(server.ioThreads(ioThreads)));
     client = curia.connect();
   }
 
