@@ -1,7 +1,7 @@
 package dev.curia.replication;
 
 import dev.curia.replication.host.Host;
-import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.node.Node;
@@ -45,8 +45,8 @@ public final class NettyLoop<C, V, R> implements ReplicaLoop<C, V, R> {
   }
 
   @Override
-  public <T> void read(Key key, Function<StateView<V>, T> query, Completion<T> completion) {
-    node().read(key, query, completion);
+  public <T> void read(Keys keys, Function<StateView<V>, T> query, Completion<T> completion) {
+    node().read(keys, query, completion);
     host.wake();
   }
 

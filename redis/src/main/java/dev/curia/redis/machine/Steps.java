@@ -37,6 +37,7 @@ public final class Steps {
 
   private Encoder out = new Encoder();
   private int count;
+  private int requests;
   private int arguments;
   private boolean readsOnly = true;
   private boolean needsVersionTwo;
@@ -52,6 +53,7 @@ public final class Steps {
   public void request(Command command, Request request) {
     request.copyTo(out);
     count++;
+    requests++;
     arguments += request.count();
     readsOnly &= isRead(command);
     needsVersionTwo |= command.has(Command.Flag.SINCE_VERSION_2);
@@ -192,8 +194,9 @@ public final class Steps {
     return from + reader.consumed();
   }
 
-  public boolean isOneRequest() {
-    return count == 1 && array()[0] == REQUEST;
+  /** Whether every step is a plain request. */
+  public boolean hasOnlyRequests() {
+    return requests == count;
   }
 
   public int count() {
@@ -219,6 +222,8 @@ public final class Steps {
     }
     out.truncate(0);
     count = 0;
+    requests = 0;
+
     arguments = 0;
     readsOnly = true;
     needsVersionTwo = false;

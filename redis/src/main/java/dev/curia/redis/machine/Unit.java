@@ -85,7 +85,7 @@ public final class Unit {
     return length;
   }
 
-  Keys keys() {
+  public Keys keys() {
     return keys;
   }
 

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** Gathers the keys of a unit, until there are so many that it says "all keys" instead. */
 public final class UnitKeys implements KeySpec.Declaration {
@@ -42,11 +41,6 @@ public final class UnitKeys implements KeySpec.Declaration {
 
   public boolean isAll() {
     return all;
-  }
-
-  /** A key of the one slot that is declared, or null if there are more or fewer. */
-  public @Nullable Key onlyKey() {
-    return written.size() + read.size() == 1 ? (read.isEmpty() ? written : read).get(0) : null;
   }
 
   @Override

@@ -260,8 +260,8 @@ final class FakeCluster implements Scheduler {
     }
 
     @Override
-    public <T> void read(Key key, Function<StateView<Value>, T> query, Completion<T> completion) {
-      soon(() -> completion.succeeded(query.apply(view(Keys.reading(key)))));
+    public <T> void read(Keys keys, Function<StateView<Value>, T> query, Completion<T> completion) {
+      soon(() -> completion.succeeded(query.apply(view(keys))));
     }
 
     @Override

@@ -116,7 +116,22 @@ public final class Caesar {
 
   /** Proposes a command and returns its id. */
   public long propose(Footprint footprint, Body.Payload payload) {
-    return proposer.propose(footprint, payload);
+    return propose(footprint, payload, 0);
+  }
+
+  /** Likewise, with a timestamp that is no lower than this one. */
+  public long propose(Footprint footprint, Body.Payload payload, long earliest) {
+    return proposer.propose(footprint, payload, earliest);
+  }
+
+  /** The lowest timestamp that such a command could have if it were proposed now. */
+  public long earliestTime(Footprint footprint) {
+    return ledger.index.timeAbove(footprint, conditions.clusterMicros());
+  }
+
+  /** Whether one of the commands in flight, or decided just now, conflicts and is of a kind. */
+  public boolean hasRecentConflict(Footprint footprint, Predicate<Command> kind) {
+    return ledger.index.hasRecentConflict(footprint, kind);
   }
 
   /** Starts a quorum read at a ready replica, and returns its number. */

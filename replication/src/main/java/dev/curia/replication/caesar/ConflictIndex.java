@@ -7,6 +7,7 @@ import dev.curia.replication.caesar.model.Ids;
 import dev.curia.replication.caesar.model.Times;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * Answers what a command conflicts with, in time that follows the batches in flight.
@@ -127,6 +128,16 @@ final class ConflictIndex {
   boolean isContended(Footprint footprint, int self) {
     for (Command other : recent) {
       if (!other.done && Ids.proposer(other.id) != self && other.conflictsWith(footprint)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether one of the commands in flight, or decided just now, conflicts and is of a kind. */
+  boolean hasRecentConflict(Footprint footprint, Predicate<Command> kind) {
+    for (Command other : recent) {
+      if (kind.test(other) && other.conflictsWith(footprint)) {
         return true;
       }
     }

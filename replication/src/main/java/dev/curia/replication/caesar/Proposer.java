@@ -81,14 +81,15 @@ final class Proposer {
   }
 
   /** Action Propose. */
-  long propose(Footprint footprint, Body.Payload payload) {
+  long propose(Footprint footprint, Body.Payload payload, long earliest) {
     Command command = ledger.commands.get(Ids.of(quorums.self(), nextSeq++));
     if (ledger.reserved() - nextSeq <= block / 2) {
       reserve();
     }
     long lead =
         timing.isWan() ? timing.leadMicros(ledger.index.isContended(footprint, quorums.self())) : 0;
-    long t0 = ledger.index.timeAbove(footprint, conditions.clusterMicros() + lead);
+    long t0 =
+        ledger.index.timeAbove(footprint, Math.max(earliest, conditions.clusterMicros() + lead));
     Body body = new Body(t0, footprint, payload);
     ledger.see(command, body);
     ledger.write(new Entry.Voted(command.id, t0));

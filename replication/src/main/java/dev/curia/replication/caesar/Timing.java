@@ -18,6 +18,9 @@ public final class Timing {
   private final Conditions conditions;
   private long longestLink;
   private long fastQuorumLink;
+  private long majorityLink;
+  private long meanLink;
+
   private long slowestRoundTrip;
   private int live;
   private int liveReplicas;
@@ -45,6 +48,8 @@ public final class Timing {
     Arrays.sort(links, 0, live);
     longestLink = links[Math.max(0, live - 1)];
     fastQuorumLink = links[Math.max(0, Math.min(live, quorums.fast()) - 1)];
+    majorityLink = links[Math.max(0, Math.min(live, quorums.majority()) - 1)];
+    meanLink = Arrays.stream(links).sum() / Math.max(1, live);
   }
 
   /** The peers that are not suspected. */
@@ -64,6 +69,17 @@ public final class Timing {
   /** The round trip to the nearest fast quorum. */
   public long fastQuorumMicros() {
     return fastQuorumLink;
+  }
+
+  /** The mean time of a write at all replicas, if this one proposed them all. */
+  public long sequencedMicros() {
+    return meanLink
+        + (live < quorums.fast() ? 2 * majorityLink : Math.min(fastQuorumLink, 2 * majorityLink));
+  }
+
+  /** About the time of a write here that has to wait for the farthest replica's decision. */
+  public long contendedMicros() {
+    return fastQuorumLink + longestLink / 2;
   }
 
   /** How far ahead of the clock to set t0, so that it is still to come when voters see it. */
@@ -104,7 +120,7 @@ public final class Timing {
   }
 
   /** How long a live proposer gets to decide its command. */
-  long patienceMicros() {
+  public long patienceMicros() {
     return Math.max(MIN_SUSPICION_MICROS, 4 * slowestRoundTrip) + recoveryMicros() + waitMicros();
   }
 }

@@ -3,6 +3,7 @@ package dev.curia.replication.execution;
 import dev.curia.replication.apply.Applier;
 import dev.curia.replication.audit.Audits;
 import dev.curia.replication.caesar.Command;
+import dev.curia.replication.caesar.model.Branch;
 import dev.curia.replication.caesar.model.IdSet;
 import dev.curia.replication.caesar.model.Ids;
 import dev.curia.replication.checkpoint.Checkpoints;
@@ -11,10 +12,12 @@ import dev.curia.replication.epoch.EpochRun;
 import dev.curia.replication.epoch.Lifecycle;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.model.Batch;
+import dev.curia.replication.model.Origin;
 import dev.curia.replication.platform.Answers;
 import dev.curia.replication.platform.Context;
 import dev.curia.replication.requests.Proposal;
 import dev.curia.replication.requests.Proposals;
+import dev.curia.replication.requests.Queries;
 import dev.curia.replication.requests.Share;
 import dev.curia.replication.server.Completion;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +28,8 @@ public final class BatchRunner<R> {
   private final Lifecycle lifecycle;
   private final Applier<?, ?, R> applier;
   private final Proposals<R> proposals;
+  private final Queries<?> queries;
+
   private final Share share;
   private final Checkpoints checkpoints;
   private final Audits audits;
@@ -38,6 +43,7 @@ public final class BatchRunner<R> {
       Lifecycle lifecycle,
       Applier<?, ?, R> applier,
       Proposals<R> proposals,
+      Queries<?> queries,
       Share share,
       Checkpoints checkpoints,
       Audits audits,
@@ -46,6 +52,8 @@ public final class BatchRunner<R> {
     this.lifecycle = lifecycle;
     this.applier = applier;
     this.proposals = proposals;
+    this.queries = queries;
+
     this.share = share;
     this.checkpoints = checkpoints;
     this.audits = audits;
@@ -75,7 +83,13 @@ public final class BatchRunner<R> {
     Batch batch = (Batch) command.body().payload();
     Decoder items = batch.open();
     batch.ran();
-    Proposal<R> own = proposals.take(command.id());
+    Origin origin = Origin.read(items);
+    long id = origin == null ? command.id() : proposals.idOf(origin);
+    boolean isLate = origin != null && command.time() > origin.deadline();
+    if (isLate) {
+      proposals.forwardedInVain(run, id, Branch.FORWARD_LATE);
+    }
+    Proposal<R> own = proposals.take(id);
     Completion<Boolean> ending = own == null ? null : own.ending;
     if (Batch.isClose(items)) {
       return new Close(
@@ -85,10 +99,13 @@ public final class BatchRunner<R> {
     } else if (skipped.contains(command.id())) {
       return null;
     }
-    if (Batch.nextKind(items) != Batch.AUDIT) {
-      apply(run, command, items, own);
-    } else if (lifecycle.isLive()) {
-      audits.begin(run.epoch, command.id());
+    if (Batch.nextKind(items) == Batch.AUDIT) {
+      if (lifecycle.isLive()) {
+        audits.begin(run.epoch, command.id());
+      }
+    } else if (!isLate) {
+      apply(
+          run, command, origin == null ? Ids.proposer(command.id()) : origin.replica(), items, own);
     }
     boolean isBarrier = command.body().footprint().isAll();
     if (isBarrier) {
@@ -104,10 +121,14 @@ public final class BatchRunner<R> {
     return null;
   }
 
-  private void apply(EpochRun run, Command command, Decoder items, @Nullable Proposal<R> own) {
+  private void apply(
+      EpochRun run, Command command, int origin, Decoder items, @Nullable Proposal<R> own) {
+    if (items.remaining() > 0) {
+      queries.disturb(command.body().footprint());
+    }
     long usedBefore = applier.quota.usedBytes();
     applier.run(run.epoch, command, items, own == null ? null : proposals.callersOf(own));
-    if (Ids.proposer(command.id()) == run.quorums.self()) {
+    if (origin == run.quorums.self()) {
       share.spend(applier.quota.usedBytes() - usedBefore);
     }
     if (applier.suspects.takeSkipped()) {

@@ -6,6 +6,7 @@ import dev.curia.replication.apply.Applier;
 import dev.curia.replication.apply.Image;
 import dev.curia.replication.caesar.Command;
 import dev.curia.replication.caesar.model.Entry;
+import dev.curia.replication.caesar.model.Footprint;
 import dev.curia.replication.caesar.model.Horizon;
 import dev.curia.replication.caesar.model.IdSet;
 import dev.curia.replication.checkpoint.Checkpoints;
@@ -95,6 +96,8 @@ public final class EpochChanges<V> {
         header.baseline(),
         new Moment(horizon.time(), horizon.time(), header.epoch().version().machine()));
     share.forget();
+    queries.disturb(Footprint.ALL);
+
     runner.skip(IdSet.EMPTY);
     String why = "this replica fell behind and copied a peer's state";
     EpochRun run = lifecycle.run();

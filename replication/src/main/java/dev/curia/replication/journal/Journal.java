@@ -1,6 +1,7 @@
 package dev.curia.replication.journal;
 
 import dev.curia.replication.caesar.model.Entry;
+import dev.curia.replication.caesar.model.Ids;
 import dev.curia.replication.log.Group;
 import dev.curia.replication.log.LogBuffer;
 import dev.curia.replication.log.LogFiles;
@@ -41,6 +42,8 @@ public final class Journal {
   private final LogFiles files;
   private final PeerMarks marks = new PeerMarks();
   private final LogReads reads;
+  private final SyncSharing sharing = new SyncSharing();
+
   private LogBuffer buffer;
 
   private List<Runnable> steps = new ArrayList<>();
@@ -147,6 +150,9 @@ public final class Journal {
       EntryCodec.encode(entry, out);
     }
     note(entry, buffer.position());
+    if (entry instanceof Entry.Voted vote) {
+      sharing.voted(Ids.proposer(vote.id()));
+    }
     return position;
   }
 
@@ -171,9 +177,12 @@ public final class Journal {
 
   /** Starts a sync if one is wanted and none is running. */
   public void flush() {
-    if (syncing || (steps.isEmpty() && !hasStaleEntries())) {
+    if (syncing
+        || (steps.isEmpty() && !hasStaleEntries())
+        || sharing.waits(context.nowMicros(), Math.min(usualSyncMicros, SLOW_SYNC_MICROS))) {
       return;
     }
+    sharing.started(context.nowMicros());
     List<Runnable> waiting = steps;
     List<Batch> batches = unsynced;
     steps = new ArrayList<>();
@@ -198,6 +207,11 @@ public final class Journal {
               keep(batches);
               waiting.forEach(Runnable::run);
             });
+  }
+
+  /** When {@link #flush} is next due, if nothing else happens. */
+  public long nextWakeMicros() {
+    return sharing.nextWakeMicros();
   }
 
   private long weightOf(int groupBytes) {

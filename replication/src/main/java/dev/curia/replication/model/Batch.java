@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * STAMP            a {@link Stamp}; before a batch's commands
  * TIMER            key, int64 serial, int32 length, the command
  * EXPIRE_SESSION   session, int64 when it was last used
+ * ORIGIN           an {@link Origin}; before the stamp of a batch that was forwarded
  * </pre>
  *
  * An empty batch only takes a place in the order: for a checkpoint, or for a read of several keys.
@@ -48,6 +49,10 @@ public final class Batch implements Body.Payload {
   static final int STAMP = 7;
   public static final int TIMER = 8;
   public static final int EXPIRE_SESSION = 9;
+  static final int ORIGIN = 10;
+
+  private final int firstKind;
+  private final int origin;
 
   private final int size;
   private int offset;
@@ -62,6 +67,13 @@ public final class Batch implements Body.Payload {
     this.array = array;
     this.offset = offset;
     this.size = size;
+    firstKind = size > 0 ? array[offset] : 0;
+    origin = firstKind == ORIGIN && size > 1 ? array[offset + 1] : -1;
+  }
+
+  /** Whether it has commands, and has them from another replica's clients than this one's. */
+  public boolean isForOthersThan(int replica, int proposer) {
+    return firstKind == ORIGIN ? origin != replica : firstKind == STAMP && proposer != replica;
   }
 
   public static byte[] close(Epoch next) {

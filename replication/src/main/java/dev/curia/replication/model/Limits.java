@@ -87,23 +87,4 @@ public record Limits(
         rollCallMicros,
         auditMicros);
   }
-
-  /** These limits, with another on the delay of votes. */
-  public Limits withVoteDelayMicros(long micros) {
-    return new Limits(
-        batchBytes,
-        batchSlots,
-        queuedBytes,
-        unsyncedBytes,
-        residentBytes,
-        reservation,
-        segmentBytes,
-        checkpointBytes,
-        chunkBytes,
-        micros,
-        sectorBytes,
-        listenMicros,
-        rollCallMicros,
-        auditMicros);
-  }
 }

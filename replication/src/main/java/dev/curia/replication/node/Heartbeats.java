@@ -18,6 +18,7 @@ import dev.curia.replication.peers.Peer;
 import dev.curia.replication.peers.Peers;
 import dev.curia.replication.peers.WitnessWatch;
 import dev.curia.replication.platform.Context;
+import dev.curia.replication.requests.Sequencer;
 import dev.curia.replication.wire.PeerMessage;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +42,7 @@ final class Heartbeats {
   private final Health health;
   private final Founding founding;
   private final Arbiter arbiter;
+  private final Sequencer sequencer;
 
   private Set<String> contacts = Set.of();
   private long contactsEpoch = Long.MIN_VALUE;
@@ -62,7 +64,9 @@ final class Heartbeats {
       Audits audits,
       Founding founding,
       Arbiter arbiter,
-      Health health) {
+      Health health,
+      Sequencer sequencer) {
+    this.sequencer = sequencer;
     this.context = context;
     this.lifecycle = lifecycle;
     this.journal = journal;
@@ -145,6 +149,9 @@ final class Heartbeats {
     if (greet) {
       peer.greeted = true;
       outbox.sendUrgently(peer.name, info(peer, run));
+      if (run != null && run.epoch.version().curia() > 1 && peer.supports().curia() > 1) {
+        outbox.sendUrgently(peer.name, sequencer.placement());
+      }
     }
     sendHeartbeat(peer, run);
     if (run == null || !lifecycle.isLive()) {

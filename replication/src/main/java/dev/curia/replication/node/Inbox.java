@@ -18,6 +18,7 @@ import dev.curia.replication.peers.Peers;
 import dev.curia.replication.peers.RollCall;
 import dev.curia.replication.peers.SecondCluster;
 import dev.curia.replication.platform.Context;
+import dev.curia.replication.requests.Sequencer;
 import dev.curia.replication.wire.Frame;
 import dev.curia.replication.wire.PeerMessage;
 
@@ -37,6 +38,7 @@ final class Inbox {
   private final RollCall rollCall;
   private final SnapshotSource source;
   private final SnapshotReceiver<?> receiver;
+  private final Sequencer sequencer;
 
   Inbox(
       Context context,
@@ -52,7 +54,9 @@ final class Inbox {
       Membership membership,
       RollCall rollCall,
       SnapshotSource source,
-      SnapshotReceiver<?> receiver) {
+      SnapshotReceiver<?> receiver,
+      Sequencer sequencer) {
+    this.sequencer = sequencer;
     this.context = context;
     this.lifecycle = lifecycle;
     this.journal = journal;
@@ -86,6 +90,9 @@ final class Inbox {
       } else if (message instanceof PeerMessage.PeerInfo info) {
         peer.info = info;
         audits.heard(peer, info.digest());
+      } else if (message instanceof PeerMessage.Placement placement) {
+        peer.placement = placement;
+
       } else if (message instanceof PeerMessage.Dismissal gone
           && gone.identity() == context.identity()) {
         membership.dismiss(gone.replaced());
@@ -120,6 +127,8 @@ final class Inbox {
     peer.received();
     if (message instanceof PeerMessage.Ordering ordering) {
       onOrdering(peer, ordering.epoch(), ordering.message());
+    } else if (message instanceof PeerMessage.Forward forward && run != null) {
+      sequencer.onForward(run, forward);
     } else if (message instanceof PeerMessage.Join join) {
       membership.onJoin(peer, join);
     } else if (message instanceof PeerMessage.SnapshotPiece piece) {

@@ -9,7 +9,6 @@ import dev.curia.replication.journal.Journal;
 import dev.curia.replication.log.DamageException;
 import dev.curia.replication.log.LogFiles;
 import dev.curia.replication.log.Volume;
-import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.MalformedException;
 import dev.curia.replication.machine.StateView;
@@ -283,11 +282,6 @@ public final class Node<C, V, R> implements ReplicaLoop<C, V, R> {
   }
 
   @Override
-  public <T> void read(Key key, Function<StateView<V>, T> query, Completion<T> completion) {
-    read(Keys.reading(key), query, completion);
-  }
-
-  /** Runs the query on the latest values of the keys. */
   public <T> void read(Keys keys, Function<StateView<V>, T> query, Completion<T> completion) {
     if (admits(completion)) {
       roles.queries.add(keys, query, completion);

@@ -37,8 +37,10 @@ import dev.curia.replication.platform.Answers;
 import dev.curia.replication.platform.Context;
 import dev.curia.replication.platform.Event;
 import dev.curia.replication.requests.Deadlines;
+import dev.curia.replication.requests.Forwards;
 import dev.curia.replication.requests.Proposals;
 import dev.curia.replication.requests.Queries;
+import dev.curia.replication.requests.Sequencer;
 import dev.curia.replication.requests.Share;
 import java.io.IOException;
 import java.util.Objects;
@@ -73,6 +75,8 @@ final class Roles<C, V, R> {
   final Health health;
   final Inbox inbox;
   private final Outbox outbox;
+  private final Sequencer sequencer;
+
   private final WitnessWatch witness;
   private final EpochChanges<V> epochs;
   private final Arbiter arbiter;
@@ -97,7 +101,8 @@ final class Roles<C, V, R> {
     feed = new ChangeFeed(context, lifecycle, journal);
     applier = new Applier<>(context, program, answers, feed);
     Share share = new Share(context, peers, applier.quota);
-    proposals = new Proposals<>(context, answers, share);
+    sequencer = new Sequencer(context, journal);
+    proposals = new Proposals<>(context, answers, share, new Forwards(context, outbox, sequencer));
     queries = new Queries<>(context, applier, proposals, answers);
     deadlines = new Deadlines<>(context, program, applier, proposals);
 
@@ -109,7 +114,7 @@ final class Roles<C, V, R> {
 
     runner =
         new BatchRunner<>(
-            context, lifecycle, applier, proposals, share, checkpoints, audits, answers);
+            context, lifecycle, applier, proposals, queries, share, checkpoints, audits, answers);
     epochs =
         new EpochChanges<>(
             context,
@@ -183,7 +188,8 @@ final class Roles<C, V, R> {
             audits,
             founding,
             arbiter,
-            health);
+            health,
+            sequencer);
     inbox =
         new Inbox(
             context,
@@ -199,7 +205,8 @@ final class Roles<C, V, R> {
             membership,
             rollCall,
             source,
-            receiver);
+            receiver,
+            sequencer);
     applier.quota.onPulse(heartbeats::pulse);
   }
 
@@ -337,6 +344,8 @@ final class Roles<C, V, R> {
     if (run != null && !run.isStopped()) {
       if (!wasPaused) {
         run.caesar.tick();
+        sequencer.tick(run);
+        proposals.tick(run);
       }
       checkpoints.tick(run);
     }
@@ -368,7 +377,7 @@ final class Roles<C, V, R> {
     long vote = run == null || run.isStopped() ? Long.MAX_VALUE : run.caesar.nextWakeMicros();
     return Math.min(
         Math.min(pace.nextTickMicros(), audits.nextWakeMicros()),
-        Math.min(vote, proposals.nextWakeMicros()));
+        Math.min(Math.min(vote, journal.nextWakeMicros()), proposals.nextWakeMicros()));
   }
 
   /** Fails every request, at the end of the turn. */

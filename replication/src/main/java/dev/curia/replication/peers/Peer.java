@@ -28,6 +28,7 @@ public final class Peer {
   public PeerMessage.@Nullable PeerInfo info;
   public PeerMessage.EpochStatus epochStatus = PeerMessage.EpochStatus.BLANK;
   public boolean greeted;
+  public PeerMessage.Placement placement = PeerMessage.Placement.NONE;
 
   private long incarnation;
   private long itsSentMicros;
@@ -188,6 +189,10 @@ public final class Peer {
         && !silent
         && hasAnswered()
         && itsHeardMicros - echoMicros < MAX_SUSPICION_MICROS + roundTripMicros + itsLagMicros;
+  }
+
+  public long incarnation() {
+    return incarnation;
   }
 
   public boolean isConnected() {

@@ -36,6 +36,9 @@ public final class Proposal<R> {
   /** What it holds of the {@link Share}, while it is proposed. */
   int parts;
 
+  /** The lowest timestamp that it may have. */
+  long earliest;
+
   private boolean wasProposed;
   boolean decided;
 

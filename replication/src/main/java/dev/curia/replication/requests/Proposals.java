@@ -16,6 +16,7 @@ import dev.curia.replication.machine.UnknownOutcomeException;
 import dev.curia.replication.model.Batch;
 import dev.curia.replication.model.Epoch;
 import dev.curia.replication.model.Limits;
+import dev.curia.replication.model.Origin;
 import dev.curia.replication.model.Stamp;
 import dev.curia.replication.platform.Answers;
 import dev.curia.replication.platform.Context;
@@ -29,6 +30,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
 import java.util.function.LongPredicate;
@@ -55,6 +57,7 @@ public final class Proposals<R> {
   private final Context context;
   private final Answers answers;
   private final Share share;
+  private final Forwards forwards;
 
   private Encoder open = blank();
   private int openVersion = 1;
@@ -73,7 +76,8 @@ public final class Proposals<R> {
   private long nextSealMicros;
   private final Map<Branch, Long> decisions = new EnumMap<>(Branch.class);
 
-  public Proposals(Context context, Answers answers, Share share) {
+  public Proposals(Context context, Answers answers, Share share, Forwards forwards) {
+    this.forwards = forwards;
     this.share = share;
     this.context = context;
     this.answers = answers;
@@ -185,10 +189,58 @@ public final class Proposals<R> {
 
   /** Proposes a batch that conflicts with all others: an empty barrier, or a CLOSE. */
   public void submitBarrier(byte[] bytes, Completion<Boolean> ending) {
+    submitBarrier(bytes, 0, ending);
+  }
+
+  private void submitBarrier(byte[] bytes, long earliest, Completion<Boolean> ending) {
     Proposal<R> barrier =
         new Proposal<>(bytes, 1, Footprint.ALL, context.nowMicros(), List.of(), ending);
+    barrier.earliest = earliest;
     sealedWeight += barrier.weight();
     waiting.addFirst(barrier);
+  }
+
+  /** Finds out the fate of forwarded batches that are overdue. */
+  public void tick(EpochRun run) {
+    Forwards.Fence fence = forwards.dueFence(run);
+    if (fence == null) {
+      return;
+    }
+    submitBarrier(
+        new byte[0],
+        fence.earliest(),
+        Answers.completion(
+            _ -> {
+              forwards.fenceEnded();
+              fence.ids().reversed().forEach(id -> forwardedInVain(run, id, Branch.FORWARD_FENCED));
+            },
+            _ -> forwards.fenceEnded()));
+  }
+
+  /** The id by which this replica knows a forwarded batch, or {@link Ids#NONE}. */
+  public long idOf(Origin origin) {
+    return forwards.idOf(origin);
+  }
+
+  /** It is certain that the batch never runs as it was forwarded. */
+  public void forwardedInVain(EpochRun run, long id, Branch proof) {
+    Proposal<R> proposal = withdraw(id);
+    if (proposal != null) {
+      run.reached(proof);
+      forwards.rest();
+      retry(proposal);
+    }
+  }
+
+  /** Takes a batch out of those that are proposed, if it is there. */
+  private @Nullable Proposal<R> withdraw(long id) {
+    Proposal<R> proposal = proposed.remove(id);
+    if (proposal != null) {
+      forwards.close(id);
+      leaveWindow(proposal);
+      share.giveBack(proposal.parts);
+    }
+    return proposal;
   }
 
   private void seal() {
@@ -252,7 +304,8 @@ public final class Proposals<R> {
       next.parts = partsFor(next, run.epoch, timing.isWan());
       Batch batch = next.batchFor(run.epoch, share.stamp(run.epoch, time, next.parts));
       Footprint footprint = next.parts == Share.NONE ? Footprint.ALL : next.footprint;
-      proposed.put(run.caesar.propose(footprint, batch), next);
+      long id = next.ending == null ? forwards.offer(run, footprint, batch) : Ids.NONE;
+      proposed.put(id != Ids.NONE ? id : run.caesar.propose(footprint, batch, next.earliest), next);
     }
   }
 
@@ -279,8 +332,7 @@ public final class Proposals<R> {
     }
     leaveWindow(proposal);
     if (decision.isNoop()) {
-      proposed.remove(id);
-      share.giveBack(proposal.parts);
+      withdraw(id);
       retry(proposal);
     } else {
       decisions.merge(path, (long) proposal.completions.size(), Long::sum);
@@ -289,13 +341,8 @@ public final class Proposals<R> {
 
   /** Takes the batch that is about to run, if anyone here still waits for it. */
   public @Nullable Proposal<R> take(long id) {
-    Proposal<R> proposal = proposed.remove(id);
-    if (proposal == null) {
-      return null;
-    }
-    leaveWindow(proposal);
-    share.giveBack(proposal.parts);
-    if (proposal.givenUp) {
+    Proposal<R> proposal = withdraw(id);
+    if (proposal == null || proposal.givenUp) {
       return null;
     }
     sealedWeight -= proposal.weight();
@@ -341,12 +388,8 @@ public final class Proposals<R> {
 
   /** The epoch ended here, so what has not run never will. */
   public void voidAll() {
-    List<Proposal<R>> voided = new ArrayList<>(proposed.values());
-    proposed.clear();
-    for (int i = voided.size() - 1; i >= 0; i--) {
-      leaveWindow(voided.get(i));
-      share.giveBack(voided.get(i).parts);
-      retry(voided.get(i));
+    for (long id : List.copyOf(proposed.keySet()).reversed()) {
+      retry(Objects.requireNonNull(withdraw(id)));
     }
   }
 
@@ -358,13 +401,14 @@ public final class Proposals<R> {
     }
   }
 
-  /** These batches may have run elsewhere, with nobody left to give their results. */
+  /**
+   * These batches may have run elsewhere, with nobody left to give their results. So may any that
+   * was forwarded, since its id is not known here.
+   */
   public void lose(LongPredicate ids, String why) {
-    for (Long id : List.copyOf(proposed.keySet())) {
-      Proposal<R> lost = ids.test(id) ? proposed.remove(id) : null;
+    for (long id : List.copyOf(proposed.keySet())) {
+      Proposal<R> lost = Forwards.isForwarded(id) || ids.test(id) ? withdraw(id) : null;
       if (lost != null) {
-        leaveWindow(lost);
-        share.giveBack(lost.parts);
         giveUp(lost, why);
       }
     }
@@ -405,7 +449,7 @@ public final class Proposals<R> {
   /** The id of the oldest batch that is undecided, or {@link Ids#NONE}. */
   public long oldestUndecided() {
     for (Map.Entry<Long, Proposal<R>> entry : proposed.entrySet()) {
-      if (!entry.getValue().decided) {
+      if (!entry.getValue().decided && !Forwards.isForwarded(entry.getKey())) {
         return entry.getKey();
       }
     }

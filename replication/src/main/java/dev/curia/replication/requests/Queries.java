@@ -1,6 +1,7 @@
 package dev.curia.replication.requests;
 
 import dev.curia.replication.apply.Applier;
+import dev.curia.replication.caesar.model.Branch;
 import dev.curia.replication.caesar.model.Footprint;
 import dev.curia.replication.epoch.EpochRun;
 import dev.curia.replication.machine.KeySlots;
@@ -26,10 +27,17 @@ import org.jspecify.annotations.Nullable;
  * writes to x and to y commute, so two replicas may run them in opposite orders, and their readers
  * would see the new x with the old y, and the old x with the new y. So such reads take a place in
  * the order, as an empty batch with their keys.
+ *
+ * <p>Unless their keys are at rest. If the quorum names no write that had not run here when it was
+ * asked, and none has run since, then the state is that of all writes that had run anywhere at that
+ * moment. Such reads agree with each other, and so need no place and no sync.
  */
 public final class Queries<V> {
   private static final int WINDOW = 4;
   private static final int LONG_LINK_WINDOW = 1024;
+
+  /** After a write has spoiled a round, such reads go straight to the order for this long. */
+  private static final long PROBE_REST_MICROS = 100_000;
 
   private final Context context;
   private final Applier<?, V, ?> applier;
@@ -37,6 +45,11 @@ public final class Queries<V> {
   private final Answers answers;
   private final Slots slots;
   private final Map<Long, List<Query<V, ?>>> rounds = new LinkedHashMap<>();
+
+  /** The rounds of several slots that have asked a quorum, and that a write would spoil. */
+  private final Map<Long, Probe<V>> probes = new LinkedHashMap<>();
+
+  private long probeAgainMicros;
   private List<Query<V, ?>> waiting = new ArrayList<>();
   private List<Query<V, ?>> waitingForOrder = new ArrayList<>();
   private int orderedRounds;
@@ -44,6 +57,8 @@ public final class Queries<V> {
 
   private record Query<V, T>(
       Keys keys, Function<StateView<V>, T> function, Completion<T> completion, long sinceMicros) {}
+
+  private record Probe<V>(EpochRun run, Footprint footprint, List<Query<V, ?>> queries) {}
 
   public Queries(
       Context context, Applier<?, V, ?> applier, Proposals<?> proposals, Answers answers) {
@@ -87,9 +102,37 @@ public final class Queries<V> {
       waiting = new ArrayList<>();
     }
     Moment time = waitingForOrder.isEmpty() ? null : run.time();
-    if (time != null && orderedRounds < window) {
-      order(waitingForOrder, time);
+    if (time != null && orderedRounds + probes.size() < window) {
+      Footprint footprint = footprintOf(waitingForOrder);
+      if (context.nowMicros() < probeAgainMicros
+          || run.caesar.hasRecentConflict(footprint, other -> other.body().payload().size() > 0)) {
+        order(waitingForOrder, footprint, time);
+      } else {
+        long number = run.caesar.read(footprint);
+        rounds.put(number, waitingForOrder);
+        probes.put(number, new Probe<>(run, footprint, waitingForOrder));
+      }
       waitingForOrder = new ArrayList<>();
+    }
+  }
+
+  /** The state is about to change in these slots, so the rounds that read any must be ordered. */
+  public void disturb(Footprint changed) {
+    if (probes.isEmpty()) {
+      return;
+    }
+    for (var all = probes.entrySet().iterator(); all.hasNext(); ) {
+      Map.Entry<Long, Probe<V>> entry = all.next();
+      Probe<V> probe = entry.getValue();
+      if (probe.footprint().conflictsWith(changed)) {
+        probe.run().caesar.cancelRead(entry.getKey());
+        probe.run().reached(Branch.READ_DISTURBED);
+        rounds.remove(entry.getKey());
+        waitingForOrder.addAll(0, probe.queries());
+        probeAgainMicros =
+            context.nowMicros() + PROBE_REST_MICROS + probe.run().caesar.timing().patienceMicros();
+        all.remove();
+      }
     }
   }
 
@@ -98,7 +141,7 @@ public final class Queries<V> {
     return slots.drain();
   }
 
-  private void order(List<Query<V, ?>> round, Moment time) {
+  private void order(List<Query<V, ?>> round, Footprint footprint, Moment time) {
     orderedRounds++;
     Consumer<Consumer<Query<V, ?>>> end =
         each -> {
@@ -107,7 +150,7 @@ public final class Queries<V> {
           round.forEach(each);
         };
     proposals.submitEmpty(
-        footprintOf(round),
+        footprint,
         round.get(0).sinceMicros(),
         Answers.completion(
             ran -> end.accept(query -> answer(query, time)),
@@ -124,6 +167,9 @@ public final class Queries<V> {
       List<Query<V, ?>> round = number == null ? null : rounds.remove(number);
       if (round == null) {
         break;
+      }
+      if (probes.remove(number) != null) {
+        run.reached(Branch.READ_UNDISTURBED);
       }
       any = true;
       count -= round.size();
@@ -153,6 +199,7 @@ public final class Queries<V> {
 
   /** A round says nothing about a later epoch, so its reads start again. */
   public void restart() {
+    disturb(Footprint.ALL);
     rounds.values().forEach(waiting::addAll);
     rounds.clear();
   }
@@ -166,6 +213,8 @@ public final class Queries<V> {
       }
     }
     rounds.values().removeIf(List::isEmpty);
+    probes.keySet().retainAll(rounds.keySet());
+
     expire(waiting, cameByMicros, why);
     expire(waitingForOrder, cameByMicros, why);
   }

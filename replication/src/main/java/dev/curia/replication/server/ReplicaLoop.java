@@ -1,6 +1,7 @@
 package dev.curia.replication.server;
 
 import dev.curia.replication.machine.Key;
+import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.StateView;
 import dev.curia.replication.machine.Status;
 import java.util.function.Function;
@@ -25,7 +26,14 @@ public interface ReplicaLoop<C, V, R> {
   void submit(C command, Completion<R> completion);
 
   /** Runs the query on the latest value of one key, after one round trip and no write to disk. */
-  <T> void read(Key key, Function<StateView<V>, T> query, Completion<T> completion);
+  default <T> void read(Key key, Function<StateView<V>, T> query, Completion<T> completion) {
+    read(Keys.reading(key), query, completion);
+  }
+
+  /**
+   * Runs the query on the latest values of the keys, all as of one moment, at this replica alone.
+   */
+  <T> void read(Keys keys, Function<StateView<V>, T> query, Completion<T> completion);
 
   /** Like {@link #peek}, but it fails while this replica has no state, as in a rebuild. */
   <T> void readLocal(Function<StateView<V>, T> query, Completion<T> completion);

@@ -1,9 +1,11 @@
 package dev.curia.replication.wire;
 
+import dev.curia.replication.caesar.model.Footprint;
 import dev.curia.replication.log.Checksums;
 import dev.curia.replication.machine.Decoder;
 import dev.curia.replication.machine.Encoder;
 import dev.curia.replication.machine.MalformedException;
+import dev.curia.replication.model.Batch;
 import dev.curia.replication.model.LogMark;
 import dev.curia.replication.model.Settings;
 import java.util.ArrayList;
@@ -31,6 +33,8 @@ public record Frame(int version, long cluster, LogMark sender, List<PeerMessage>
   private static final int DISMISSAL = 5;
   private static final int SNAPSHOT_REQUEST = 6;
   private static final int SNAPSHOT_PIECE = 7;
+  private static final int PLACEMENT = 8;
+  private static final int FORWARD = 9;
 
   /** The frame's bytes. */
   public byte[] toBytes() {
@@ -85,6 +89,13 @@ public record Frame(int version, long cluster, LogMark sender, List<PeerMessage>
           MessageCodec.encode(s.message(), out.int8(ORDERING).varint(s.epoch()));
       case PeerMessage.Heartbeat s -> PresenceCodec.encode(s, version, out.int8(HEARTBEAT));
       case PeerMessage.PeerInfo s -> PresenceCodec.encode(s, version, out.int8(PEER_INFO));
+      case PeerMessage.Placement s ->
+          out.int8(PLACEMENT).varint(s.sequencedMicros()).varint(s.directMicros());
+      case PeerMessage.Forward s -> {
+        s.footprint().encode(out.int8(FORWARD).varint(s.epoch()).int64(s.incarnation()));
+        Decoder batch = s.batch().open();
+        out.varint(batch.remaining()).raw(batch.array(), batch.skip(0), batch.remaining());
+      }
       case PeerMessage.Join s -> out.int8(JOIN).varint(s.epoch());
       case PeerMessage.Dismissal s -> out.int8(DISMISSAL).int64(s.identity()).bool(s.replaced());
       case PeerMessage.SnapshotRequest s ->
@@ -100,6 +111,9 @@ public record Frame(int version, long cluster, LogMark sender, List<PeerMessage>
       case ORDERING -> new PeerMessage.Ordering(in.varint(), MessageCodec.decode(in));
       case HEARTBEAT -> PresenceCodec.heartbeat(in, version);
       case PEER_INFO -> PresenceCodec.info(in, version);
+      case PLACEMENT -> new PeerMessage.Placement(in.varint(), in.varint());
+      case FORWARD ->
+          new PeerMessage.Forward(in.varint(), in.int64(), Footprint.decode(in), Batch.decode(in));
       case JOIN -> new PeerMessage.Join(in.varint());
       case DISMISSAL -> new PeerMessage.Dismissal(in.int64(), in.bool());
       case SNAPSHOT_REQUEST -> new PeerMessage.SnapshotRequest(in.int64(), in.varint());

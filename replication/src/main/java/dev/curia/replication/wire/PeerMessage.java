@@ -1,9 +1,11 @@
 package dev.curia.replication.wire;
 
+import dev.curia.replication.caesar.model.Footprint;
 import dev.curia.replication.caesar.model.Ids;
 import dev.curia.replication.caesar.model.Message;
 import dev.curia.replication.machine.Status;
 import dev.curia.replication.machine.Version;
+import dev.curia.replication.model.Batch;
 import dev.curia.replication.model.Capacity;
 import dev.curia.replication.model.LogMark;
 import dev.curia.replication.model.Member;
@@ -115,6 +117,25 @@ public sealed interface PeerMessage {
       return epoch == other.epoch && id == other.id;
     }
   }
+
+  /**
+   * What writes that conflict would cost, going by the sender's links; since version 2.
+   *
+   * @param sequencedMicros their mean time at all replicas, if the sender proposed them all
+   * @param directMicros their time at the sender, if each replica proposed its own
+   */
+  record Placement(long sequencedMicros, long directMicros) implements PeerMessage {
+    /** The sender's links are short, or it cannot propose. */
+    public static final Placement NONE = new Placement(0, 0);
+  }
+
+  /**
+   * Asks the receiver to propose a batch, which starts with an {@code Origin}; since version 2.
+   *
+   * @param incarnation the receiver's. A later one could not tell whether this is a repeat
+   */
+  record Forward(long epoch, long incarnation, Footprint footprint, Batch batch)
+      implements PeerMessage {}
 
   /** The sender is current in this epoch, and asks to vote in the next. */
   record Join(long epoch) implements PeerMessage {}

@@ -3,6 +3,7 @@ package dev.curia.verification.simulator;
 import dev.curia.replication.caesar.model.Ids;
 import dev.curia.replication.model.Limits;
 import dev.curia.testkit.world.Dice;
+import java.util.Arrays;
 
 /** The sizes and the calm weather that a seed draws. */
 final class Drawn {
@@ -19,6 +20,7 @@ final class Drawn {
       case WITNESS -> 2;
       case LOCK -> dice.oneOf(3, 3, 3, 4, 5);
       case DAMAGE -> dice.oneOf(2, 3, 3, 3, 3, 4, 5);
+      case SEQUENCER -> dice.oneOf(3, 3, 3, 4, 5);
       case LONG -> dice.oneOf(2, 3, 3, 3, 3, 3, 5);
       default ->
           dice.percent(90) ? dice.oneOf(2, 3, 3, 3, 3, 3, 3, 4, 5, 5) : dice.oneOf(1, 1, 4, 6, 7);
@@ -30,6 +32,10 @@ final class Drawn {
     long[] spokes = new long[Ids.MAX_REPLICAS];
     for (int i = 0; i < spokes.length; i++) {
       spokes[i] = dice.between(linkMicros / 3, linkMicros);
+    }
+    if (profile == Profile.SEQUENCER) {
+      Arrays.setAll(spokes, _ -> dice.between(5_000, 10_000));
+      spokes[dice.below(3)] = 0;
     }
     return new Calm(
         (from, to) -> spokes[from.index] + spokes[to.index],

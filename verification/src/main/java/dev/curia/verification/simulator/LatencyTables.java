@@ -24,7 +24,7 @@ final class LatencyTables {
 
   static final int[][] THREE_ROUND_TRIPS = {{0, 60, 80}, {60, 0, 130}, {80, 130, 0}};
 
-  private static final int SECONDS = 60;
+  private static final int SECONDS = 20;
 
   private LatencyTables() {}
 
@@ -36,20 +36,18 @@ final class LatencyTables {
 
   private static String table(List<String> sites, int[][] roundTrips) {
     StringBuilder out = new StringBuilder();
-    out.append("| Conflicts | Wait and hold | " + String.join(" | ", sites) + " | Mean | Fast |\n");
-    out.append("|---|---|" + "--:|".repeat(sites.size() + 2) + "\n");
-    for (int conflicts : List.of(0, 2, 10, 30, 100)) {
-      for (boolean on : List.of(true, false)) {
-        WideArea.Result result = new WideArea(roundTrips, conflicts, on).measure(SECONDS);
-        String fast = String.format(Locale.ROOT, "%.1f%%", result.fastPercent());
-        out.append(row(conflicts + "%", on ? "on" : "off", result.meanMillis(), fast));
-      }
+    out.append("| Conflicts | " + String.join(" | ", sites) + " | Mean | Forwarded |\n");
+    out.append("|---|" + "--:|".repeat(sites.size() + 2) + "\n");
+    for (int conflicts : List.of(0, 2, 10, 30, 60, 100)) {
+      TimedWrites.Result result = TimedWrites.onLongLinks(roundTrips, conflicts).measure(SECONDS);
+      String forwarded = String.format(Locale.ROOT, "%.1f%%", result.forwardedPercent());
+      out.append(row(conflicts + "%", result.meanMillis(), forwarded));
     }
     int best =
         Collections.min(
             IntStream.range(0, sites.size()).boxed().toList(),
             Comparator.comparingDouble(leader -> mean(withLeader(roundTrips, leader))));
-    return out + row("any", "leader in " + sites.get(best), withLeader(roundTrips, best), "");
+    return out + row("Any, with a leader in " + sites.get(best), withLeader(roundTrips, best), "");
   }
 
   /** A round trip to the leader, and its own to the nearest majority. Syncs are free. */
@@ -61,10 +59,10 @@ final class LatencyTables {
         .toList();
   }
 
-  private static String row(String conflicts, String mode, List<Double> millis, String fast) {
-    List<String> cells = new ArrayList<>(List.of(conflicts, mode));
+  private static String row(String conflicts, List<Double> millis, String forwarded) {
+    List<String> cells = new ArrayList<>(List.of(conflicts));
     millis.forEach(site -> cells.add(Long.toString(Math.round(site))));
-    cells.addAll(List.of(Long.toString(Math.round(mean(millis))), fast));
+    cells.addAll(List.of(Long.toString(Math.round(mean(millis))), forwarded));
     return "| " + String.join(" | ", cells) + " |\n";
   }
 

@@ -8,7 +8,7 @@ public enum Profile {
   ORDERING(
       "FAST, SLOW, RETRIED, RECOVERED, UNANIMOUS, RELEASED_BY_SYNC, PERMITTED, ABSORBED, VOTE_HELD, "
           + "VOTE_WAITED, REJECTED, NACKED, CHOSE_ACCEPTED, CHOSE_FIRST, CHOSE_NOOP, BODY_MISSING, "
-          + "FETCHED, READ_WAITED, ASKED_AGAIN, clean stop, failed log write, failed log sync, session retry, "
+          + "FETCHED, READ_WAITED, READ_UNDISTURBED, READ_DISTURBED, ASKED_AGAIN, clean stop, failed log write, failed log sync, session retry, "
           + "unknown outcome, read of several keys, news, replayed change"),
 
   /** Frequent checkpoints, and so snapshots. */
@@ -32,7 +32,7 @@ public enum Profile {
           + "redis sorted-set, redis stream, redis unit stopped for keys, redis scripting, redis pubsub, redis server, redis transactions, "
           + "redis dbsize, redis keys, redis scan, redis randomkey, redis flushall, "
           + "redis watched key changed, redis watched key unchanged, redis pop timed out, "
-          + "redis pop woken from another replica, redis read during a write, redis refusal, "
+          + "redis pop woken from another replica, redis read during a write, redis reads in a pipeline, redis refusal, "
           + "redis unknown outcome, redis out of memory, redis unit stopped early, "
           + "redis unit outlives its proposer, redis unit stopped for room, redis unit stopped for expiry"),
 
@@ -45,6 +45,8 @@ public enum Profile {
   UPGRADE("upgrade, downgrade"),
   /** A storm of up to 14 s under steady load, at times on slow links. */
   LONG("long transfer"),
+  /** Long links of which one replica has the shortest, with wipes and changes of members. */
+  SEQUENCER("FORWARDED, FORWARD_LATE, FORWARD_FENCED"),
 
   /**
    * Transactions, compactions and watches of etcd's API, with checkpoints, wipes and changes of
@@ -56,7 +58,17 @@ public enum Profile {
   /** The usual campaign. Runs of the ordering alone are the shortest. */
   static final List<Profile> MIX =
       List.of(
-          ORDERING, CHECKPOINTS, MEMBERS, WITNESS, REDIS, ORDERING, LOCK, DAMAGE, UPGRADE, LONG);
+          ORDERING,
+          CHECKPOINTS,
+          MEMBERS,
+          WITNESS,
+          REDIS,
+          ORDERING,
+          LOCK,
+          DAMAGE,
+          UPGRADE,
+          LONG,
+          SEQUENCER);
 
   private final String required;
 

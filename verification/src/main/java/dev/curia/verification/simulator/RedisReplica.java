@@ -5,7 +5,6 @@ import dev.curia.redis.machine.Outcome;
 import dev.curia.redis.machine.RedisMachine;
 import dev.curia.redis.machine.Unit;
 import dev.curia.replication.machine.Codec;
-import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.State;
 import dev.curia.replication.machine.StateView;
@@ -89,17 +88,19 @@ final class RedisReplica implements ReplicaLoop<Unit, Value, Outcome> {
   }
 
   @Override
-  public <T> void read(Key key, Function<StateView<Value>, T> query, Completion<T> completion) {
+  public <T> void read(Keys keys, Function<StateView<Value>, T> query, Completion<T> completion) {
     RedisSession session = Objects.requireNonNull(sessionOf(completion));
-    SerialRun.Window window = serial.open(key, this);
+    SerialRun.Window window = serial.open(keys, this);
     node.read(
-        key,
+        keys,
         view -> {
-          session.read(Circumstances.of(view), window.states);
           T result = query.apply(view);
-          if (result instanceof Outcome outcome && outcome.block() != null) {
-            session.blockedInRead(outcome.block(), window.states.size());
-          }
+          Outcome outcome = (Outcome) result;
+          session.read(
+              Circumstances.of(view),
+              window.states,
+              RedisSocket.parse(outcome.replies()),
+              outcome.block());
           return result;
         },
         Completions.of(

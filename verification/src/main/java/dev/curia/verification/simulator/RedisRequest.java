@@ -25,9 +25,6 @@ final class RedisRequest {
   /** What it waits for, once a unit has found nothing to pop. */
   @Nullable BlockingWait block;
 
-  /** The replies that it may get as a read outside the order. */
-  List<RespValue> readable = List.of();
-
   /** When the run first waited for its reply. */
   long missedSinceMicros = Long.MAX_VALUE;
 

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -125,24 +126,43 @@ final class RedisSession {
     return transaction.answer(request);
   }
 
-  /** The oldest request is read outside the order, and may see any one of these states. */
-  void read(Circumstances moment, List<Store<Value>> states) {
-    RedisRequest request = next(unanswered.iterator());
-    request.readable =
-        states.stream()
-            .map(state -> reference.read(request, moment, state))
-            .filter(Objects::nonNull)
-            .toList();
-    replica.note(states.size() > 1 ? "redis read during a write" : "redis read");
-  }
-
-  /** The read of the oldest request has found nothing, and waits. */
-  void blockedInRead(BlockingWait block, int states) {
-    RedisRequest request = next(unanswered.iterator());
-    if (request.readable.size() == states) {
-      throw violation(request + " waits, though it gets " + request.readable);
+  /**
+   * The oldest requests were read outside the order, and must all have seen one of these states.
+   *
+   * @param block what the request after those that have a reply waits for, if anything
+   */
+  void read(
+      Circumstances moment,
+      List<Store<Value>> states,
+      List<RespValue> claimed,
+      @Nullable BlockingWait block) {
+    Iterator<RedisRequest> oldest = unanswered.iterator();
+    List<RedisRequest> requests = claimed.stream().map(_ -> next(oldest)).toList();
+    RedisRequest waiting = block == null ? null : next(oldest);
+    int database = selection.database;
+    for (Store<Value> state : states) {
+      selection.database = database;
+      if (IntStream.range(0, claimed.size())
+              .allMatch(i ->
+                  mayRead(
+                      requests.get(i),
+                      claimed.get(i),
+                      reference.read(requests.get(i), moment, state)))
+          && (waiting == null || reference.read(waiting, moment, state) == null)) {
+        IntStream.range(0, claimed.size()).forEach(i -> requests.get(i).due = claimed.get(i));
+        if (waiting != null) {
+          waiting.block = block;
+        }
+        replica.note(states.size() > 1 ? "redis read during a write" : "redis read");
+        if (claimed.size() > 1) {
+          replica.note("redis reads in a pipeline");
+        }
+        return;
+      }
     }
-    request.block = block;
+    throw violation(
+        "%s get %s and %s waits, which fits none of %d states"
+            .formatted(requests, claimed, waiting, states.size()));
   }
 
   /** The client got a reply. */
@@ -186,20 +206,20 @@ final class RedisSession {
     replica.note("redis pop timed out");
   }
 
+  /** A request that ran in no unit must be one that needs no data. */
   private void requireRead(RedisRequest request, RespValue reply) {
-    if (command(request).has(STATELESS)) {
-      RespValue due = reference.read(request, replica.moment(), reference.values);
-      request.readable = List.of(Objects.requireNonNull(due));
+    if (!command(request).has(STATELESS)
+        || !mayRead(request, reply, reference.read(request, replica.moment(), reference.values))) {
+      throw violation(request + " ran in no unit and gets " + reply);
     }
-    for (RespValue allowed : request.readable) {
-      if (withoutLimit(reply).equals(withoutLimit(allowed))
-          || (UNREPEATABLE.contains(request.name())
-              && reply.type() == allowed.type()
-              && reply.elements().size() == allowed.elements().size())) {
-        return;
-      }
-    }
-    throw violation(request + " ran in no unit and gets " + reply + ", not " + request.readable);
+  }
+
+  private static boolean mayRead(RedisRequest request, RespValue reply, @Nullable RespValue due) {
+    return due != null
+        && (withoutLimit(reply).equals(withoutLimit(due))
+            || (UNREPEATABLE.contains(request.name())
+                && reply.type() == due.type()
+                && reply.elements().size() == due.elements().size()));
   }
 
   /** A read shows the limit on memory as its replica last heard of it. */

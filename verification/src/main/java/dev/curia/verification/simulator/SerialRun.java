@@ -64,14 +64,14 @@ final class SerialRun {
     }
   }
 
-  /** What the keys of one slot have held since a read of it began. */
+  /** What some keys have held since a read of them began. */
   static final class Window {
     final List<Store<Value>> states = new ArrayList<>();
-    private final Key key;
+    private final Keys keys;
     private final RedisReplica reader;
 
-    private Window(Key key, RedisReplica reader) {
-      this.key = key;
+    private Window(Keys keys, RedisReplica reader) {
+      this.keys = keys;
       this.reader = reader;
     }
   }
@@ -131,7 +131,7 @@ final class SerialRun {
       }
     }
     windows.removeIf(window -> !window.reader.isAlive());
-    windows.stream().filter(window -> declared.mayWrite(window.key)).forEach(this::widen);
+    windows.forEach(this::widen);
   }
 
   /** Any expired key or field may go at any time, so the serial run follows the server's choice. */
@@ -149,8 +149,8 @@ final class SerialRun {
     reference.expire(gone);
   }
 
-  Window open(Key key, RedisReplica reader) {
-    Window window = new Window(key, reader);
+  Window open(Keys keys, RedisReplica reader) {
+    Window window = new Window(keys, reader);
     widen(window);
     windows.add(window);
     return window;
@@ -161,7 +161,6 @@ final class SerialRun {
   }
 
   private void widen(Window window) {
-    int slot = window.key.slot();
-    window.states.add(States.copy(reference.values, key -> key.slot() == slot, codec));
+    window.states.add(States.copy(reference.values, window.keys::mayRead, codec));
   }
 }

@@ -94,7 +94,8 @@ public final class Simulation {
     if (workload instanceof LockClients locks) {
       locks.spoilClocks(size);
     }
-    if (dice.percent(2)) {
+    // Replicas must have told each other of their links before any of them forwards.
+    if (dice.percent(2) || profile == Profile.SEQUENCER) {
       cluster.timeline.runFor(REST_MICROS);
     }
     injectFaults();
@@ -181,6 +182,7 @@ public final class Simulation {
           case LONG -> dice.between(3_000_000, 14_000_000);
           case CHECKPOINTS, MEMBERS, REDIS, LOCK, DAMAGE, UPGRADE, ETCD ->
               dice.oneOf(100_000, 400_000, 900_000);
+          case SEQUENCER -> dice.oneOf(400_000, 900_000, 1_500_000);
           case WITNESS -> dice.oneOf(600_000, 1_200_000, 2_500_000);
         };
     micros += 8 * calm.delayMicros(cluster.machine("a"), cluster.machine("b"), null);
@@ -192,6 +194,9 @@ public final class Simulation {
       long start = dice.between(0, micros - 1_000_000);
       int flood = dice.percent(5) ? 400 : 0;
       cluster.timeline.after(start, () -> schedule(flood, 1_000_000, this::request));
+    }
+    if (profile == Profile.SEQUENCER) {
+      schedule(dice.oneOf(20, 60), micros, this::request);
     }
     for (int bursts = profile == Profile.ORDERING ? 1 : dice.oneOf(1, 2, 4); bursts > 0; bursts--) {
       long span = Math.min(micros / 2, (long) storm.unitMicros() * dice.oneOf(5, 25, 80));

@@ -87,7 +87,8 @@ final class Storm implements Weather {
         && (message instanceof PeerMessage.Ordering ordering
             ? !(ordering.message() instanceof Message.Progress)
             : !(message instanceof PeerMessage.Heartbeat
-                || message instanceof PeerMessage.PeerInfo));
+                || message instanceof PeerMessage.PeerInfo
+                || message instanceof PeerMessage.Placement));
   }
 
   @Override

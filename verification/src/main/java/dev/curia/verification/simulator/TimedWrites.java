@@ -4,21 +4,22 @@ import dev.curia.replication.machine.Codec;
 import dev.curia.replication.machine.Keys;
 import dev.curia.replication.machine.State;
 import dev.curia.replication.machine.StateMachine;
+import dev.curia.replication.machine.Status;
 import dev.curia.replication.model.Limits;
 import dev.curia.replication.model.Program;
 import dev.curia.replication.node.Node;
 import dev.curia.testkit.world.Dice;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Measures writes from every site of a cluster on long links, with no faults. */
-final class WideArea implements Workload, StateMachine<Long, Long, Long> {
+/** Measures writes from every replica of a cluster, with no faults. */
+final class TimedWrites implements Workload, StateMachine<Long, Long, Long> {
   private static final int MEAN_GAP_MICROS = 20_000;
   private static final long SYNC_MICROS = 500;
   private static final long WARM_UP_MICROS = 3_000_000;
@@ -31,39 +32,75 @@ final class WideArea implements Workload, StateMachine<Long, Long, Long> {
   private final List<LongSummaryStatistics> latencies;
   private long writes;
   private int waiting;
+  private Consumer<Incarnation> onReply = _ -> {};
 
-  /** The mean time from request to reply at each site, and the share of fast decisions. */
-  record Result(List<Double> meanMillis, double fastPercent) {}
+  /**
+   * The mean time from request to reply at each site, and the share of writes that were forwarded.
+   */
+  record Result(List<Double> meanMillis, double forwardedPercent) {
+    double mean() {
+      return meanMillis.stream().mapToDouble(site -> site).average().orElseThrow();
+    }
+  }
 
-  /** With the delays off, voters neither hold nor wait, and proposers take no lead. */
-  WideArea(int[][] roundTripMillis, int conflictPercent, boolean delaysVotes) {
-    this.size = roundTripMillis.length;
+  TimedWrites(int size, int conflictPercent, Weather weather) {
+    this.size = size;
     this.conflictPercent = conflictPercent;
-    Calm links =
-        new Calm((from, to) -> roundTripMillis[from.index][to.index] * 500L, SYNC_MICROS, 0);
-    cluster = new Cluster(new Dice(1), links);
-    cluster.limits = delaysVotes ? Limits.DEFAULT : Limits.DEFAULT.withVoteDelayMicros(0);
+    cluster = new Cluster(new Dice(1), weather);
+    cluster.limits = Limits.DEFAULT;
     latencies = Stream.generate(LongSummaryStatistics::new).limit(size).toList();
   }
 
+  static TimedWrites onLongLinks(int[][] roundTripMillis, int conflictPercent) {
+    return new TimedWrites(
+        roundTripMillis.length,
+        conflictPercent,
+        new Calm((from, to) -> roundTripMillis[from.index][to.index] * 500L, SYNC_MICROS, 0));
+  }
+
+  /** With writes at random times. */
   Result measure(int seconds) {
-    cluster.launch(size, this);
-    cluster.await("the cluster forms", cluster::isServing);
-    cluster.timeline.runFor(WARM_UP_MICROS);
+    launch();
     long micros = seconds * 1_000_000L;
     for (long left = size * micros / MEAN_GAP_MICROS; left > 0; left--) {
       Incarnation incarnation = cluster.dice.oneOf(cluster.incarnations());
       cluster.timeline.after(cluster.dice.between(0, micros), () -> request(incarnation));
     }
     cluster.timeline.runFor(micros);
+    return result();
+  }
+
+  /** With a client at each replica, who writes again within this time of each reply. */
+  Result measureClosedLoop(long micros, long thinkMicros) {
+    launch();
+    long end = cluster.timeline.nowMicros() + micros;
+    onReply =
+        incarnation -> {
+          if (cluster.timeline.nowMicros() < end) {
+            cluster.timeline.after(
+                cluster.dice.between(0, thinkMicros), () -> request(incarnation));
+          }
+        };
+    cluster.incarnations().forEach(onReply);
+    cluster.timeline.runFor(micros + thinkMicros);
+    return result();
+  }
+
+  private void launch() {
+    cluster.launch(size, this);
+    cluster.await("the cluster forms", cluster::isServing);
+    cluster.timeline.runFor(WARM_UP_MICROS);
+  }
+
+  private Result result() {
     cluster.await("all writes have run everywhere", cluster::isSettled);
-    long fast = 0;
+    long direct = 0;
     for (Incarnation incarnation : cluster.incarnations()) {
-      fast += incarnation.node().status().decisions().fast();
+      Status.Decisions own = incarnation.node().status().decisions();
+      direct += own.fast() + own.slow() + own.retried() + own.recovered();
     }
-    List<Double> means = new ArrayList<>();
-    latencies.forEach(site -> means.add(site.getAverage() / 1_000));
-    return new Result(means, 100.0 * fast / writes);
+    List<Double> means = latencies.stream().map(site -> site.getAverage() / 1_000).toList();
+    return new Result(means, 100.0 * (writes - direct) / writes);
   }
 
   @Override
@@ -88,6 +125,7 @@ final class WideArea implements Workload, StateMachine<Long, Long, Long> {
                       latencies
                           .get(incarnation.machine.index)
                           .accept(cluster.timeline.nowMicros() - start);
+                      onReply.accept(incarnation);
                     },
                     failure -> {
                       throw new Violation("a write failed", failure);

@@ -14,7 +14,6 @@ import dev.curia.redis.machine.Unit;
 import dev.curia.redis.machine.UnitKeys;
 import dev.curia.redis.resp.Reply;
 import dev.curia.redis.resp.Request;
-import dev.curia.replication.machine.Key;
 import dev.curia.replication.machine.UnavailableException;
 import dev.curia.replication.server.Completion;
 import dev.curia.server.port.Scheduler;
@@ -161,11 +160,11 @@ public final class Pipeline implements Completion<Outcome>, Admission.Sender, Wa
             steps,
             new Allowance.Plan(plan.from(), plan.to(), plan.work() + placed.spareWork, flags),
             connection.login.caller());
-    Key key = plan.has(Terms.READS_ONLY) && steps.isOneRequest() ? footprint.onlyKey() : null;
-    if (key == null) {
-      shared.cluster.loop.submit(unit, this);
+    if (plan.has(Terms.READS_ONLY) && steps.hasOnlyRequests()) {
+      shared.cluster.loop.read(
+          unit.keys(), state -> shared.cluster.machine.read(unit, state), this);
     } else {
-      shared.cluster.loop.read(key, state -> shared.cluster.machine.read(unit, state), this);
+      shared.cluster.loop.submit(unit, this);
     }
   }
 

@@ -44,6 +44,16 @@ public enum Branch {
   INFERRED_NOOP,
   /** A read had to wait for a write. */
   READ_WAITED,
+  /** A read of several slots was answered without a place in the order. */
+  READ_UNDISTURBED,
+  /** A write ran during such a read, which then took a place. */
+  READ_DISTURBED,
+  /** A batch went to the sequencer. */
+  FORWARDED,
+  /** A forwarded batch was decided above its deadline, and did nothing. */
+  FORWARD_LATE,
+  /** A barrier showed that a forwarded batch never runs. */
+  FORWARD_FENCED,
   /** A command was settled by the survivor of two replicas. */
   SETTLED
 }
