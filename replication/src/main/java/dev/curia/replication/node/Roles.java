@@ -304,7 +304,7 @@ final class Roles<C, V, R> {
   }
 
   private void tick(long now) {
-    long lateMicros = pace.tick(now);
+    long lateMicros = pace.tick(now, mayRestLong());
     for (Peer peer : peers.all()) {
       peer.tick(now, lateMicros, context.platform().network().queuedMicros(peer.name));
     }
@@ -329,6 +329,13 @@ final class Roles<C, V, R> {
           now - Math.max(least, context.settings().outcomeWaitMicros()),
           health.whyUnavailable());
     }
+  }
+
+  private boolean mayRestLong() {
+    EpochRun run = lifecycle.run();
+    return run != null
+        && run.epoch.version().curia() > 1
+        && applier.image().timers().earliestMicros() > run.clusterMicros() + Pace.RESTING_MICROS;
   }
 
   private void takePart() {

@@ -6,7 +6,10 @@ package dev.curia.replication.peers;
  */
 public final class Pace {
   public static final long BUSY_MICROS = 10_000;
-  public static final long RESTING_MICROS = 50_000;
+  public static final long RESTING_MICROS = 200_000;
+
+  /** While a timer is about to fall due, or a peer of version 1 expects no longer a silence. */
+  private static final long SHORT_REST_MICROS = 50_000;
 
   private static final long CALM_MICROS = 1_000_000;
 
@@ -14,6 +17,7 @@ public final class Pace {
   private long nextTickMicros;
   private long busyMicros;
   private boolean resting;
+  private long intervalMicros = BUSY_MICROS;
 
   public Pace(long now) {
     lastTickMicros = now;
@@ -33,11 +37,13 @@ public final class Pace {
   }
 
   /** Starts a tick, and gives how late it is. */
-  public long tick(long now) {
-    long lateMicros = Math.max(0, now - lastTickMicros - intervalMicros());
+  public long tick(long now, boolean mayRestLong) {
+    long lateMicros = Math.max(0, now - lastTickMicros - intervalMicros);
     resting = now - busyMicros > CALM_MICROS;
+    intervalMicros = !resting ? BUSY_MICROS : mayRestLong ? RESTING_MICROS : SHORT_REST_MICROS;
+
     lastTickMicros = now;
-    nextTickMicros = now + intervalMicros();
+    nextTickMicros = now + intervalMicros;
     return lateMicros;
   }
 
@@ -47,9 +53,5 @@ public final class Pace {
 
   public boolean isResting() {
     return resting;
-  }
-
-  private long intervalMicros() {
-    return resting ? RESTING_MICROS : BUSY_MICROS;
   }
 }

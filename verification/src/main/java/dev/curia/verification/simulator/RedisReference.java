@@ -1,5 +1,7 @@
 package dev.curia.verification.simulator;
 
+import java.util.Set;
+
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.command.BlockingWait;
 import dev.curia.redis.command.Call;
@@ -29,7 +31,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class RedisReference {
 
-  final Store<Value> values = new Store<>();
+    /** These go by the keyspace's counts, and not by its values alone. */
+  private static final Set<String> COUNTING = Set.of("dbsize", "randomkey");
+final Store<Value> values = new Store<>();
   private final RedisWrites writes = new RedisWrites(values);
   private final Keyspace keyspace = new Keyspace(Budget.NONE);
   private final UnitContext execution = new UnitContext(keyspace);
@@ -108,6 +112,16 @@ final class RedisReference {
 
   /** The reply of a read of other values, or null if it meets an expired key or has to wait. */
   @Nullable RespValue read(RedisRequest request, Circumstances moment, Store<Value> other) {
+    if (!COUNTING.contains(request.name())) {
+      return readValues(request, moment, other);
+    }
+    keyspace.restored(moment.over(other));
+    RespValue reply = readValues(request, moment, other);
+    keyspace.restored(moment.over(values));
+    return reply;
+  }
+
+  private @Nullable RespValue readValues(RedisRequest request, Circumstances moment, Store<Value> other) {
     keyspace.openForReading(moment.over(other));
     execution.start(Keys.none(), moment.nonce(), moment.room(), Caller.UNKNOWN);
     Reply reply = new Reply();

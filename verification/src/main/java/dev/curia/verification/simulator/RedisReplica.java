@@ -110,6 +110,9 @@ final class RedisReplica implements ReplicaLoop<Unit, Value, Outcome> {
             },
             failure -> {
               serial.close(window);
+              if (!(failure instanceof UnavailableException)) {
+                throw failure;
+              }
               completion.failed(failure);
             }));
   }

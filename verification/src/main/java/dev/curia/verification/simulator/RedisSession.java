@@ -34,7 +34,7 @@ final class RedisSession {
 
   /** Outside a unit these use the replica's own chance or clock, so only the shape is known. */
   private static final Set<String> UNREPEATABLE =
-      Set.of("srandmember", "hrandfield", "zrandmember", "time");
+      Set.of("srandmember", "hrandfield", "zrandmember", "randomkey", "time");
 
   private final RedisReplica replica;
   private final RedisReference reference;
