@@ -16,7 +16,11 @@ import org.knowm.xchart.style.Styler;
 /** Draws the page's charts. */
 final class Charts {
   private static final Color[] COLOURS = {
-    new Color(0x0072B2), new Color(0xE69F00), new Color(0x009E73), new Color(0x999999)
+    new Color(0x0072B2),
+    new Color(0xE69F00),
+    new Color(0x009E73),
+    new Color(0xCC79A7),
+    new Color(0x999999)
   };
 
   private Charts() {}
@@ -36,9 +40,10 @@ final class Charts {
     CategoryChart sites = chart("Sites 60 (AB), 80 (AC) and 130 ms (BC) apart", "Mean latency, ms");
     List<String> places = List.of("Client at A", "Client at B", "Client at C");
     Map<String, String> loads = new LinkedHashMap<>();
-    loads.put("Writes", "sites.write.");
-    loads.put("Reads", "sites.read.");
-    loads.put("30% on one key", "sites.hot.");
+    loads.put("Writes", "sites.3.0.");
+    loads.put("Reads", "sites.3.read.");
+    loads.put("30% on one key", "sites.3.30.");
+    loads.put("All on one key", "sites.3.100.");
     loads.forEach((load, name) ->
         sites.addSeries(load, places, values(figures, name + "0 " + name + "1 " + name + 2, 1)));
     sites.addSeries("Round trip to the nearest peer", places, Sites.NEAREST_MILLIS);

@@ -28,9 +28,15 @@ public final class LibraryLoad implements StateMachine<LibraryLoad.Put, byte[], 
   private static final List<String> NAMES = List.of("a", "b", "c");
   private static final int KEYS = 100_000;
   private static final int IN_FLIGHT = 1024;
-  private static final int WARM_UP_MILLIS = 12_000;
+  private static final int WARM_UP_MILLIS = 20_000;
   private static final int MEASURED_MILLIS = 4_000;
   private static final byte[] VALUE = new byte[100];
+
+  private final boolean edits;
+
+  private LibraryLoad(boolean edits) {
+    this.edits = edits;
+  }
 
   @SuppressWarnings("ArrayRecordComponent")
   record Put(byte[] key, byte[] value) {
@@ -47,12 +53,17 @@ public final class LibraryLoad implements StateMachine<LibraryLoad.Put, byte[], 
 
   @Override
   public Long apply(Put put, State<byte[]> state) {
-    state.put(Key.wrap(put.key()), put.value());
+    byte[] stored = edits ? state.edit(Key.wrap(put.key())) : null;
+    if (stored == null) {
+      state.put(Key.wrap(put.key()), put.value());
+    } else {
+      System.arraycopy(put.value(), 0, stored, 0, stored.length);
+    }
     return 0L;
   }
 
   /** Writes a second, when this many go in one call. */
-  static double measure(int perCall) throws IOException {
+  static double measure(int perCall, boolean edits) throws IOException {
     String members =
         NAMES.stream()
             .map(name -> name + "=127.0.0.1:" + Ports.free())
@@ -73,7 +84,8 @@ public final class LibraryLoad implements StateMachine<LibraryLoad.Put, byte[], 
                     name,
                     members,
                     scratch.directory().resolve(name).toString(),
-                    Integer.toString(perCall))
+                    Integer.toString(perCall),
+                    Boolean.toString(edits))
                 .redirectError(scratch.directory().resolve(name + ".log").toFile())
                 .start());
       }
@@ -92,7 +104,7 @@ public final class LibraryLoad implements StateMachine<LibraryLoad.Put, byte[], 
   /** Prints this replica's rate, and goes on writing until it is killed. */
   public static void main(String[] args) throws IOException, InterruptedException {
     Replica<Put, byte[], Long> replica =
-        Replica.builder(new LibraryLoad())
+        Replica.builder(new LibraryLoad(Boolean.parseBoolean(args[4])))
             .codecs(Put.CODEC, Codec.BYTES, Codec.LONG)
             .cluster(args[0], args[1])
             .open(Path.of(args[2]));

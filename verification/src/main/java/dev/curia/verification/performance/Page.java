@@ -5,9 +5,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Writes the figures into the page, between its markers. */
 final class Page {
+  private static final Map<String, String> PEERS =
+      Map.of("aeron", "Aeron Cluster", "jraft", "SOFAJRaft");
   private final Figures figures;
 
   Page(Figures figures) {
@@ -18,6 +23,10 @@ final class Page {
     String text = Files.readString(page);
     text = replace(text, "targets", targets());
     text = replace(text, "survey", survey());
+    text = replace(text, "sites", sites());
+    text = replace(text, "faults", faults());
+    text = replace(text, "cores", cores());
+
     text = replace(text, "data", data());
     Files.writeString(page, text);
   }
@@ -35,65 +44,113 @@ final class Page {
   }
 
   private List<String> targets() {
+    String quickest = figures.get("jraft.w1.ms") < figures.get("aeron.w1.ms") ? "jraft" : "aeron";
     return List.of(
-        "Work | Curia | Best peer in the same run | Ratio | Aim",
-        rate("1,024 writes in flight", "curia.w1024", "aeron.W1024", "jraft.W1024"),
-        rate("64 writes in flight", "curia.w64", "aeron.W64", "jraft.W64"),
-        rate("1,024 linearizable reads in flight", "curia.r1024", "aeron.r1024", "jraft.r1024"),
-        "1 write in flight, median | %s ms | Aeron Cluster, %s ms | %s | at most 1×"
+        "Work | Curia | Compared with | Ratio | Aim",
+        rate("1,024 writes in flight", "w1024", "W1024", "2×"),
+        rate("64 writes", "w64", "W64", "2×"),
+        rate("1,024 linearizable reads", "r1024", "r1024", "2×"),
+        "One write, median | %s ms | %s, %s ms | %s as fast | 1.5×"
             .formatted(
                 text("curia.w1.ms"),
-                text("aeron.w1.ms"),
-                figures.ratio("curia.w1.ms", "aeron.w1.ms")),
-        own("All replicas writing one key", "curia.hot.w1024", "curia.w1024", "0.8×"),
-        own("A million keys, 48 connections", "curia.million.w1024", "curia.w1024", "0.5×"),
-        own("One replica of three dead", "one.dead", "three.alive", "0.8×"),
-        sites("Three sites, writes", "write", "1.1"),
-        sites("Three sites, reads", "read", "1.1"),
-        sites("Three sites, 30% of writes on one key", "hot", "1.4"),
-        sites("Three sites, 20,000 writes a second", "load", "1.3"),
-        pause("Longest pause, a replica killed", "pause.kill", "etcd.KILL", "0.1×, 30 ms"),
-        pause("Longest pause, a replica frozen", "pause.freeze", "etcd.STOP", "0.1×"),
-        "Longest pause, a replica stopped by SIGTERM | " + text("pause.stop") + " ms | | | none",
-        "Longest pause, one replica's syncs take 3 s | " + text("pause.disk") + " ms | | | 120 ms",
-        "Start of three replicas to the first write | " + text("start") + " s | | | 1 s",
-        "Idle replica | %s MiB, %s%% of a core | | | 110 MiB, 2%%"
-            .formatted(text("idle.memory"), text("idle.cpu")));
+                PEERS.get(quickest),
+                text(quickest + ".w1.ms"),
+                figures.ratio(quickest + ".w1.ms", "curia.w1.ms")),
+        rate("Syncs of 1 ms, 1,024 writes", "slow.w1024", "slow.W1024", "2×"),
+        rate("Syncs of 1 ms, 64 writes", "slow.w64", "slow.W64", "1.25×"),
+        beside(
+            "256 connections, one write each",
+            "curia.pool.w256",
+            "Valkey",
+            "valkey.pool.w256",
+            "1.25×"),
+        beside(
+            "256 connections, one read each",
+            "curia.pool.r256",
+            "Valkey",
+            "valkey.pool.r256",
+            "1×"),
+        "Open loop at half the peak rate, p99 | "
+            + text(Survey.HALF_RATE + ".p99")
+            + " ms | | | 5 ms",
+        beside("The lock scripts", "lock.scripts", "SET", Survey.BASE, "0.7×"),
+        beside("The library, with `put`", Survey.LIBRARY, "`edit`", Survey.LIBRARY_EDIT, "0.8×"),
+        beside(
+            "Values of 1 MiB",
+            Survey.LARGE,
+            "The disk, for each of three writers",
+            "disk.mib",
+            "0.5×"),
+        "An idle replica | %s%% of a core, %s MiB | | | 1%%"
+            .formatted(text("idle.cpu"), text("idle.memory")));
   }
 
-  private String rate(String work, String curia, String aeron, String jraft) {
-    boolean jraftWins = figures.get(jraft) > figures.get(aeron);
-    String best = jraftWins ? jraft : aeron;
-    return "%s | %s/s | %s%s, %s/s | %s | 2×"
-        .formatted(
-            work,
-            text(curia),
-            jraftWins ? "SOFAJRaft" : "Aeron Cluster",
-            best.contains(".W") ? " batched by hand" : "",
-            text(best),
-            figures.ratio(curia, best));
+  private List<String> faults() {
+    return List.of(
+        "Event | Curia | etcd, for its leader",
+        "Longest pause, a replica killed | %s ms | %s ms"
+            .formatted(text("pause.kill"), text("etcd.KILL")),
+        "A replica frozen | %s ms | %s ms".formatted(text("pause.freeze"), text("etcd.STOP")),
+        "A replica stopped by SIGTERM | " + text("pause.stop") + " ms |",
+        "One replica's syncs take 3 s | " + text("pause.disk") + " ms |",
+        "The rate with one replica of three dead | "
+            + figures.ratio("one.dead", "three.alive")
+            + " |",
+        "Start of three replicas to the first write | " + text("start") + " s |");
   }
 
-  private String own(String work, String name, String base, String aim) {
-    return "%s | %s/s | | %s of its usual rate | %s"
-        .formatted(work, text(name), figures.ratio(name, base), aim);
+  private List<String> sites() {
+    List<String> rows =
+        new ArrayList<>(List.of("Work | Mean at each site, ms | Mean | The best leader's"));
+    for (int percent : Sites.CONFLICT_PERCENTS) {
+      rows.add(site("Three sites, " + percent + "% of writes on one key", 3, "" + percent, 107));
+    }
+    rows.add(site("Three sites, reads", 3, "read", 107));
+    for (int percent : Sites.CONFLICT_PERCENTS) {
+      rows.add(site("Five sites, " + percent + "% of writes on one key", 5, "" + percent, 175));
+    }
+    return rows;
   }
 
-  private String sites(String work, String name, String aim) {
-    String prefix = "sites." + name + ".";
-    return "%s | %s, %s and %s ms | | %s round trips | %s"
-        .formatted(
-            work,
-            text(prefix + 0),
-            text(prefix + 1),
-            text(prefix + 2),
-            text(prefix + "trips"),
-            aim);
+  private String site(String work, int size, String load, int leaderMillis) {
+    String prefix = "sites." + size + "." + load + ".";
+    String each =
+        IntStream.range(0, size)
+            .mapToObj(site -> text(prefix + site))
+            .collect(Collectors.joining(", "));
+    return "%s | %s | %s | %d".formatted(work, each, text(prefix + "mean"), leaderMillis);
   }
 
-  private String pause(String work, String name, String etcd, String aim) {
-    return "%s | %s ms | etcd, %s ms | %s | %s"
-        .formatted(work, text(name), text(etcd), figures.ratio(name, etcd), aim);
+  private List<String> cores() {
+    List<String> rows =
+        new ArrayList<>(
+            List.of(
+                "Load | Per second | Replica's thread | Each I/O thread | Sync thread | Projected ceiling"));
+    for (String load : Cores.LOADS.keySet()) {
+      String name = "cores." + load;
+      rows.add(
+          "%s | %s | %s%% | %s%% | %s%% | %s"
+              .formatted(
+                  load,
+                  text(name),
+                  text(name + ".loop"),
+                  text(name + ".io"),
+                  text(name + ".sync"),
+                  text(name + ".ceiling")));
+    }
+    return rows;
+  }
+
+  private String rate(String work, String step, String peersStep, String aim) {
+    String best =
+        figures.get("jraft." + peersStep) > figures.get("aeron." + peersStep) ? "jraft" : "aeron";
+    String peer = PEERS.get(best) + (peersStep.contains("W") ? " batched by hand" : "");
+    return beside(work, "curia." + step, peer, best + "." + peersStep, aim);
+  }
+
+  private String beside(String work, String name, String other, String base, String aim) {
+    return "%s | %s/s | %s, %s/s | %s | %s"
+        .formatted(work, text(name), other, text(base), figures.ratio(name, base), aim);
   }
 
   private List<String> survey() {

@@ -5,10 +5,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The entry point of {@code scripts/performance}. */
@@ -24,16 +22,15 @@ public final class Performance implements Callable<Integer> {
     IDLE,
     SURVEY,
     LIBRARY,
+    CORES,
     DATA,
     PAGE
   }
 
-  @Option(names = "--rig", description = "The program that runs Curia and its peers side by side.")
-  private @Nullable Path rig;
-
   @Parameters(
       paramLabel = "PART",
-      description = "Any of ${COMPLETION-CANDIDATES}. By default all, which takes 15 minutes.")
+      description =
+          "Any of ${COMPLETION-CANDIDATES}. By default all, which takes about 40 minutes.")
   private List<Part> parts = new ArrayList<>();
 
   /** Runs the parts and exits. */
@@ -48,11 +45,8 @@ public final class Performance implements Callable<Integer> {
     Figures figures = new Figures(root.resolve("verification/target/performance.properties"));
     for (Part part : parts.isEmpty() ? List.of(Part.values()) : parts) {
       switch (part) {
-        case PEERS -> {
-          if (rig != null) {
-            new Rig(rig, figures).measure();
-          }
-        }
+        case PEERS -> new Rig(root.resolve("benchmarks/peers"), figures).measure();
+        case CORES -> Cores.measure(figures);
         case FAULTS -> Faults.measure(figures);
         case SITES -> Sites.measure(figures);
         case IDLE -> Footprint.measureIdle(figures);

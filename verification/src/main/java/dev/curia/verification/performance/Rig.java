@@ -11,7 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Runs Curia and its peers from one outside load generator, the same for all. */
+/** Runs Curia and its peers from the load generator of {@code benchmarks/}, the same for all. */
 final class Rig {
   private final Path rig;
   private final Figures figures;
@@ -22,12 +22,17 @@ final class Rig {
   }
 
   void measure() throws IOException {
-    bench("curia", "curia", "warm:w:1024:12", "w:1024 w:64 w:1 r:1024");
-    bench("curia.hot", "curia --keys 1", "warm:w:1024:12", "w:1024");
-    bench("curia.million", "curia --keys 1000000 --connections 48", "warm:w:1024:12", "w:1024");
-    bench("aeron", "aeron", "warm:w:1024:10", "w:1024 W:1024 W:64 w:1 r:1024");
-    bench("jraft", "jraft", "warm:w:64:15 warm:w:1024:10", "w:1024 W:1024 W:64 w:1 r:1024");
-    bench("etcd", "etcd", "warm:w:1024:3", "w:1024 w:64 w:1 r:1024");
+    String warmUp = "warm:w:64:20 warm:w:1024:10";
+    String batchedWarmUp = warmUp.replace(":w:", ":W:");
+    bench("curia", "curia", warmUp, "w:1024 w:64 w:1 r:1024");
+    bench("curia.slow", "curia --sync-ms 1", warmUp, "w:1024 w:64");
+    for (String peer : List.of("aeron", "jraft")) {
+      bench(peer, peer, batchedWarmUp, "W:1024 W:64 w:1 r:1024");
+      bench(peer + ".slow", peer + " --sync-ms 1", batchedWarmUp, "W:1024 W:64");
+    }
+    bench("curia.pool", "curia --connections 256", "warm:w:256:25 warm:r:256:5", "w:256 r:256");
+    bench("valkey.pool", "valkey --connections 256", "warm:w:256:1", "w:256 r:256");
+    bench("etcd", "etcd", "warm:w:1024:3", "w:1024 w:64 r:1024");
     for (String signal : List.of("KILL", "STOP")) {
       figures.put(
           "etcd." + signal, run("failover etcd " + signal).get(0).get("gap_ms").getAsDouble());

@@ -25,18 +25,24 @@ final class Survey {
   static final String LIBRARY = "Library, `submitAll` of 128";
   static final String LIBRARY_SINGLE = "Library, `submit`";
   static final String BASE = "SET, 100 B, 3 connections";
+  static final String LIBRARY_EDIT = "Library, `submitAll` of 128, with `edit`";
+  static final String LARGE = "Values of 1 MiB, 12 in flight";
+  private static final String LOCK = "Lua lock and unlock";
 
   static {
     LOADS.put(BASE, FULL);
     LOADS.put("Values of 10 B", FULL + " --value-size 10");
     LOADS.put("Values of 10 KiB, 256 in flight", "--in-flight 256 --value-size 10kib");
-    LOADS.put("Values of 1 MiB, 12 in flight", "--in-flight 12 --value-size 1mib");
+    LOADS.put(LARGE, "--in-flight 12 --value-size 1mib");
     LOADS.put("48 connections", FULL + " --connections 48");
     LOADS.put("1,000 connections, one request each", "--in-flight 1000 --connections 1000");
     LOADS.put("GET", FULL + " --workload get");
     LOADS.put("MULTI/EXEC", FULL + " --workload transaction");
-    LOADS.put("Lua lock and unlock", FULL + " --workload lock");
+    LOADS.put(LOCK, FULL + " --workload lock");
   }
+
+  /** The scripts in each of the lock workload's operations. */
+  private static final int LOCK_SCRIPTS = 2;
 
   private final Figures figures;
 
@@ -48,7 +54,15 @@ final class Survey {
     List<String> names = new ArrayList<>(LOADS.keySet());
     names.add(1, HALF_RATE);
     names.addAll(
-        List.of("1 connection", slowSyncs(1), slowSyncs(10), FIVE, TLS, LIBRARY, LIBRARY_SINGLE));
+        List.of(
+            "1 connection",
+            slowSyncs(1),
+            slowSyncs(10),
+            FIVE,
+            TLS,
+            LIBRARY,
+            LIBRARY_EDIT,
+            LIBRARY_SINGLE));
     return names;
   }
 
@@ -58,6 +72,8 @@ final class Survey {
 
   void measure() throws IOException {
     measureThree();
+    figures.put("lock.scripts", LOCK_SCRIPTS * figures.get(LOCK));
+    figures.put("disk.mib", RawDisk.mebibytesPerSecond());
     try (Scratch scratch = new Scratch();
         ProcessCluster cluster = scratch.cluster(5).start()) {
       run(FIVE, cluster.servers(), FULL, 14);
@@ -66,8 +82,9 @@ final class Survey {
   }
 
   void measureLibrary() throws IOException {
-    figures.put(LIBRARY, LibraryLoad.measure(128));
-    figures.put(LIBRARY_SINGLE, LibraryLoad.measure(1));
+    figures.put(LIBRARY, LibraryLoad.measure(128, false));
+    figures.put(LIBRARY_EDIT, LibraryLoad.measure(128, true));
+    figures.put(LIBRARY_SINGLE, LibraryLoad.measure(1, false));
   }
 
   private void measureThree() throws IOException {
@@ -78,11 +95,11 @@ final class Survey {
         disks.add(new FaultyDisk(server));
       }
       List<Server> servers = cluster.start().servers();
-      run(BASE, servers, FULL, 12);
-      run(HALF_RATE, servers, "--rate " + Math.round(figures.get(BASE) / 2), 3);
+      run(BASE, servers, FULL, 25);
+      run(HALF_RATE, servers, "--rate " + Math.round(figures.get(BASE) / 2), 10);
       run("1 connection", servers.subList(0, 1), FULL, 2);
       for (String name : LOADS.keySet().stream().skip(1).toList()) {
-        run(name, servers, Objects.requireNonNull(LOADS.get(name)), name.contains("Lua") ? 8 : 3);
+        run(name, servers, Objects.requireNonNull(LOADS.get(name)), name.equals(LOCK) ? 15 : 3);
       }
       for (int millis : new int[] {1, 10}) {
         for (FaultyDisk disk : disks) {

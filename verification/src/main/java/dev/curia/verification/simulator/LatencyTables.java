@@ -9,7 +9,7 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 
 /** Markdown tables of simulated latency on long links, beside the best that a leader could do. */
-final class LatencyTables {
+public final class LatencyTables {
   static final List<String> FIVE_SITES =
       List.of("Ireland", "Canada", "California", "São Paulo", "Singapore");
 
@@ -27,6 +27,11 @@ final class LatencyTables {
   private static final int SECONDS = 20;
 
   private LatencyTables() {}
+
+  /** The round trips between three sites and between five, in milliseconds. */
+  public static List<int[][]> layouts() {
+    return List.of(THREE_ROUND_TRIPS, FIVE_ROUND_TRIPS);
+  }
 
   static String all() {
     return table(FIVE_SITES, FIVE_ROUND_TRIPS)

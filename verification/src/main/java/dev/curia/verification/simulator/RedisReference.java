@@ -1,7 +1,5 @@
 package dev.curia.verification.simulator;
 
-import java.util.Set;
-
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.command.BlockingWait;
 import dev.curia.redis.command.Call;
@@ -22,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -31,9 +30,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class RedisReference {
 
-    /** These go by the keyspace's counts, and not by its values alone. */
+  /** These go by the keyspace's counts, and not by its values alone. */
   private static final Set<String> COUNTING = Set.of("dbsize", "randomkey");
-final Store<Value> values = new Store<>();
+
+  final Store<Value> values = new Store<>();
   private final RedisWrites writes = new RedisWrites(values);
   private final Keyspace keyspace = new Keyspace(Budget.NONE);
   private final UnitContext execution = new UnitContext(keyspace);
@@ -121,7 +121,8 @@ final Store<Value> values = new Store<>();
     return reply;
   }
 
-  private @Nullable RespValue readValues(RedisRequest request, Circumstances moment, Store<Value> other) {
+  private @Nullable RespValue readValues(
+      RedisRequest request, Circumstances moment, Store<Value> other) {
     keyspace.openForReading(moment.over(other));
     execution.start(Keys.none(), moment.nonce(), moment.room(), Caller.UNKNOWN);
     Reply reply = new Reply();
