@@ -1,9 +1,5 @@
 package dev.curia.benchmarks;
 
-import dev.curia.replication.host.Driver;
-import dev.curia.cli.bench.Operation;
-import dev.curia.server.admin.Usage;
-
 import java.io.IOException;
 import java.util.Locale;
 import java.util.SplittableRandom;

@@ -1,7 +1,5 @@
 package dev.curia.benchmarks;
 
-import dev.curia.cli.bench.Operation;
-
 import java.util.List;
 
 /** Speaks one system's protocol for the {@link LoadGenerator}. */

@@ -1,11 +1,5 @@
 package dev.curia.benchmarks;
 
-import redis.clients.jedis.Connection;
-import dev.curia.etcd.machine.Data;
-import dev.curia.replication.host.Driver;
-import dev.curia.cli.bench.Operation;
-import dev.curia.cli.bench.Replies;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;

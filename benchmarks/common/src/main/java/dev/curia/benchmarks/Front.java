@@ -1,8 +1,5 @@
 package dev.curia.benchmarks;
 
-import dev.curia.cli.bench.Operation;
-import dev.curia.replication.store.Store;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

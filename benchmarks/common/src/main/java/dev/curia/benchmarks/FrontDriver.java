@@ -1,11 +1,5 @@
 package dev.curia.benchmarks;
 
-import static java.nio.file.StandardOpenOption.CREATE;
-import dev.curia.redis.client.connection.Connection;
-import dev.curia.replication.host.Driver;
-import dev.curia.cli.bench.Operation;
-import dev.curia.cli.bench.Replies;
-
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Selector;

@@ -1,8 +1,5 @@
 package dev.curia.benchmarks;
 
-import dev.curia.replication.host.Driver;
-import dev.curia.cli.bench.Operation;
-
 import java.util.Arrays;
 import java.util.List;
 

@@ -1,8 +1,5 @@
 package dev.curia.benchmarks;
 
-import dev.curia.replication.host.Driver;
-import dev.curia.cli.bench.Operation;
-
 import java.util.Locale;
 
 /** Writes every 10 ms whatever is in flight, and finds the longest gap between two successes. */

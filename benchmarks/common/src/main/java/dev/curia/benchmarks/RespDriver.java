@@ -1,10 +1,5 @@
 package dev.curia.benchmarks;
 
-import dev.curia.redis.client.connection.Connection;
-import dev.curia.replication.host.Driver;
-import dev.curia.cli.bench.Operation;
-import dev.curia.cli.bench.Replies;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;

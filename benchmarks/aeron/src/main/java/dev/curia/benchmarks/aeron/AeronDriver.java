@@ -1,8 +1,5 @@
 package dev.curia.benchmarks.aeron;
 
-import dev.curia.cli.bench.Replies;
-import dev.curia.redis.client.connection.Transport;
-
 import dev.curia.benchmarks.Data;
 import dev.curia.benchmarks.Driver;
 import dev.curia.benchmarks.Operation;

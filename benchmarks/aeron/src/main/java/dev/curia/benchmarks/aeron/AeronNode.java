@@ -1,7 +1,5 @@
 package dev.curia.benchmarks.aeron;
 
-import dev.curia.redis.client.connection.Transport;
-
 import io.aeron.archive.Archive;
 import io.aeron.archive.ArchiveThreadingMode;
 import io.aeron.archive.client.AeronArchive;

@@ -1,7 +1,5 @@
 package dev.curia.benchmarks.aeron;
 
-import dev.curia.redis.client.connection.Transport;
-
 import dev.curia.benchmarks.Front;
 import dev.curia.benchmarks.Store;
 import io.aeron.ExclusivePublication;

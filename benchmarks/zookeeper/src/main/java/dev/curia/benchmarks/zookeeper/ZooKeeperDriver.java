@@ -1,7 +1,5 @@
 package dev.curia.benchmarks.zookeeper;
 
-import dev.curia.cli.bench.Replies;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.curia.benchmarks.Data;
