@@ -25,6 +25,7 @@ public record Loops(EventLoop home, EventLoopGroup sockets) {
   }
 
   /** With this many further loops, which end when the replica's does, and close their sockets. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for them to end.
   public static Loops start(EventLoop home, int count) {
     if (count == 0) {
       return new Loops(home, home);
@@ -32,9 +33,7 @@ public record Loops(EventLoop home, EventLoopGroup sockets) {
     var further =
         new MultiThreadIoEventLoopGroup(
             count, new DefaultThreadFactory("curia-io", true), NioIoHandler.newFactory());
-    var _ =
-        home.terminationFuture()
-            .addListener(_ -> further.shutdownGracefully(0, 1, TimeUnit.SECONDS));
+    home.terminationFuture().addListener(_ -> further.shutdownGracefully(0, 1, TimeUnit.SECONDS));
     return new Loops(home, further);
   }
 

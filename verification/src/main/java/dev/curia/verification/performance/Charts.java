@@ -32,7 +32,7 @@ final class Charts {
     Map<String, String> systems = new LinkedHashMap<>();
     systems.put("Curia", "curia.w1024 curia.w64 curia.r1024");
     systems.put("Aeron Cluster (writes batched)", "aeron.W1024 aeron.W64 aeron.r1024");
-    systems.put("SOFAJRaft (writes batched)", "jraft.W1024 jraft.W64 jraft.r1024");
+    systems.put("SOFAJRaft (batched)", "jraft.W1024 jraft.W64 jraft.R1024");
     systems.put("etcd", "etcd.w1024 etcd.w64 etcd.r1024");
     systems.forEach((system, names) -> rates.addSeries(system, work, values(figures, names, 1e-3)));
     save(rates, directory.resolve("throughput.png"));

@@ -45,11 +45,14 @@ final class Page {
 
   private List<String> targets() {
     String quickest = figures.get("jraft.w1.ms") < figures.get("aeron.w1.ms") ? "jraft" : "aeron";
+    boolean batchingWins =
+        figures.get("jraft.R1024")
+            > Math.max(figures.get("jraft.r1024"), figures.get("aeron.r1024"));
     return List.of(
         "Work | Curia | Compared with | Ratio | Aim",
         rate("1,024 writes in flight", "w1024", "W1024", "2×"),
         rate("64 writes", "w64", "W64", "2×"),
-        rate("1,024 linearizable reads", "r1024", "r1024", "2×"),
+        rate("1,024 linearizable reads", "r1024", batchingWins ? "R1024" : "r1024", "2×"),
         "One write, median | %s ms | %s, %s ms | %s as fast | 1.5×"
             .formatted(
                 text("curia.w1.ms"),
@@ -143,8 +146,8 @@ final class Page {
 
   private String rate(String work, String step, String peersStep, String aim) {
     String best =
-        figures.get("jraft." + peersStep) > figures.get("aeron." + peersStep) ? "jraft" : "aeron";
-    String peer = PEERS.get(best) + (peersStep.contains("W") ? " batched by hand" : "");
+        figures.get("aeron." + peersStep) > figures.get("jraft." + peersStep) ? "aeron" : "jraft";
+    String peer = PEERS.get(best) + (peersStep.matches(".*[WR].*") ? " batched by hand" : "");
     return beside(work, "curia." + step, peer, best + "." + peersStep, aim);
   }
 

@@ -27,7 +27,8 @@ final class Rig {
     bench("curia", "curia", warmUp, "w:1024 w:64 w:1 r:1024");
     bench("curia.slow", "curia --sync-ms 1", warmUp, "w:1024 w:64");
     for (String peer : List.of("aeron", "jraft")) {
-      bench(peer, peer, batchedWarmUp, "W:1024 W:64 w:1 r:1024");
+      String reads = peer.equals("jraft") ? "r:1024 R:1024" : "r:1024";
+      bench(peer, peer, batchedWarmUp, "W:1024 W:64 w:1 " + reads);
       bench(peer + ".slow", peer + " --sync-ms 1", batchedWarmUp, "W:1024 W:64");
     }
     bench("curia.pool", "curia --connections 256", "warm:w:256:25 warm:r:256:5", "w:256 r:256");
