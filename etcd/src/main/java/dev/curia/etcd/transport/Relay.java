@@ -48,7 +48,7 @@ final class Relay implements Handler<Message> {
   }
 
   private static long weight(Message message) {
-    return MESSAGE_BYTES + message.getSerializedSize();
+    return (long) MESSAGE_BYTES + message.getSerializedSize();
   }
 
   private void atHome(Runnable step) {

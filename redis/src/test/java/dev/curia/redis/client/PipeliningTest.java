@@ -23,11 +23,11 @@ class PipeliningTest {
   }
 
   @Test
-  void aLoneReadIsNotOrdered() {
+  void readsAreNotLoggedUnlessTheyAreInATransaction() {
     assertThat(client.call("get k")).isEqualTo("$-1");
-    assertThat(client.call("mget {tag}1 {tag}2")).isEqualTo("*2 $-1 $-1");
+    assertThat(client.call("mget k1 k2", "get k3")).isEqualTo("*2 $-1 $-1 $-1");
     assertThat(cluster.orderedUnits).isZero();
-    assertThat(client.call("mget k1 k2")).isEqualTo("*2 $-1 $-1");
+    assertThat(client.call("multi", "get k", "exec")).isEqualTo("+OK +QUEUED *1 $-1");
     assertThat(cluster.orderedUnits).isEqualTo(1);
   }
 

@@ -160,7 +160,9 @@ public final class Pipeline implements Completion<Outcome>, Admission.Sender, Wa
             steps,
             new Allowance.Plan(plan.from(), plan.to(), plan.work() + placed.spareWork, flags),
             connection.login.caller());
-    if (plan.has(Terms.READS_ONLY) && steps.hasOnlyRequests()) {
+    // Reads that follow a push in a pipeline should see the pops that it woke, as in Redis.
+    boolean followsPops = steps.count() > 1 && shared.waiters.hasWoken();
+    if (plan.has(Terms.READS_ONLY) && steps.hasOnlyRequests() && !followsPops) {
       shared.cluster.loop.read(
           unit.keys(), state -> shared.cluster.machine.read(unit, state), this);
     } else {

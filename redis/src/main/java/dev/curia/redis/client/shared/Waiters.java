@@ -12,6 +12,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,6 +29,7 @@ public final class Waiters {
   private final Map<Waiter, BlockingWait> blocks = new LinkedHashMap<>();
   private final Map<Key, Set<Waiter>> byKey = new LinkedHashMap<>();
   private final Set<Key> signalled = new LinkedHashSet<>();
+  private final Set<Waiter> woken = new HashSet<>();
 
   /** How many wait in a consumer group. Only they are woken by a key's absence. */
   private int groupReaders;
@@ -54,6 +56,11 @@ public final class Waiters {
     return byKey.size();
   }
 
+  /** Whether a pop has been woken for an element, and has yet to take it or to wait again. */
+  public boolean hasWoken() {
+    return !woken.isEmpty();
+  }
+
   /** The keys whose removal would end a wait. */
   public long neededKeys() {
     return blocks.values().stream()
@@ -65,6 +72,8 @@ public final class Waiters {
 
   /** Adds a waiter, or leaves it in its place. */
   public void add(Waiter waiter, BlockingWait block) {
+    woken.remove(waiter);
+
     groupReaders += blocks.put(waiter, block) == null && block.need().needsKey() ? 1 : 0;
     for (Key key : block.keys()) {
       byKey.computeIfAbsent(key, absent -> new LinkedHashSet<>()).add(waiter);
@@ -75,6 +84,8 @@ public final class Waiters {
 
   public void remove(Waiter waiter) {
     BlockingWait block = blocks.remove(waiter);
+    woken.remove(waiter);
+
     groupReaders -= block != null && block.need().needsKey() ? 1 : 0;
 
     for (Key key : block == null ? List.<Key>of() : block.keys()) {
@@ -106,6 +117,7 @@ public final class Waiters {
       Waiter waiter = due.remove();
       if (!waiter.isInFlight()) {
         waiter.wake();
+        woken.add(waiter);
         // Whoever waits for a moved element follows, so that all its moves go into one batch.
         Key target = requireNonNull(blocks.get(waiter)).target();
         if (target != null && byKey.containsKey(target)) {
