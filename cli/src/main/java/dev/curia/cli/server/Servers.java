@@ -5,6 +5,8 @@ import dev.curia.server.Server;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 
 /** Keeps servers running until one stops by itself, or the process is told to end. */
 final class Servers implements AutoCloseable {
@@ -34,15 +36,22 @@ final class Servers implements AutoCloseable {
 
   /** A stop that was asked for is a success, which the JVM would report as death by a signal. */
   private void stopAndExit() {
-    running.forEach(Server::close);
+    closeAll();
     Runtime.getRuntime().halt(0);
+  }
+
+  /** Side by side, or the last would warn that the first does not answer. */
+  private void closeAll() {
+    try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+      running.forEach(server -> threads.execute(server::close));
+    }
   }
 
   @Override
   public void close() {
     try {
       Runtime.getRuntime().removeShutdownHook(onSignal);
-      running.forEach(Server::close);
+      closeAll();
     } catch (IllegalStateException shuttingDown) {
       // The hook is closing them.
     }

@@ -248,7 +248,8 @@ public final class Audits {
             || context.nowMicros() >= current.patienceEndMicros
             || result.unheard().stream()
                 .map(peers::named)
-                .noneMatch(peer -> peer != null && peer.isReachable());
+                // A busy peer is often suspected for a moment, and its digest still comes.
+                .noneMatch(peer -> peer != null && peer.isConnected());
     if (!isComplete) {
       return;
     }

@@ -58,7 +58,7 @@ final class Cores {
     spent.computeIfPresent("io", (_, seconds) -> seconds / IO_THREADS);
     figures.put(name, row.perSecond());
     for (Map.Entry<String, Double> thread : spent.entrySet()) {
-      figures.put(name + "." + thread.getKey(), Math.round(100 * thread.getValue() / all));
+      figures.put(name + "." + thread.getKey(), Math.rint(100 * thread.getValue() / all));
     }
     figures.put(name + ".ceiling", row.operations() / Collections.max(spent.values()));
   }
