@@ -126,12 +126,7 @@ final class ConflictIndex {
 
   /** Whether another proposer has a conflicting command that has not run. */
   boolean isContended(Footprint footprint, int self) {
-    for (Command other : recent) {
-      if (!other.done && Ids.proposer(other.id) != self && other.conflictsWith(footprint)) {
-        return true;
-      }
-    }
-    return false;
+    return hasRecentConflict(footprint, other -> !other.done && Ids.proposer(other.id) != self);
   }
 
   /** Whether one of the commands in flight, or decided just now, conflicts and is of a kind. */
