@@ -143,7 +143,7 @@ public final class Clients {
 
   private Stream<Connection> steered() {
     return connections.byId.values().stream()
-        .filter(one -> one.usesData() && shared.sentinel.steers(one.remoteAddress()));
+        .filter(one -> one.needsQuorum() && shared.sentinel.steers(one.remoteAddress()));
   }
 
   /**

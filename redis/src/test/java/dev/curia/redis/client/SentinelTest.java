@@ -65,4 +65,15 @@ class SentinelTest {
     cluster.advance(1_000);
     assertThat(mayStop[0]).isTrue();
   }
+
+  @Test
+  void aClientThatGreetsACutOffSentinelIsNotHeldThere() {
+    sentinel.call(QUESTION);
+    cluster.advance(Clients.TICK_MILLIS);
+    cluster.serving = false;
+    FakeClient greeter = cluster.b.connect();
+    assertThat(greeter.call("ping")).startsWith("-CLUSTERDOWN");
+    cluster.advance(2_000);
+    assertThat(greeter.closed).isTrue();
+  }
 }

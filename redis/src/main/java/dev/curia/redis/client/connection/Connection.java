@@ -97,8 +97,8 @@ public final class Connection implements Backlog.Member {
 
   private boolean inputEnded;
 
-  /** Whether it has ever sent a request for the data. */
-  private boolean usesData;
+  /** Whether it has ever sent a request for the data, or had one refused for lack of a quorum. */
+  private boolean needsQuorum;
 
   /** It closes once it has answered more than this many requests, and has no more. */
   private long leavesAfter = Long.MAX_VALUE;
@@ -161,8 +161,8 @@ public final class Connection implements Backlog.Member {
     leavesAfter = pipeline.isEmpty() ? requestsTaken : requestsTaken - 1;
   }
 
-  public boolean usesData() {
-    return usesData;
+  public boolean needsQuorum() {
+    return needsQuorum;
   }
 
   /** The client has read what was waiting for it. */
@@ -448,7 +448,7 @@ public final class Connection implements Backlog.Member {
     boolean isLocal = command.action() instanceof LocalAction;
     Request request = command.has(SECRET) && !isLocal ? prepared(given) : given;
     if (transaction.isOpen() && !command.has(NOT_QUEUED)) {
-      usesData = true;
+      needsQuorum = true;
       transaction.queue(this, command, request);
     } else if (isLocal) {
       if (!command.has(RUNS_AHEAD)) {
@@ -456,7 +456,7 @@ public final class Connection implements Backlog.Member {
       }
       all.inspector.runLocal(this, command, request, reply);
     } else if (!(command.has(STATELESS) || isAnsweredHere(command)) || !pipeline.isEmpty()) {
-      usesData = true;
+      needsQuorum = true;
       pipeline.add(command, request);
     } else if (command.name().equals("ping")) {
       deliverPushes();
@@ -498,6 +498,9 @@ public final class Connection implements Backlog.Member {
 
   private void checkServing() {
     if (!shared.cluster.loop.serving()) {
+      // Redisson greets a sentinel with PING, and repeats that after this error until the
+      // connection is closed. Meanwhile it asks no other sentinel.
+      needsQuorum = true;
       throw new ErrorReply("CLUSTERDOWN " + shared.cluster.loop.status().trouble());
     }
   }
