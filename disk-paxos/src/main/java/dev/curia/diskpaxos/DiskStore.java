@@ -12,7 +12,9 @@ import dev.curia.diskpaxos.table.Registers;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -82,7 +84,7 @@ public final class DiskStore implements AutoCloseable {
     }
   }
 
-  /** Reads all of every disk, allowing each read 10 s. */
+  /** Reads all of every disk, allowing each read 10 s, and waits up to 2 s for holders to renew. */
   public static StoreStatus status(List<String> disks) throws IOException, InterruptedException {
     try (Lanes lanes = lanes(disks)) {
       return new Inspection(lanes, STATUS_TIMEOUT.toNanos()).run();
@@ -121,9 +123,21 @@ public final class DiskStore implements AutoCloseable {
     return quorum.store();
   }
 
+  /**
+   * Returns each disk that has failed this store's latest calls, with its fault in words. It does
+   * no I/O.
+   */
+  public Map<String, String> faults() {
+    Map<String, String> faults = new LinkedHashMap<>();
+    for (Lane lane : quorum.lanes().all()) {
+      lane.fault().ifPresent(fault -> faults.put(lane.location(), fault));
+    }
+    return faults;
+  }
+
   /** Returns the lock of this name, which needs no set-up. A name has up to 200 bytes. */
   public Lock lock(String name) {
-    return new Lock(leases, Registers.name(name), Lock.DEFAULT_TTL, holder -> {});
+    return new Lock(leases, Registers.name(name));
   }
 
   /** Returns one of the store's 16 registers, numbered from 0. */
@@ -172,7 +186,7 @@ public final class DiskStore implements AutoCloseable {
     return Optional.ofNullable(new AgreementTable(latest).get(key)).map(Agreement::new);
   }
 
-  /** Releases the locks that are still held, and closes the disks. */
+  /** Releases the locks that are still held, closes the disks, and ends every call that waits. */
   @Override
   public void close() {
     leases.close();

@@ -1,5 +1,8 @@
 package dev.curia.diskpaxos;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.curia.diskpaxos.io.Lane;
 import dev.curia.diskpaxos.io.Lane.Result;
 import dev.curia.diskpaxos.io.Lane.Vote;
@@ -8,6 +11,7 @@ import dev.curia.diskpaxos.layout.Header;
 import dev.curia.diskpaxos.synod.Block;
 import dev.curia.diskpaxos.synod.Change;
 import dev.curia.diskpaxos.synod.Value;
+import dev.curia.diskpaxos.table.Grant;
 import dev.curia.diskpaxos.table.LockTable;
 import dev.curia.diskpaxos.table.Registers;
 import java.io.IOException;
@@ -21,6 +25,9 @@ import java.util.UUID;
 
 /** Reads every register of every disk, to say which disks vote and who holds what. */
 final class Inspection {
+  /** Time for a holder to begin a renewal, and for slow disks to take it. */
+  private static final long WATCH_NANOS = MILLISECONDS.toNanos(Lease.MAX_RENEWAL_GAP_MILLIS + 1250);
+
   /** What has been found of one disk. */
   private static final class Findings {
     final Lane lane;
@@ -49,7 +56,7 @@ final class Inspection {
   private final Lanes lanes;
   private final long timeoutNanos;
   private final List<Findings> disks;
-  private final List<Holder> holders = new ArrayList<>();
+  private final List<Grant> grants = new ArrayList<>();
 
   Inspection(Lanes lanes, long timeoutNanos) {
     this.lanes = lanes;
@@ -69,19 +76,46 @@ final class Inspection {
     }
     List<Header> present = Quorum.present(headers);
     boolean available = !present.isEmpty();
+    List<Grant> silent = List.of();
     if (available) {
       Quorum quorum =
           new Quorum(lanes, store == null ? present.get(0).store() : store, timeoutNanos);
       for (int register = 0; register < Registers.COUNT; register++) {
         available &= inspect(quorum, register);
       }
+      silent = watch(quorum);
     }
-    holders.sort(Comparator.comparing(Holder::lock));
+
     return new StoreStatus(
         Optional.ofNullable(store),
         available,
         disks.stream().map(Findings::report).toList(),
-        List.copyOf(holders));
+        holders(grants),
+        holders(silent));
+  }
+
+  private static List<Holder> holders(List<Grant> grants) {
+    return grants.stream().map(Holder::of).sorted(Comparator.comparing(Holder::lock)).toList();
+  }
+
+  /** Returns the grants that stay as they were. */
+  private List<Grant> watch(Quorum quorum) throws InterruptedException {
+    List<Grant> silent = new ArrayList<>(grants);
+    long start = System.nanoTime();
+    for (boolean isLast = false; !isLast && !silent.isEmpty(); ) {
+      NANOSECONDS.sleep(Acquisition.LAST_POLL_NANOS);
+      isLast = System.nanoTime() - start >= WATCH_NANOS;
+      for (int register :
+          silent.stream().map(it -> Registers.ofLock(it.name())).distinct().toList()) {
+        try {
+          LockTable table = LockTable.of(quorum.update(register, Change.READ).value());
+          silent.removeIf(it -> Registers.ofLock(it.name()) == register && !table.hasUnchanged(it));
+        } catch (NoMajorityException lostMeanwhile) {
+          return silent;
+        }
+      }
+    }
+    return silent;
   }
 
   /** Returns whether the register has a majority. */
@@ -105,7 +139,7 @@ final class Inspection {
       if (register < Registers.FOR_LOCKS) {
         Value current =
             join.bal().isNone() ? join.base() : quorum.update(register, Change.READ).value();
-        LockTable.of(current).grants().forEach(grant -> holders.add(Holder.of(grant)));
+        grants.addAll(LockTable.of(current).grants());
       }
       return true;
     } catch (NoMajorityException e) {

@@ -10,15 +10,19 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A held lock, which renews itself until it is closed or lost.
  *
- * <p>With a TTL of T, it renews every T/5 and ends 0.8 T after the last successful renewal began.
- * Nobody else can have the lock until T after that beginning.
+ * <p>With a TTL of T, it renews every T/5, or every 0.75 s if that is sooner, and ends 0.8 T after
+ * the last successful renewal began. Nobody else can have the lock until T after that beginning.
  */
 public final class Lease implements AutoCloseable {
+  /** Whatever the TTL, others can tell this soon that a holder lives. */
+  static final long MAX_RENEWAL_GAP_MILLIS = 750;
+
   private final Leases leases;
   private final Grant grant;
   private final int register;
@@ -27,16 +31,19 @@ public final class Lease implements AutoCloseable {
   private boolean ended;
   private @Nullable Future<?> nextRenewal;
 
-  private Lease(Leases leases, Grant grant) {
+  private Lease(Leases leases, Grant grant, long beganMillis) {
     this.leases = leases;
     this.grant = grant;
     this.register = Registers.ofLock(grant.name());
+    this.endMillis = endAfter(beganMillis);
   }
 
   static Lease start(Leases leases, Grant grant, long beganMillis) {
-    Lease lease = new Lease(leases, grant);
+    Lease lease = new Lease(leases, grant, beganMillis);
     leases.opened(lease);
-    lease.extend(beganMillis);
+    if (!lease.extendIfHeld(beganMillis)) {
+      lease.lose("it was not granted in time");
+    }
     return lease;
   }
 
@@ -58,7 +65,10 @@ public final class Lease implements AutoCloseable {
     return !remaining().isZero();
   }
 
-  /** Completes with the reason if the lease ends before it is closed. */
+  /**
+   * Completes with the reason when the lease is lost, or its store is closed. Closing the lease
+   * itself makes it fail.
+   */
   public CompletableFuture<String> lost() {
     return lost.copy();
   }
@@ -66,15 +76,21 @@ public final class Lease implements AutoCloseable {
   /** Releases the lock. If the disks cannot be reached, it expires instead. */
   @Override
   public void close() {
+    release(waiters -> waiters.cancel(false));
+  }
+
+  /** Those that wait for the loss hear of it before anyone else can have the lock. */
+  void release(Consumer<CompletableFuture<String>> tell) {
     long patience = Math.min(leases.quorum.timeoutNanos(), remaining().toNanos());
     if (!end()) {
       return;
     }
+    tell.accept(lost);
     boolean interrupted = Thread.interrupted();
     try {
       Change release = current -> LockTable.of(current).release(grant);
       leases.quorum.update(register, release, true, System.nanoTime() + patience);
-    } catch (NoMajorityException expected) {
+    } catch (NoMajorityException | IllegalStateException expected) {
       // Nothing renews the grant any more, so a waiter will replace it.
     } catch (InterruptedException e) {
       interrupted = true;
@@ -108,14 +124,14 @@ public final class Lease implements AutoCloseable {
     if (!isHeld()) {
       return false;
     }
-    extend(beganMillis);
+    endMillis = endAfter(beganMillis);
+    long gapMillis = Math.min(MAX_RENEWAL_GAP_MILLIS, grant.ttlMillis() / 5);
+    nextRenewal = leases.schedule(this::renew, beganMillis + gapMillis - Linux.uptimeMillis());
     return true;
   }
 
-  private synchronized void extend(long beganMillis) {
-    endMillis = beganMillis + grant.ttlMillis() * 4L / 5;
-    nextRenewal =
-        leases.schedule(this::renew, beganMillis + grant.ttlMillis() / 5 - Linux.uptimeMillis());
+  private long endAfter(long beganMillis) {
+    return beganMillis + grant.ttlMillis() * 4L / 5;
   }
 
   private void lose(String reason) {

@@ -1,6 +1,12 @@
 package dev.curia.diskpaxos;
 
+import dev.curia.diskpaxos.io.HostNotes;
+import dev.curia.diskpaxos.io.Lane;
 import dev.curia.diskpaxos.table.ExpiryWatch;
+import dev.curia.diskpaxos.table.Grant;
+import dev.curia.diskpaxos.table.LockTable;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,7 +21,11 @@ final class Leases {
   final Quorum quorum;
 
   private final Set<Lease> open = ConcurrentHashMap.newKeySet();
-  private final Map<Integer, ExpiryWatch> watches = new ConcurrentHashMap<>();
+
+  /** They outlive a call, so that short tries add up. */
+  private final Map<Integer, ExpiryWatch> watches = new HashMap<>();
+
+  private volatile boolean isClosed;
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, Leases::newThread);
 
@@ -33,17 +43,44 @@ final class Leases {
     return thread;
   }
 
-  /** Outlives a call, so that short tries add up. Callers synchronize on it. */
-  ExpiryWatch watch(int register) {
-    return watches.computeIfAbsent(register, _ -> new ExpiryWatch());
+  /** Notes a table that was just read, and gives those of its grants that have expired. */
+  synchronized List<Grant> expired(int register, LockTable table) {
+    if (table.grants().isEmpty()) {
+      return List.of();
+    }
+    ExpiryWatch watch =
+        watches.computeIfAbsent(register, _ -> new ExpiryWatch(HostNotes.read(noteOf(register))));
+    long now = System.nanoTime();
+    watch.saw(table, now);
+    return table.grants().stream().filter(grant -> watch.hasExpired(grant, now)).toList();
+  }
+
+  /** Lets the next process on this host go on with the watch. */
+  synchronized void saveWatch(int register) {
+    if (watches.get(register) instanceof ExpiryWatch watch) {
+      HostNotes.write(noteOf(register), watch.encode());
+    }
+  }
+
+  private String noteOf(int register) {
+    return quorum.store() + "-" + register;
+  }
+
+  boolean isClosed() {
+    return isClosed;
   }
 
   Future<?> schedule(Runnable renewal, long delayMillis) {
     return timer.schedule(() -> renewers.execute(renewal), delayMillis, TimeUnit.MILLISECONDS);
   }
 
+  /** Either this sees that the store is closed, or {@link #close} sees the lease. */
   void opened(Lease lease) {
     open.add(lease);
+    if (isClosed) {
+      lease.close();
+      throw Lane.closed();
+    }
   }
 
   void ended(Lease lease) {
@@ -52,7 +89,8 @@ final class Leases {
 
   /** Releases every lock. */
   void close() {
-    open.forEach(Lease::close);
+    isClosed = true;
+    open.forEach(lease -> lease.release(lost -> lost.complete("the store was closed")));
     timer.shutdownNow();
     renewers.shutdown();
   }

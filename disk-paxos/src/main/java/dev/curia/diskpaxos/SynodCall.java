@@ -1,7 +1,6 @@
 package dev.curia.diskpaxos;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
+import dev.curia.diskpaxos.io.Inbox;
 import dev.curia.diskpaxos.io.Lane;
 import dev.curia.diskpaxos.io.Lane.Result;
 import dev.curia.diskpaxos.io.Lane.Vote;
@@ -18,9 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
 
 /** Runs one {@link Proposer} against real disks, on the calling thread. */
 final class SynodCall {
@@ -34,7 +31,7 @@ final class SynodCall {
   private final UUID store;
   private final int register;
   private final boolean urgent;
-  private final BlockingQueue<Answer> inbox = new LinkedBlockingQueue<>();
+  private final Inbox<Answer> inbox;
   private final Map<Integer, Future<?>> asked = new HashMap<>();
   private final List<String> problems;
   private boolean merged;
@@ -42,6 +39,7 @@ final class SynodCall {
   /** An urgent call may take the reserved seats, and backs off less. */
   SynodCall(Lanes lanes, UUID store, int register, boolean urgent) {
     this.lanes = lanes;
+    this.inbox = new Inbox<>(lanes);
     this.store = store;
     this.register = register;
     this.urgent = urgent;
@@ -86,9 +84,9 @@ final class SynodCall {
     for (int lane = 0; lane < lanes.size(); lane++) {
       ask(lane, request, pause);
     }
+    inbox.remindWith(() -> remind(request), pause);
     while (proposer.outcome() == null && proposer.request().serial() == request.serial()) {
-      long left = deadlineNanos - System.nanoTime();
-      Answer answer = left > 0 ? inbox.poll(left, NANOSECONDS) : null;
+      Answer answer = inbox.next(deadlineNanos);
       if (answer == null) {
         String faults = lanes.describe(problems);
         throw new NoMajorityException(
@@ -96,6 +94,14 @@ final class SynodCall {
       }
       if (answer.request.serial() == request.serial()) {
         receive(proposer, answer.lane, request, answer.result);
+      }
+    }
+  }
+
+  private void remind(Request request) {
+    for (int lane = 0; lane < lanes.size(); lane++) {
+      if (problems.get(lane).equals(Lanes.NO_ANSWER)) {
+        ask(lane, request, 0);
       }
     }
   }
@@ -108,7 +114,8 @@ final class SynodCall {
     } else {
       int votes = proposer.synod().answered().size();
       proposer.receive(request, vote.disk(), vote.join(), System.nanoTime());
-      boolean counted = proposer.synod().answered().size() > votes;
+      // A disk that was reminded may answer twice.
+      boolean counted = proposer.synod().answered().size() > votes || problems.get(lane).isEmpty();
       problems.set(lane, counted ? "" : "a duplicate or a replaced disk");
     }
   }

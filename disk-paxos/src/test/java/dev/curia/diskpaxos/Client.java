@@ -71,10 +71,6 @@ final class Client implements AutoCloseable {
     killed = true;
   }
 
-  boolean isKilled() {
-    return killed;
-  }
-
   @Override
   public void close() {
     resume();

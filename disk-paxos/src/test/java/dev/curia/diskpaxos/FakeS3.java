@@ -19,6 +19,9 @@ final class FakeS3 implements AutoCloseable {
 
   final AtomicInteger conflictsToReport = new AtomicInteger();
 
+  /** This many of the next requests get no answer. */
+  final AtomicInteger requestsToStall = new AtomicInteger();
+
   volatile boolean ignoresConditions;
   private final HttpServer server;
 
@@ -37,6 +40,9 @@ final class FakeS3 implements AutoCloseable {
   }
 
   private void serve(HttpExchange exchange) throws IOException {
+    if (requestsToStall.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
+      return;
+    }
     try (exchange) {
       String key = exchange.getRequestURI().getPath();
       byte[] stored = objects.get(key);

@@ -13,11 +13,17 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(60)
@@ -58,10 +64,9 @@ class LockTest {
   @Test
   void aWaiterIsToldOfALivingHolderAndGivesUp() throws Exception {
     try (DiskStore store = DiskStore.open(disks);
-        Lease lease = store.lock("busy").withTtl(STEADY).acquire()) {
+        Lease lease = store.lock("busy").withTtl(Duration.ofDays(1)).acquire()) {
       List<Holder> told = new ArrayList<>();
-
-      assertThat(store.lock("busy").onWait(told::add).tryAcquire(Duration.ZERO)).isEmpty();
+      assertThat(store.lock("busy").onWait(told::add).acquireUnlessInUse()).isEmpty();
 
       assertThat(told).extracting(Holder::token).containsExactly(lease.token());
       assertThat(told.get(0).process()).endsWith(":" + ProcessHandle.current().pid());
@@ -97,7 +102,79 @@ class LockTest {
       holder.kill();
       lease.lost().get(30, SECONDS);
 
-      assertThat(other.lock("dead").tryAcquire(Duration.ZERO)).isPresent();
+      assertThat(other.lock("dead").acquireUnlessInUse()).isPresent();
+    }
+  }
+
+  @Test
+  void aHolderThatReleasesWasAlive() throws Exception {
+    try (DiskStore store = DiskStore.open(disks)) {
+      Lease lease = store.lock("brief").acquire();
+      assertThat(store.lock("brief").onWait(_ -> lease.close()).acquireUnlessInUse()).isEmpty();
+      assertThat(store.lock("brief").holder()).isEmpty();
+    }
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void shortWaitsAreBoundsAndAddUpFromOneOpeningToTheNext() throws Exception {
+    try (Client holder = new Client(disks)) {
+      holder.store.lock("for long").withTtl(Duration.ofDays(1)).acquire();
+      holder.store.lock("for a second").withTtl(SHORT).acquire();
+      holder.kill();
+      assertThat(triesOnce("for long")).isFalse();
+      await().until(() -> triesOnce("for a second"));
+      assertThat(DiskStore.status(disks).silent()).extracting(Holder::lock).contains("for long");
+    }
+  }
+
+  private static boolean triesOnce(String name) throws Exception {
+    try (DiskStore store = DiskStore.open(disks)) {
+      return store.lock(name).tryAcquire(Duration.ZERO).isPresent();
+    }
+  }
+
+  @Test
+  void aWaitIsABoundAlsoWhenTheDisksHang() throws Exception {
+    try (Client waiter = new Client(disks, Duration.ofDays(1))) {
+      waiter.hang(0, 1, 2);
+      assertThatThrownBy(() -> waiter.store.lock("hung").tryAcquire(SHORT))
+          .isInstanceOf(NoMajorityException.class);
+      await().until(() -> waiter.store.faults().keySet().containsAll(disks));
+    }
+  }
+
+  @Test
+  void aFollowerHearsOfEachHolderAndItsValueUntilTheStoreIsClosed() throws Exception {
+    BlockingQueue<String> heard = new LinkedBlockingQueue<>();
+    DiskStore follower = DiskStore.open(disks);
+    try (DiskStore store = DiskStore.open(disks);
+        var threads = Executors.newVirtualThreadPerTaskExecutor()) {
+      Future<?> following =
+          threads.submit(() -> {
+            follower.lock("led").follow(it -> heard.add(it.map(Holder::value).orElse("nobody")));
+            return null;
+          });
+      assertThat(heard.take()).isEqualTo("nobody");
+      Lease lease = store.lock("led").withValue("10.0.0.1:80 é").acquire();
+      assertThat(heard.take()).isEqualTo("10.0.0.1:80 é");
+      lease.close();
+      assertThat(heard.take()).isEqualTo("nobody");
+      assertThat(lease.lost()).isCompletedExceptionally();
+      follower.close();
+      following.get();
+    }
+  }
+
+  @Test
+  void closingEndsAWaitForHungDisks() throws Exception {
+    try (Client waiter = new Client(disks, Duration.ofDays(1));
+        var threads = Executors.newVirtualThreadPerTaskExecutor()) {
+      waiter.hang(0, 1, 2);
+      Future<Lease> wait = threads.submit(() -> waiter.store.lock("closed").acquire());
+      await().until(() -> !waiter.store.faults().isEmpty());
+      waiter.store.close();
+      assertThatThrownBy(wait::get).hasCauseInstanceOf(IllegalStateException.class);
     }
   }
 
@@ -118,7 +195,7 @@ class LockTest {
         Lease lease = holder.lock("stalled").withTtl(STEADY).acquire()) {
       Lock lock = waiter.store.lock("stalled").onWait(_ -> stall(waiter));
 
-      assertThat(lock.tryAcquire(Duration.ZERO)).isEmpty();
+      assertThat(lock.acquireUnlessInUse()).isEmpty();
       assertThat(lease.isHeld()).isTrue();
     }
   }
@@ -165,7 +242,7 @@ class LockTest {
     store.close();
 
     assertThat(lease.isHeld()).isFalse();
-    assertThat(lease.lost()).isNotDone();
+    assertThat(lease.lost()).isCompletedWithValue("the store was closed");
     assertThat(DiskStore.status(own).holders()).isEmpty();
     await().until(() -> DiskStore.status(own).disks().get(0).takenSeats() == 0);
     assertThatIllegalStateException().isThrownBy(() -> store.lock("late").acquire());

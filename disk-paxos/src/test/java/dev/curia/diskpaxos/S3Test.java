@@ -3,6 +3,7 @@ package dev.curia.diskpaxos;
 import static dev.curia.diskpaxos.Disks.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
 import java.util.List;
@@ -81,5 +82,24 @@ class S3Test {
     DiskStore.repair(three, three.get(1), three.get(1));
 
     assertThat(Disks.problems(three)).containsOnly("ok");
+  }
+
+  @Test
+  void aRequestThatStallsLosesNoLock() throws Exception {
+    DiskStore.init(disks);
+    // The lease would end before the request times out.
+    try (DiskStore store = DiskStore.open(disks);
+        Lease lease = store.lock("kept").withTtl(Duration.ofSeconds(6)).acquire()) {
+      for (int stalls = 0; stalls < 3; stalls++) {
+        s3.requestsToStall.set(1);
+        await().until(() -> s3.requestsToStall.get() == 0);
+        long end = System.nanoTime() + lease.remaining().toNanos();
+        await()
+            .until(() ->
+                !lease.isHeld()
+                    || System.nanoTime() + lease.remaining().toNanos() > end + 100_000_000);
+        assertThat(lease.isHeld()).isTrue();
+      }
+    }
   }
 }

@@ -3,9 +3,6 @@ package dev.curia.diskpaxos.io;
 import static dev.curia.diskpaxos.layout.Frames.BLOCK_BYTES;
 import static dev.curia.diskpaxos.table.Registers.firstBlock;
 import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.DSYNC;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.curia.diskpaxos.layout.Frames;
 import dev.curia.diskpaxos.layout.Header;
@@ -20,9 +17,6 @@ import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.security.SecureRandom;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -33,13 +27,12 @@ final class FileDisk implements Disk {
   private static final int MAX_FORMAT_PASSES = 8;
   private static final ByteBuffer ZEROS = ByteBuffer.allocate(BLOCK_BYTES).asReadOnlyBuffer();
   private static final SecureRandom RANDOM = new SecureRandom();
-  private static final OpenOption DIRECT = direct();
 
   private final Path path;
   private ByteBuffer buffer = ByteBuffer.allocate(0);
   private @Nullable SeatedRegister[] registers = new SeatedRegister[Registers.COUNT];
   private long registersOfDisk;
-  private @Nullable FileChannel channel;
+  private @Nullable DirectFile file;
 
   FileDisk(Path path) {
     this.path = path;
@@ -52,7 +45,7 @@ final class FileDisk implements Disk {
 
   @Override
   public Header open() throws IOException {
-    if (reopen().size() == 0) {
+    if (reopen().size().bytes() == 0) {
       throw new IOException("blank");
     }
     return Header.decode(read(0, 1));
@@ -91,10 +84,10 @@ final class FileDisk implements Disk {
       if (!Files.isDirectory(directory)) {
         throw new IOException("its directory does not exist");
       }
-      checkBlockSize(directory);
+
       return directory.toRealPath().resolve(path.getFileName()).toString();
     }
-    long size = reopen().size();
+    long size = reopen().size().bytes();
     if (!Files.isRegularFile(path) && size < TOTAL_BYTES) {
       throw new IOException("too small: a disk needs " + TOTAL_BYTES + " bytes");
     }
@@ -111,7 +104,7 @@ final class FileDisk implements Disk {
   private void checkHoldsNoData(long size, boolean remainsAllowed) throws IOException {
     for (long start = 0; start < size; start += (long) SCAN_BLOCKS * BLOCK_BYTES) {
       ByteBuffer blocks = zeros(SCAN_BLOCKS);
-      if (channel().read(blocks, start) < Math.min(size - start, blocks.limit())) {
+      if (file().reader().move(blocks, start) < Math.min(size - start, blocks.limit())) {
         throw new IOException("short read");
       }
       for (int at = 0; at < blocks.limit() && start + at < size; at += BLOCK_BYTES) {
@@ -149,7 +142,7 @@ final class FileDisk implements Disk {
       int count = firstBlock(register + 1) - first;
       ByteBuffer wanted = ByteBuffer.allocate(count * BLOCK_BYTES);
       register(diskId, register).format(initial, wanted);
-      boolean exists = channel().size() >= (long) (first + count) * BLOCK_BYTES;
+      boolean exists = file().size().bytes() >= (long) (first + count) * BLOCK_BYTES;
       if (!exists || !read(first, count).equals(wanted)) {
         write(first, blocks(count).put(wanted).rewind());
         clean = false;
@@ -160,48 +153,38 @@ final class FileDisk implements Disk {
 
   @Override
   public void close() throws IOException {
-    if (channel != null) {
-      channel.close();
-      channel = null;
+    if (file != null) {
+      file.channel().close();
+      file = null;
     }
   }
 
-  private FileChannel reopen(OpenOption... more) throws IOException {
+  private DirectFile reopen(OpenOption... more) throws IOException {
     close();
     if (Files.isDirectory(path)) {
       throw new IOException("is a directory; name a file in it");
     }
-    Set<OpenOption> options = new HashSet<>(List.of(READ, WRITE, DSYNC, DIRECT));
-    options.addAll(List.of(more));
-    channel = FileChannel.open(path, options);
-    return channel;
+    file = DirectFile.open(path, more);
+    return file;
   }
 
-  /** Java aligns direct I/O to the block size that the file system reports. */
-  private static void checkBlockSize(Path directory) throws IOException {
-    long size = Files.getFileStore(directory).getBlockSize();
-    if (size > BLOCK_BYTES) {
-      throw new IOException("its file system has blocks of " + size + " bytes; the limit is 4096");
-    }
-  }
-
-  private FileChannel channel() throws IOException {
-    if (channel == null) {
+  private DirectFile file() throws IOException {
+    if (file == null) {
       throw new IOException("closed");
     }
-    return channel;
+    return file;
   }
 
   private ByteBuffer read(int position, int count) throws IOException {
     ByteBuffer blocks = blocks(count);
-    if (channel().read(blocks, (long) position * BLOCK_BYTES) != blocks.limit()) {
+    if (file().reader().move(blocks, (long) position * BLOCK_BYTES) != blocks.limit()) {
       throw new IOException("truncated, or not a Curia disk");
     }
     return blocks.flip();
   }
 
   private void write(int position, ByteBuffer blocks) throws IOException {
-    if (channel().write(blocks, (long) position * BLOCK_BYTES) != blocks.limit()) {
+    if (file().writer().move(blocks, (long) position * BLOCK_BYTES) != blocks.limit()) {
       throw new IOException("short write");
     }
   }
@@ -212,16 +195,6 @@ final class FileDisk implements Disk {
       blocks.put(i * BLOCK_BYTES, ZEROS, 0, BLOCK_BYTES);
     }
     return blocks;
-  }
-
-  /** Naming this class of the JDK's in the source is a warning that cannot be suppressed. */
-  private static OpenOption direct() {
-    try {
-      return (OpenOption)
-          Class.forName("com.sun.nio.file.ExtendedOpenOption").getField("DIRECT").get(null);
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("direct I/O needs the module jdk.unsupported", e);
-    }
   }
 
   /** Direct and aligned, or the JDK would copy it through a cached buffer of its own. */

@@ -10,11 +10,13 @@ import dev.curia.diskpaxos.synod.Block;
 import dev.curia.diskpaxos.table.Registers;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,9 @@ public final class Lane {
   private static final long SEAT_LINGER_NANOS = 3_000_000;
 
   private static final long REOPEN_NANOS = 5_000_000_000L;
+
+  /** A disk that has had work for so long and has finished none counts as hung. */
+  private static final long HUNG_NANOS = 1_500_000_000;
 
   /** Something to do to a disk. */
   public interface Job<T> {
@@ -51,6 +56,9 @@ public final class Lane {
   private final AtomicReferenceArray<Future<?>> departures =
       new AtomicReferenceArray<>(Registers.COUNT);
   private volatile @Nullable Opened opened;
+  private volatile String problem = "";
+  private final AtomicInteger running = new AtomicInteger();
+  private volatile long progressNanos;
 
   public Lane(String location, Disk disk) {
     this.location = location;
@@ -83,16 +91,45 @@ public final class Lane {
     try {
       return executor.schedule(() -> done.accept(attempt(job)), delayNanos, NANOSECONDS);
     } catch (RejectedExecutionException e) {
-      throw new IllegalStateException("the store is closed", e);
+      throw closed();
     }
   }
 
+  public static IllegalStateException closed() {
+    return new IllegalStateException("the store is closed");
+  }
+
+  void requireOpen() {
+    if (executor.isShutdown()) {
+      throw closed();
+    }
+  }
+
+  /** What has gone wrong since the disk last voted. */
+  public Optional<String> fault() {
+    return isHung()
+        ? Optional.of(Lanes.NO_ANSWER)
+        : Optional.of(problem).filter(it -> !it.isEmpty());
+  }
+
+  private boolean isHung() {
+    return running.get() > 0 && System.nanoTime() - progressNanos > HUNG_NANOS;
+  }
+
   private <T> Result<T> attempt(Job<T> job) {
+    if (running.get() == 0) {
+      progressNanos = System.nanoTime();
+    }
+    running.incrementAndGet();
     try {
       return new Result<>(job.run(this), "");
     } catch (IOException | RuntimeException | LinkageError e) {
       opened = null;
+      problem = describe(e);
       return new Result<>(null, describe(e));
+    } finally {
+      progressNanos = System.nanoTime();
+      running.decrementAndGet();
     }
   }
 
@@ -130,6 +167,7 @@ public final class Lane {
     }
     StoredRegister stored = disk.register(header.disk(), register);
     Block join = run(register, merge == null ? stored.read() : stored.merge(merge, urgent));
+    problem = "";
     return new Vote(header.disk(), join, stored.takenSeats());
   }
 
@@ -173,6 +211,8 @@ public final class Lane {
   }
 
   void awaitShutdown(long deadlineNanos) throws InterruptedException {
-    executor.awaitTermination(deadlineNanos - System.nanoTime(), NANOSECONDS);
+    if (!isHung()) {
+      executor.awaitTermination(deadlineNanos - System.nanoTime(), NANOSECONDS);
+    }
   }
 }

@@ -1,14 +1,12 @@
 package dev.curia.diskpaxos.io;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.curia.diskpaxos.io.Lane.Job;
 import dev.curia.diskpaxos.io.Lane.Result;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Predicate;
 
 /** The lanes of a list of disks. */
@@ -31,28 +29,41 @@ public record Lanes(List<Lane> all) implements AutoCloseable {
 
   /** Runs the job once on every lane, and returns the results in lane order. */
   public <T> List<Result<T>> ask(Job<T> job, long deadlineNanos) throws InterruptedException {
-    return askUntil(job, deadlineNanos, results -> false);
+    return ask(job, deadlineNanos, _ -> false, false);
   }
 
-  /** Returns early once the results so far are {@code enough}. */
+  /** Returns early once the results so far are {@code enough}. A slow disk gets the job again. */
   public <T> List<Result<T>> askUntil(
       Job<T> job, long deadlineNanos, Predicate<List<Result<T>>> enough)
       throws InterruptedException {
+    return ask(job, deadlineNanos, enough, true);
+  }
+
+  private <T> List<Result<T>> ask(
+      Job<T> job, long deadlineNanos, Predicate<List<Result<T>>> enough, boolean repeats)
+      throws InterruptedException {
     record Arrival<V>(int lane, Result<V> result) {}
-    BlockingQueue<Arrival<T>> inbox = new LinkedBlockingQueue<>();
-    List<Result<T>> results = new ArrayList<>();
+    Inbox<Arrival<T>> inbox = new Inbox<>(this);
+    List<Result<T>> results =
+        new ArrayList<>(Collections.nCopies(size(), new Result<>(null, NO_ANSWER)));
+    BitSet awaited = new BitSet();
+    awaited.set(0, size());
     List<Future<?>> asked = new ArrayList<>();
+    Runnable ask =
+        () ->
+            awaited.stream()
+                .forEach(lane ->
+                    asked.add(
+                        all.get(lane).submit(job, 0, it -> inbox.add(new Arrival<>(lane, it)))));
     try {
-      for (Lane lane : all) {
-        int slot = results.size();
-        results.add(new Result<>(null, NO_ANSWER));
-        asked.add(lane.submit(job, 0, it -> inbox.add(new Arrival<>(slot, it))));
+      ask.run();
+      if (repeats) {
+        inbox.remindWith(ask, 0);
       }
-      for (int waiting = size(); waiting > 0 && !enough.test(results); waiting--) {
-        Arrival<T> arrival = inbox.poll(deadlineNanos - System.nanoTime(), NANOSECONDS);
-        if (arrival == null) {
-          break;
-        }
+      while (!awaited.isEmpty()
+          && !enough.test(results)
+          && inbox.next(deadlineNanos) instanceof Arrival<T> arrival) {
+        awaited.clear(arrival.lane());
         results.set(arrival.lane(), arrival.result());
       }
       return results;

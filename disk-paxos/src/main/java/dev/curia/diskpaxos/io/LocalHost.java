@@ -31,6 +31,8 @@ public final class LocalHost {
   /** Returns {@code host:pid}, without the name lookup that {@code InetAddress} would make. */
   public static String describeProcess() {
     String host = Linux.IS_PRESENT ? Linux.read("/proc/sys/kernel/hostname").strip() : "pid";
-    return host.substring(0, Math.min(host.length(), 40)) + ":" + ProcessHandle.current().pid();
+    return host.substring(0, Math.min(host.length(), 40)).replace(' ', '_')
+        + ":"
+        + ProcessHandle.current().pid();
   }
 }

@@ -1,34 +1,50 @@
 package dev.curia.diskpaxos.table;
 
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Tells which grants of one register have gone unrenewed for their whole TTL, by this process's
- * clock alone. A holder counts from before its write and a watcher from after its read, so the
- * holder always gives up first.
+ * Tells which grants of one register have gone unrenewed for their whole TTL, by this host's clock
+ * alone. A holder counts from before its write and a watcher from after its read, so the holder
+ * always gives up first.
  */
 public final class ExpiryWatch {
-  private record Sighting(Grant grant, long firstSeenNanos) {}
+  private static final int SIGHTING_BYTES = 3 * Long.BYTES;
 
-  private Map<Long, Sighting> sightings = Map.of();
+  private record Renewal(long grant, long nanos) {
+    Renewal(Grant grant) {
+      this(grant.id(), grant.renewed().nanos());
+    }
+  }
+
+  private Map<Renewal, Long> firstSeenNanos = new HashMap<>();
+
+  /** Goes on from what {@link #encode} gave since this host started, or from no bytes. */
+  public ExpiryWatch(byte[] earlier) {
+    for (ByteBuffer in = ByteBuffer.wrap(earlier); in.remaining() >= SIGHTING_BYTES; ) {
+      firstSeenNanos.put(new Renewal(in.getLong(), in.getLong()), in.getLong());
+    }
+  }
+
+  public byte[] encode() {
+    ByteBuffer out = ByteBuffer.allocate(firstSeenNanos.size() * SIGHTING_BYTES);
+    firstSeenNanos.forEach((seen, at) -> out.putLong(seen.grant).putLong(seen.nanos).putLong(at));
+    return out.array();
+  }
 
   /** Notes a table; {@code nowNanos} must be no earlier than the end of the read. */
   public void saw(LockTable table, long nowNanos) {
-    Map<Long, Sighting> next = new HashMap<>();
+    Map<Renewal, Long> next = new HashMap<>();
     for (Grant grant : table.grants()) {
-      Sighting sighting = sightings.get(grant.id());
-      if (sighting == null || !grant.isUnchangedFrom(sighting.grant)) {
-        sighting = new Sighting(grant, nowNanos);
-      }
-      next.put(grant.id(), sighting);
+      Renewal renewal = new Renewal(grant);
+      next.put(renewal, firstSeenNanos.getOrDefault(renewal, nowNanos));
     }
-    sightings = next;
+    firstSeenNanos = next;
   }
 
   /** Judges a grant of the table that was last seen. */
   public boolean hasExpired(Grant grant, long nowNanos) {
-    Sighting sighting = sightings.get(grant.id());
-    return sighting != null && nowNanos - sighting.firstSeenNanos >= grant.ttlNanos();
+    return nowNanos - firstSeenNanos.getOrDefault(new Renewal(grant), nowNanos) >= grant.ttlNanos();
   }
 }

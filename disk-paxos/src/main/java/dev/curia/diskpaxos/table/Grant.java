@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 /**
  * One held lock.
  *
- * @param holder words for people, such as a host and a process id
+ * @param holder a host and a process id, and after a space the value that it has published, if any
  * @param id random, and new for each acquisition
  * @param token the version of the register that granted the lock
  * @param renewed differs after every renewal, which is how waiters see that the holder lives

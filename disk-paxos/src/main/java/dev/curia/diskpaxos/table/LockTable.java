@@ -31,6 +31,11 @@ public record LockTable(Value base, List<Grant> grants) {
     return null;
   }
 
+  /** Whether a grant of an earlier table is still here, and has not been renewed. */
+  public boolean hasUnchanged(Grant earlier) {
+    return grants.stream().anyMatch(earlier::isUnchangedFrom);
+  }
+
   /** Returns null if the lock is held or there is no room. Drops every expired grant. */
   public @Nullable Value acquire(Grant request, Predicate<Grant> expired, ClockReading now) {
     List<Grant> next = new ArrayList<>();

@@ -15,7 +15,7 @@ public final class Registers {
   static final SeatRules LOCK_SEATS = SeatRules.standard(8);
 
   private static final SeatRules OTHER_SEATS = SeatRules.standard(2);
-  private static final int MAX_NAME_BYTES = 200;
+  private static final int MAX_LINE_BYTES = 200;
 
   private Registers() {}
 
@@ -49,17 +49,23 @@ public final class Registers {
 
   /** Checks and encodes the name of a lock or an agreement. */
   public static Bytes name(String text) {
-    Bytes name = Bytes.utf8(text);
-    if (text.isBlank() || name.size() > MAX_NAME_BYTES) {
-      throw new IllegalArgumentException(
-          "a name must not be blank, and may have at most " + MAX_NAME_BYTES + " bytes");
+    if (text.isBlank()) {
+      throw new IllegalArgumentException("a name must not be blank");
+    }
+    return Bytes.utf8(line("a name", text));
+  }
+
+  /** Checks that a text is short, and fit to print. */
+  public static String line(String what, String text) {
+    if (Bytes.utf8(text).size() > MAX_LINE_BYTES) {
+      throw new IllegalArgumentException(what + " may have at most " + MAX_LINE_BYTES + " bytes");
     }
     for (int i = 0; i < text.length(); i++) {
       if (Character.isISOControl(text.charAt(i))) {
-        throw new IllegalArgumentException("a name must not hold control characters");
+        throw new IllegalArgumentException(what + " must not hold control characters");
       }
     }
-    return name;
+    return text;
   }
 
   private static int hash(Bytes name, int buckets) {

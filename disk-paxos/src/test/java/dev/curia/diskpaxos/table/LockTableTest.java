@@ -15,7 +15,7 @@ class LockTableTest {
   void aGrantExpiresOneTtlAfterItWasFirstSeenUnchanged() {
     LockTable held = grant(LockTable.of(Value.NONE), 1);
     Grant first = held.grants().get(0);
-    ExpiryWatch watch = new ExpiryWatch();
+    ExpiryWatch watch = new ExpiryWatch(new byte[0]);
     watch.saw(held, 5);
     watch.saw(held, 900);
 
