@@ -33,20 +33,42 @@ import org.jspecify.annotations.Nullable;
  * it.
  */
 public final class Promises {
-  private static final ByteString FIRST = ByteString.copyFromUtf8("k");
-  private static final ByteString PAST = ByteString.copyFromUtf8("l");
+
   private static final int KEYS = 4;
 
   private final Random random;
+  private final ByteString first;
+  private final ByteString past;
+  private final long firstRevision;
   private final Queue<Operation> operations = new ConcurrentLinkedQueue<>();
   private final Queue<Follower> followers = new ConcurrentLinkedQueue<>();
   private final Map<ByteString, Long> lastWritten = new ConcurrentHashMap<>();
-  private final AtomicLong latest = new AtomicLong(1);
+  private final AtomicLong latest = new AtomicLong();
   private final AtomicLong compacted = new AtomicLong();
   private final AtomicLong values = new AtomicLong();
 
   public Promises(long seed) {
+    this(seed, "k", 1);
+  }
+
+  /** For the keys with this prefix, of which there is none at this revision. */
+  public Promises(long seed, String prefix, long revision) {
     random = new Random(seed);
+    first = ByteString.copyFromUtf8(prefix);
+    byte[] end = first.toByteArray();
+    end[end.length - 1]++;
+    past = ByteString.copyFrom(end);
+    firstRevision = revision;
+    saw(revision);
+  }
+
+  /** The watch that gives what {@link #check} needs. */
+  public WatchCreateRequest wholeHistory() {
+    return WatchCreateRequest.newBuilder()
+        .setKey(first)
+        .setRangeEnd(past)
+        .setStartRevision(firstRevision)
+        .build();
   }
 
   /** The latest revision that any client has seen. */
@@ -74,14 +96,14 @@ public final class Promises {
     Follower follower =
         new Follower(
             this,
-            random.nextBoolean() ? request.setKey(key()) : request.setKey(FIRST).setRangeEnd(PAST),
-            random.nextBoolean() ? 0 : random.nextLong(1, latest() + 5));
+            random.nextBoolean() ? request.setKey(key()) : request.setKey(first).setRangeEnd(past),
+            random.nextBoolean() ? 0 : random.nextLong(firstRevision, latest() + 5));
     followers.add(follower);
     return follower;
   }
 
   private ByteString key() {
-    return FIRST.concat(ByteString.copyFromUtf8("" + random.nextInt(KEYS)));
+    return first.concat(ByteString.copyFromUtf8("" + random.nextInt(KEYS)));
   }
 
   /**
@@ -109,7 +131,7 @@ public final class Promises {
     }
     RequestOp.Builder readAll =
         RequestOp.newBuilder()
-            .setRequestRange(RangeRequest.newBuilder().setKey(FIRST).setRangeEnd(PAST));
+            .setRequestRange(RangeRequest.newBuilder().setKey(first).setRangeEnd(past));
     Operation operation = new Operation(txn.addSuccess(readAll).addFailure(readAll).build(), value);
     operations.add(operation);
     return operation;
@@ -144,8 +166,8 @@ public final class Promises {
 
     private void check(TxnResponse reply, Revisions truth, Set<Long> written) {
       long revision = reply.getHeader().getRevision();
-      ResponseOp first = reply.getResponses(0);
-      boolean wrote = first.hasResponsePut() || first.getResponseDeleteRange().getDeleted() > 0;
+      ResponseOp head = reply.getResponses(0);
+      boolean wrote = head.hasResponsePut() || head.getResponseDeleteRange().getDeleted() > 0;
       long before = wrote ? revision - 1 : revision;
       boolean holds =
           request.getCompareList().stream()

@@ -32,6 +32,10 @@ final class Page {
   }
 
   private static String replace(String text, String marker, List<String> rows) {
+    // The part that measures this table was not run.
+    if (rows.stream().skip(1).allMatch(row -> row.contains("| -"))) {
+      return text;
+    }
     int start = text.indexOf('\n', text.indexOf("<!-- " + marker + " -->")) + 1;
     StringBuilder table = new StringBuilder();
     for (String row : rows) {

@@ -1,8 +1,11 @@
-package dev.curia.verification.cluster;
+package dev.curia.verification.soak;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.curia.verification.history.Outcome;
+import dev.curia.verification.cluster.Curia;
+import dev.curia.verification.cluster.Nemesis;
+import dev.curia.verification.cluster.ProcessCluster;
+import dev.curia.verification.cluster.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,8 +21,6 @@ import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import redis.clients.jedis.Pipeline;
-import redis.clients.jedis.exceptions.JedisException;
 
 /** A long run under faults. The first replica is never killed, so that a leak would show in it. */
 @Command(
@@ -28,18 +29,25 @@ import redis.clients.jedis.exceptions.JedisException;
     showDefaultValues = true,
     description =
         "Runs three replicas under load and faults. Fails if a history is not strictly"
-            + " serializable, a replica exits, or memory or disk use grows.")
+            + " serializable, a replica exits, their digests differ, or memory or disk use grows.")
 public final class Soak implements Callable<Integer> {
   private static final Duration ROUND = Duration.ofSeconds(30);
-  private static final int KEYS = 50_000;
-  private static final int WRITES_PER_BURST = 500;
-  private static final String VALUE = "v".repeat(256);
+  private static final int DIGESTS_DIFFER = 2;
 
   /** Use rises and falls with each checkpoint, so only the peaks of long stretches compare. */
   private static final double ALLOWED_GROWTH = 1.5;
 
   @Option(names = "--minutes", description = "How long to run. Disk use needs a few to level off.")
-  private int minutes = 30;
+  private int minutes = 15;
+
+  @Option(names = "--etcd", description = "Use etcd's API.")
+  private boolean isEtcd;
+
+  @Option(
+      names = "--rate",
+      description = "Writes a second, on average. Default: 15,000, or with --etcd 2,500.",
+      showDefaultValue = CommandLine.Help.Visibility.NEVER)
+  private int rate;
 
   @Option(names = "--seed", description = "Chooses the faults.")
   private long seed = 1;
@@ -58,11 +66,12 @@ public final class Soak implements Callable<Integer> {
     Path directory = Files.createTempDirectory("curia-soak");
     System.out.println("Data and logs: " + directory);
     try (var cluster = new ProcessCluster(directory, 3).proxied()) {
-      cluster.jvmOptions("-Xmx512m", "-XX:+UseParallelGC").start();
-      Thread writer = new Thread(() -> overwriteKeys(List.copyOf(cluster.servers())), "writer");
-      writer.setDaemon(true);
-      writer.start();
-      List<Usage> usages = runRounds(cluster);
+      (isEtcd ? cluster.etcd() : cluster).jvmOptions("-Xmx512m", "-XX:+UseParallelGC").start();
+      Traffic traffic = isEtcd ? new EtcdTraffic(cluster) : new RedisTraffic(cluster);
+      for (Server server : cluster.servers()) {
+        Thread.ofPlatform().daemon().start(() -> overwriteKeys(traffic, server));
+      }
+      List<Usage> usages = runRounds(cluster, traffic);
       boolean flat =
           List.of(
                   isFlat("live heap", usages, Usage::heapMiB),
@@ -75,7 +84,7 @@ public final class Soak implements Callable<Integer> {
     }
   }
 
-  private List<Usage> runRounds(ProcessCluster cluster) throws IOException {
+  private List<Usage> runRounds(ProcessCluster cluster, Traffic traffic) throws IOException {
     Server survivor = cluster.server(0);
     var nemesis =
         new Nemesis(cluster, List.of(Nemesis.Fault.values()), cluster.othersThan(survivor), seed);
@@ -84,7 +93,9 @@ public final class Soak implements Callable<Integer> {
     Instant start = Instant.now();
     System.out.println("seconds  transactions      writes  heap MiB  resident MiB  disk MiB");
     while (Duration.between(start, Instant.now()).toMinutes() < minutes) {
-      transactions += runRound(cluster, nemesis);
+      Instant end = Instant.now().plus(ROUND);
+      transactions += traffic.round(() -> strikeBefore(end, nemesis));
+      compareDigests(cluster);
       Usage usage = measure(survivor);
       usages.add(usage);
       System.out.printf(
@@ -96,35 +107,50 @@ public final class Soak implements Callable<Integer> {
           usage.residentMiB,
           usage.diskMiB);
     }
-    System.out.println("Every history was strictly serializable. Faults: " + nemesis.counts());
+    System.out.println(
+        "Every history was strictly serializable, and all digests were equal. Faults: "
+            + nemesis.counts());
     return usages;
   }
 
-  private static int runRound(ProcessCluster cluster, Nemesis nemesis) {
-    try (var workload = new Workload(cluster, 6, Duration.ofMillis(20))) {
-      for (Instant end = Instant.now().plus(ROUND); Instant.now().isBefore(end); ) {
-        nemesis.strike(2);
-        workload.awaitProgress(500);
+  private static boolean strikeBefore(Instant end, Nemesis nemesis) {
+    boolean isDue = Instant.now().isBefore(end);
+    if (isDue) {
+      nemesis.strike(2);
+    }
+    return isDue;
+  }
+
+  /**
+   * A replica that an earlier audit found to differ has been rebuilt, and has kept its old files.
+   */
+  private static void compareDigests(ProcessCluster cluster) throws IOException {
+    Curia.Result result =
+        Curia.patiently("a digest of each replica")
+            .until(
+                () -> cluster.curia("verify", "--server", cluster.server(0).address()),
+                it -> it.status() == 0 || it.status() == DIGESTS_DIFFER);
+    for (Server server : cluster.servers()) {
+      if (result.status() != 0 || Files.exists(server.data().resolve("set-aside"))) {
+        throw new IOException(
+            "the replicas differ, or did; see " + cluster.directory() + "\n" + result.output());
       }
-      workload.verify();
-      cluster.server(0).eventually(jedis -> jedis.del(workload.keys().toArray(String[]::new)));
-      return workload.history().count(Outcome.OK);
     }
   }
 
-  /** The bulk of the load, which keeps the checkpoints coming. */
-  private void overwriteKeys(List<Server> servers) {
-    for (int burst = 0; ; burst++) {
-      try (var jedis = servers.get(burst % servers.size()).connect();
-          Pipeline pipeline = jedis.pipelined()) {
-        for (int i = 0; i < WRITES_PER_BURST; i++) {
-          pipeline.set("key:" + (writes.get() + i) % KEYS, VALUE);
-        }
-        writes.addAndGet(pipeline.syncAndReturnAll().stream().filter("OK"::equals).count());
-      } catch (JedisException expected) {
-        // That replica is down.
+  /**
+   * The bulk of the load, which keeps the checkpoints coming. It makes up for the time that faults
+   * take.
+   */
+  private void overwriteKeys(Traffic traffic, Server server) {
+    double perSecond = rate > 0 ? rate : isEtcd ? 2_500 : 15_000;
+    for (long start = System.nanoTime(); ; ) {
+      boolean isBehind = writes.get() < perSecond * (System.nanoTime() - start) / 1e9;
+      long written = isBehind ? traffic.burst(server, writes.get()) : 0;
+      writes.addAndGet(written);
+      if (written == 0) {
+        LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
       }
-      LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
     }
   }
 

@@ -236,7 +236,9 @@ class GreedyRequestsIT extends ClusterFixture {
       succeeds(
           cluster.curia("backup", "--server", server.address(), "" + directory.resolve("backup")));
     }
-    cluster.server(2).start().awaitLog("copied " + count + " keys");
+    cluster.server(2).start().awaitLog("copied the checkpoint");
+    long copied = cluster.server(2).eventually(jedis -> jedis.dbSize());
+    assertThat(copied).isEqualTo(count);
     assertSurvivesARestart();
   }
 

@@ -76,7 +76,7 @@ class EtcdDifferentialIT {
       RangeResponse original = everything(source);
 
       assertThat(run("import", "--server", curia.address(), "http://" + first.address()))
-          .contains("Imported 15,000 keys and 1 leases");
+          .contains("Imported 15,000 keys and 1 lease,");
       assertHolds(curia.connect(), original, lease);
       assertThat(run("import", "--server", curia.address(), "http://" + first.address()))
           .contains("give --replace");
