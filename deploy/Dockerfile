@@ -13,6 +13,7 @@ RUN mv /opt/curia-* /opt/curia \
 USER 10001:10001
 ENV CURIA_DATA=/var/lib/curia/data CURIA_JAVA_OPTS=-XX:MaxRAMPercentage=60
 VOLUME /var/lib/curia
-EXPOSE 6379 7379 9379
+# Clients of Redis, or with CURIA_API=etcd of etcd; peers; metrics.
+EXPOSE 6379 2379 7379 9379
 ENTRYPOINT ["curia"]
 CMD ["server"]

@@ -1,14 +1,18 @@
 # Three replicas on three nodes. Build the image from the Dockerfile, put its name below, and then:
 #
 #   curia certs curia-0 curia-1 curia-2 --host curia --host '*.curia-peers.NAMESPACE.svc'
-#   head -c 24 /dev/urandom | base64 > password
+#   (umask 077; head -c 24 /dev/urandom | base64 > password)
 #   kubectl create secret generic curia --from-file=password --from-file=certs/ca.pem \
 #     $(for i in 0 1 2; do
 #         echo --from-file=curia-$i.pem=certs/curia-$i/cert.pem --from-file=curia-$i.key=certs/curia-$i/key.pem
 #       done)
 #   kubectl apply -f kubernetes.yaml
 #
-# Clients connect to curia:6379. A StatefulSet's pods share their Secret, so each can read the others' keys.
+# Clients connect to curia:6379. For etcd's API at curia:2379, instead apply the output of
+#
+#   sed 's/6379/2379/g; s/value: redis/value: etcd/' kubernetes.yaml
+#
+# A StatefulSet's pods share their Secret, so each can read the others' keys.
 apiVersion: v1
 kind: Service
 metadata:
@@ -16,7 +20,7 @@ metadata:
 spec:
   selector: {app: curia}
   ports:
-    - {name: redis, port: 6379}
+    - {name: clients, port: 6379}
 ---
 apiVersion: v1
 kind: Service
@@ -56,9 +60,10 @@ spec:
     metadata:
       labels: {app: curia}
     spec:
-      # The Service would otherwise set CURIA_PORT and more.
       enableServiceLinks: false
       automountServiceAccountToken: false
+      # A stop writes all the data down.
+      terminationGracePeriodSeconds: 120
       securityContext:
         runAsNonRoot: true
         fsGroup: 10001
@@ -82,6 +87,7 @@ spec:
             - {name: DOMAIN, value: "curia-peers.$(NAMESPACE).svc"}
             - name: CURIA_CLUSTER
               value: curia-0=curia-0.$(DOMAIN):7379,curia-1=curia-1.$(DOMAIN):7379,curia-2=curia-2.$(DOMAIN):7379
+            - {name: CURIA_API, value: redis}
             - {name: CURIA_LISTEN, value: "0.0.0.0:6379"}
             - {name: CURIA_ADVERTISE, value: "$(CURIA_NAME).$(DOMAIN):6379"}
             - {name: CURIA_METRICS, value: "0.0.0.0:9379"}
@@ -90,7 +96,7 @@ spec:
             - {name: CURIA_TLS_CERT, value: "/etc/curia/$(CURIA_NAME).pem"}
             - {name: CURIA_TLS_KEY, value: "/etc/curia/$(CURIA_NAME).key"}
           ports:
-            - {name: redis, containerPort: 6379}
+            - {name: clients, containerPort: 6379}
             - {name: peers, containerPort: 7379}
             - {name: metrics, containerPort: 9379}
           # The port answers only once the data has been read back.
