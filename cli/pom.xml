@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.curia</groupId>
     <artifactId>curia-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>curia-cli</artifactId>
@@ -91,6 +91,27 @@
       <artifactId>url-connection-client</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- Without these the SDK passes over roles, web identities, SSO and `aws login`. -->
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>sts</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>sso</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>ssooidc</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>signin</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -103,6 +124,10 @@
       <resource>
         <directory>src/main/bin</directory>
         <targetPath>${project.build.directory}/bin</targetPath>
+      </resource>
+      <resource>
+        <directory>src/main/lib</directory>
+        <targetPath>${project.build.directory}/lib</targetPath>
       </resource>
     </resources>
     <plugins>
@@ -120,19 +145,7 @@
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
-              <excludeGroupIds>org.bouncycastle</excludeGroupIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
-            </configuration>
-          </execution>
-          <execution>
-            <id>libraries-of-certs</id>
-            <phase>package</phase>
-            <goals>
-              <goal>copy-dependencies</goal>
-            </goals>
-            <configuration>
-              <includeGroupIds>org.bouncycastle</includeGroupIds>
-              <outputDirectory>${project.build.directory}/lib/certs</outputDirectory>
             </configuration>
           </execution>
         </executions>

@@ -4,6 +4,8 @@
 work=$(mktemp -d)
 space=curia-$$
 own=10.0.0.100
+# shellcheck source=scripts/expect.sh
+source "$(dirname "${BASH_SOURCE[0]}")/expect.sh"
 
 clean_up() {
   local status=$?
@@ -43,15 +45,4 @@ export -f scp
 documented() {
   awk -v wanted="$1" '/^<!-- run:/ { inside = ++seen == wanted; getline; next } /^```/ { inside = 0 } inside' \
     "$page"
-}
-
-# Repeats a command until its output has the text.
-expect() {
-  local text=$1 deadline=$((SECONDS + 180))
-  shift
-  until "$@" >"$work/last.log" 2>&1 || true; grep -qF -- "$text" "$work/last.log"; do
-    [ $SECONDS -lt $deadline ] || { echo "never saw: $text" >&2; exit 1; }
-    sleep 0.2
-  done
-  echo "ok: $text"
 }

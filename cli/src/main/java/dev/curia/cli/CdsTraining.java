@@ -20,7 +20,7 @@ public final class CdsTraining {
 
   private CdsTraining() {}
 
-  /** The arguments are a command for {@code curia lock}, which takes it from the process's own. */
+  /** It is started as {@code curia lock} is, and its arguments are the command to lock. */
   public static void main(String[] lockedCommand) throws IOException, InterruptedException {
     for (String server :
         List.of(
@@ -36,6 +36,14 @@ public final class CdsTraining {
           "--warm-up=0",
           "--seconds=0.1");
     }
+    // The port is closed, but all that a request needs is loaded by then.
+    System.setProperty("aws.accessKeyId", "training");
+    System.setProperty("aws.secretAccessKey", "training");
+    System.setProperty("aws.maxAttempts", "1");
+    run(
+        "lock",
+        "status",
+        "--disks=s3://training?region=us-east-1&endpoint=http://" + freeAddresses(1).getFirst());
     String disks = "--disks=" + Path.of("disk").toAbsolutePath();
     run("lock", "init", disks);
     run(

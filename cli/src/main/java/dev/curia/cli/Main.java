@@ -11,6 +11,7 @@ import dev.curia.cli.bench.BenchCommand;
 import dev.curia.cli.certs.CertsCommand;
 import dev.curia.cli.lock.LockCommand;
 import dev.curia.cli.options.Defaults;
+import dev.curia.cli.options.Values;
 import dev.curia.cli.server.DevCommand;
 import dev.curia.cli.server.ServerCommand;
 import java.nio.file.Path;
@@ -69,7 +70,7 @@ public final class Main {
     List<Class<?>> called =
         COMMANDS.stream().filter(type -> args.length > 0 && isNamed(type, args[0])).toList();
     Main main = new Main();
-    return assemble(main, called.isEmpty() ? COMMANDS : called)
+    return Values.registerWith(assemble(main, called.isEmpty() ? COMMANDS : called))
         .setDefaultValueProvider(
             new Defaults(environment, () -> main.config, () -> assemble(new Main(), COMMANDS)))
         .setExpandAtFiles(false)

@@ -104,6 +104,58 @@ class OptionsTest {
     Cli.run(Map.of("CURIA_LISTN", "x"), "server").refuses("Did you mean CURIA_LISTEN?");
   }
 
+  @Test
+  void variablesThatAreNoOptionsAreIgnored() {
+    Map<String, String> others =
+        Map.of(
+            "CURIA_HOME",
+            "/opt/curia",
+            "CURIA_PORT",
+            "tcp://10.0.0.1:6379",
+            "CURIA_PORT_6379_TCP",
+            "tcp://10.0.0.1:6379");
+    assertThat(value(parse(others, "dev"), "--port")).isNull();
+    assertThat(Cli.run(others, "certs", "--dir", folder.resolve("certs"), "a").succeeds())
+        .doesNotContain("CURIA_");
+    assertThat(
+            Cli.run(Map.of("CURIA_DAIS", "1"), "certs", "--dir", folder.resolve("certs"), "b")
+                .succeeds())
+        .contains("CURIA_DAIS is no option");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/volume", "\"/volume\"", "'/volume'", "~/volume"})
+  void aValueMeansTheSameWhereverItIsGiven(String data) throws IOException {
+    Path meant = Path.of(data.startsWith("~") ? System.getProperty("user.home") : "/", "volume");
+    String config = "--config=" + file("data = " + data + "\ninsecure = Yes");
+    assertThat(
+            Stream.of(
+                parse(Map.of(), "backup", "--data", data, "--insecure", "f"),
+                parse(Map.of("CURIA_DATA", data, "CURIA_INSECURE", "1"), "backup", "f"),
+                parse(Map.of(), "backup", config, "f")))
+        .allSatisfy(command -> {
+          assertThat(value(command, "--data")).isEqualTo(meant);
+          assertThat(value(command, "--insecure")).isEqualTo(true);
+        });
+  }
+
+  @Test
+  void aHostThatTlsCannotCheckGetsNoCertificate() {
+    Cli.run("certs", "--dir", folder.resolve("certs"), "a=shop_store")
+        .refuses("'shop_store' is not a host name");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "REDIS0011, curia import",
+    "VALKEY080, curia import",
+    "BZh9, compressed",
+    "'', is empty"
+  })
+  void restoreNamesAnotherFormat(String head, String cause) throws IOException {
+    Cli.run("restore", "--data", folder.resolve("data"), file(head)).refuses(cause);
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

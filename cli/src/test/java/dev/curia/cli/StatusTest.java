@@ -45,6 +45,19 @@ class StatusTest {
     assertThat(Cli.run("status", "--password-file", folder.resolve("none")).status()).isEqualTo(3);
   }
 
+  @Test
+  @SuppressWarnings("try") // It only has to run.
+  void anOldListOfMembersDoesNotHoldUpARollingRestart() throws IOException {
+    String first = "a=" + Servers.freeAddress();
+    String second = Servers.freeAddress();
+    try (RedisServer a = start("a", first)) {
+      a.replica().ready().thenCompose(_ -> a.replica().addMember("b", second)).join();
+      try (RedisServer b = start("b", first + ",b=" + second)) {
+        expect("--server=" + Servers.address(a), 0, "a was started with an outdated --cluster.");
+      }
+    }
+  }
+
   private static void expect(String server, int status, String text) {
     patiently()
         .until(

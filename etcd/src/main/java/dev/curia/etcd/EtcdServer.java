@@ -20,7 +20,6 @@ import dev.curia.server.admin.Timings;
 import dev.curia.server.admin.Usage;
 import dev.curia.server.port.ClientPort;
 import dev.curia.server.port.LoopScheduler;
-import dev.curia.server.port.Loops;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.handler.ssl.ApplicationProtocolNames;
@@ -43,7 +42,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A replica that serves etcd's clients. */
 public final class EtcdServer implements Server {
@@ -68,7 +66,7 @@ public final class EtcdServer implements Server {
           new DefaultThreadFactory("curia-passwords", true));
 
   private final Replica<Command, Entry, Outcome> replica;
-  private final InetSocketAddress address;
+  private final ClientPort port;
   private final EventLoop loop;
   private final Services services;
   private final Front front;
@@ -79,13 +77,11 @@ public final class EtcdServer implements Server {
       Replica<Command, Entry, Outcome> replica,
       EtcdMachine machine,
       Services.Options options,
-      Builder settings,
       Timings timings,
-      ClientPort port,
-      @Nullable SslContext tls) {
+      ClientPort port) {
     NettyLoop<Command, Entry, Outcome> onLoop = NettyLoop.of(replica);
     this.replica = replica;
-    address = port.address();
+    this.port = port;
     loop = onLoop.eventLoop();
     Backend backend = new Backend(onLoop, machine, new LoopScheduler(loop), timings);
     services =
@@ -93,7 +89,7 @@ public final class EtcdServer implements Server {
             .syncUninterruptibly()
             .getNow();
     front = new Front(services, loop, replica.status().memory().heapBytes(), timings);
-    listener = port.serve(settings.loops(loop), tls, Front.REFUSAL, front::accept);
+    listener = port.serve(loop, Front.REFUSAL, front::accept);
   }
 
   /** Starts to describe a server for clients at this address. Port 0 takes a free one. */
@@ -114,7 +110,18 @@ public final class EtcdServer implements Server {
 
   @Override
   public InetSocketAddress address() {
-    return address;
+    return port.address();
+  }
+
+  @Override
+  public void reloadTls() throws IOException {
+    replica.reloadTls();
+    port.reloadTls();
+  }
+
+  @Override
+  public void replacePasswords(List<String> accepted) {
+    loop.submit(() -> services.replacePasswords(accepted)).syncUninterruptibly();
   }
 
   @Override
@@ -148,7 +155,7 @@ public final class EtcdServer implements Server {
   /** Describes a server. */
   public static final class Builder extends ServerBuilder<Builder, EtcdServer> {
     private Retention retention = new Retention.Everything();
-    private final List<X509Certificate> authorities = new ArrayList<>();
+    private final List<Path> authorities = new ArrayList<>();
 
     private Builder(InetSocketAddress listen) {
       super(listen);
@@ -165,19 +172,20 @@ public final class EtcdServer implements Server {
      * is given, or else a password if there are any. It needs {@link #tls}.
      */
     public Builder trustClientsOf(Path authority) throws IOException {
-      authorities.addAll(Credentials.certificatesIn(authority));
+      Credentials.certificatesIn(authority);
+      authorities.add(authority);
       return this;
-    }
-
-    private Loops loops(EventLoop home) {
-      return startLoops(home);
     }
 
     @Override
     protected SslContext finish(SslContextBuilder settings) throws IOException {
       if (!authorities.isEmpty()) {
+        List<X509Certificate> trusted = new ArrayList<>();
+        for (Path authority : authorities) {
+          trusted.addAll(Credentials.certificatesIn(authority));
+        }
         settings
-            .trustManager(authorities)
+            .trustManager(trusted)
             .clientAuth(passwords().isEmpty() ? ClientAuth.REQUIRE : ClientAuth.OPTIONAL);
       }
       return settings
@@ -188,16 +196,15 @@ public final class EtcdServer implements Server {
     }
 
     @Override
-    protected EtcdServer serve(ClientPort port, @Nullable SslContext tls, Opener opener)
-        throws IOException {
-      if (tls == null && !authorities.isEmpty()) {
+    protected EtcdServer serve(ClientPort port, Opener opener) throws IOException {
+      if (!port.hasTls() && !authorities.isEmpty()) {
         throw new IllegalArgumentException("clients' certificates need TLS");
       }
       EtcdMachine machine = new EtcdMachine();
       var options =
           new Services.Options(
               port.address().getPort(),
-              tls != null,
+              port.hasTls(),
               passwords(),
               retention,
               HASHING,
@@ -206,7 +213,7 @@ public final class EtcdServer implements Server {
       var replica =
           (Replica<Command, Entry, Outcome>)
               opener.open(machine.describe().quorumWait(QUORUM_WAIT).outcomeWait(OUTCOME_WAIT));
-      return new EtcdServer(replica, machine, options, this, timings(), port, tls);
+      return new EtcdServer(replica, machine, options, timings(), port);
     }
   }
 }

@@ -14,17 +14,14 @@ import dev.curia.replication.machine.Status;
 import dev.curia.server.Server;
 import dev.curia.server.ServerBuilder;
 import dev.curia.server.admin.ReplicaAdministration;
-import dev.curia.server.admin.Timings;
 import dev.curia.server.admin.Usage;
 import dev.curia.server.port.ClientPort;
 import dev.curia.server.port.LoopScheduler;
-import dev.curia.server.port.Loops;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.socket.SocketChannel;
-import io.netty.handler.ssl.SslContext;
 import io.netty.util.concurrent.Promise;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -34,7 +31,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A replica that serves Redis clients. */
 public final class RedisServer implements Server {
@@ -47,7 +43,8 @@ public final class RedisServer implements Server {
   private static final Duration FAREWELL = Duration.ofSeconds(2);
 
   private final Replica<Unit, Value, Outcome> replica;
-  private final InetSocketAddress address;
+  private final ClientPort port;
+  private final Passwords passwords;
   private final Clients clients;
   private final EventLoop loop;
   private final ChannelGroup sockets;
@@ -57,33 +54,24 @@ public final class RedisServer implements Server {
   private boolean closed;
 
   private RedisServer(
-      Builder settings,
-      Timings timings,
+      Options options,
       RedisMachine machine,
       Replica<Unit, Value, Outcome> replica,
-      ClientPort port,
-      @Nullable SslContext tls) {
+      ClientPort port) {
     NettyLoop<Unit, Value, Outcome> onLoop = NettyLoop.of(replica);
     loop = onLoop.eventLoop();
     var administration = new ReplicaAdministration(replica);
-    var options =
-        new Options(
-            Math.min(Options.MAX_CONNECTIONS, ClientPort.MAX_SOCKETS),
-            settings.logins(),
-            settings.masterNames,
-            port.address().getPort(),
-            timings);
+
     this.replica = replica;
-    address = port.address();
+    this.port = port;
+    passwords = options.passwords();
     clients =
         loop.submit(() ->
                 Clients.start(machine, onLoop, new LoopScheduler(loop), administration, options))
             .syncUninterruptibly()
             .getNow();
     sockets = new DefaultChannelGroup(loop);
-    listener =
-        port.serve(
-            settings.loops(loop), tls, "-ERR max number of clients reached\r\n", this::accept);
+    listener = port.serve(loop, "-ERR max number of clients reached\r\n", this::accept);
   }
 
   private void accept(SocketChannel channel) {
@@ -114,7 +102,18 @@ public final class RedisServer implements Server {
 
   @Override
   public InetSocketAddress address() {
-    return address;
+    return port.address();
+  }
+
+  @Override
+  public void reloadTls() throws IOException {
+    replica.reloadTls();
+    port.reloadTls();
+  }
+
+  @Override
+  public void replacePasswords(List<String> accepted) {
+    passwords.replace(accepted);
   }
 
   @Override
@@ -174,22 +173,20 @@ public final class RedisServer implements Server {
       return this;
     }
 
-    private Loops loops(EventLoop home) {
-      return startLoops(home);
-    }
-
-    private Passwords logins() {
-      return new Passwords(passwords(), rescues);
-    }
-
     @Override
-    protected RedisServer serve(ClientPort port, @Nullable SslContext tls, Opener opener)
-        throws IOException {
+    protected RedisServer serve(ClientPort port, Opener opener) throws IOException {
       RedisMachine machine = new RedisMachine();
       var builder = describe(machine).quorumWait(QUORUM_WAIT).outcomeWait(OUTCOME_WAIT);
       @SuppressWarnings("unchecked") // It was opened from that builder.
       var replica = (Replica<Unit, Value, Outcome>) opener.open(builder);
-      return new RedisServer(this, timings(), machine, replica, port, tls);
+      var options =
+          new Options(
+              Math.min(Options.MAX_CONNECTIONS, ClientPort.MAX_SOCKETS),
+              new Passwords(passwords(), rescues),
+              masterNames,
+              port.address().getPort(),
+              timings());
+      return new RedisServer(options, machine, replica, port);
     }
   }
 }

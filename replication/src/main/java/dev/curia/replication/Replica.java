@@ -215,6 +215,14 @@ public final class Replica<C, V, R> implements AutoCloseable {
     return parsed.toString();
   }
 
+  /**
+   * Reads the files of {@link Builder#tls} again, for links that are made later. If it throws, the
+   * old ones stay in use.
+   */
+  public void reloadTls() throws IOException {
+    security.reload();
+  }
+
   /** Removes a replica, which then stops. It is refused if no live majority would be left. */
   public CompletableFuture<Status> removeMember(String name) {
     String member = name.strip();

@@ -5,6 +5,7 @@ import dev.curia.replication.Replica;
 import dev.curia.server.admin.Usage;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.List;
 
 /** A replica that serves clients, on the replica's own thread. */
 public interface Server extends AutoCloseable {
@@ -22,6 +23,15 @@ public interface Server extends AutoCloseable {
 
   /** How much it holds and has served. Call it on the replica's {@link NettyLoop}. */
   Usage usage();
+
+  /** Reads the files for TLS again, for peers and clients that connect later. */
+  void reloadTls() throws IOException;
+
+  /**
+   * Takes these passwords in place of those of {@link ServerBuilder#passwords}. Redis's clients
+   * stay logged in.
+   */
+  void replacePasswords(List<String> accepted);
 
   /** Sends its clients elsewhere, answers the requests that it has, and closes the replica. */
   @Override

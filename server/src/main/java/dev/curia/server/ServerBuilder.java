@@ -3,10 +3,10 @@ package dev.curia.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.curia.replication.Replica;
+import dev.curia.replication.config.Credentials;
 import dev.curia.server.admin.Timings;
 import dev.curia.server.port.ClientPort;
 import dev.curia.server.port.Loops;
-import io.netty.channel.EventLoop;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.util.NetUtil;
@@ -34,7 +34,7 @@ public abstract class ServerBuilder<B extends ServerBuilder<B, S>, S extends Ser
 
   private List<String> passwords = List.of();
   private Timings timings = Timings.NONE;
-  private @Nullable SslContextBuilder tls;
+  private ClientPort.@Nullable TlsFiles tls;
 
   /** A server for clients at this address. */
   protected ServerBuilder(InetSocketAddress listen) {
@@ -82,21 +82,31 @@ public abstract class ServerBuilder<B extends ServerBuilder<B, S>, S extends Ser
     return self();
   }
 
-  /** Starts the threads for the sockets of a replica that has this loop. */
-  protected final Loops startLoops(EventLoop home) {
-    return Loops.start(home, ioThreads);
-  }
-
   /** Requires a login, and gives these passwords to Redis's default user, or to etcd's root. */
   public B passwords(List<String> accepted) {
+    passwords = checked(accepted);
+    return self();
+  }
+
+  /**
+   * Checks passwords that are to replace these. Whether a login is needed is settled at the start.
+   */
+  public static List<String> replacement(List<String> old, List<String> fresh) {
+    if (old.isEmpty() != fresh.isEmpty()) {
+      throw new IllegalArgumentException(
+          "it takes a restart to require passwords, or to stop that");
+    }
+    return checked(fresh);
+  }
+
+  private static List<String> checked(List<String> accepted) {
     for (String password : accepted) {
       if (password.isEmpty() || password.getBytes(UTF_8).length > MAX_PASSWORD_BYTES) {
         throw new IllegalArgumentException(
             "a password must have 1 to " + MAX_PASSWORD_BYTES + " bytes");
       }
     }
-    passwords = List.copyOf(accepted);
-    return self();
+    return List.copyOf(accepted);
   }
 
   /** The passwords that were given. */
@@ -115,17 +125,18 @@ public abstract class ServerBuilder<B extends ServerBuilder<B, S>, S extends Ser
     return timings;
   }
 
-  /** Has clients use TLS. The files are PEM, and the key is in PKCS #8. */
+  /** Has clients use TLS. The files are as for {@link Replica.Builder#tls}. */
   public B tls(Path certificateChain, Path privateKey) throws IOException {
-    try {
-      tls = SslContextBuilder.forServer(certificateChain.toFile(), privateKey.toFile());
-    } catch (IllegalArgumentException unusable) {
-      throw new IOException(
-          "cannot use TLS for clients: "
-              + unusable.getMessage()
-              + " (PEM is expected, and a key in PKCS #8 with no passphrase)",
-          unusable);
-    }
+    Credentials.certificatesIn(certificateChain);
+    tls =
+        () -> {
+          try {
+            return finish(
+                SslContextBuilder.forServer(certificateChain.toFile(), privateKey.toFile()));
+          } catch (IllegalArgumentException unusable) {
+            throw Credentials.unreadable(privateKey, unusable);
+          }
+        };
     return self();
   }
 
@@ -135,10 +146,9 @@ public abstract class ServerBuilder<B extends ServerBuilder<B, S>, S extends Ser
    * @throws IOException if the port is taken, or the replica does not open
    */
   public final S start(Server.Opener opener) throws IOException {
-    SslContext context = tls == null ? null : finish(tls);
-    ClientPort port = new ClientPort(listen);
+    ClientPort port = new ClientPort(listen, ioThreads, tls);
     try {
-      return serve(port, context, replica -> opener.open(described(replica, port.address())));
+      return serve(port, replica -> opener.open(described(replica, port.address())));
     } catch (IOException | RuntimeException failure) {
       port.abandon();
       throw failure;
@@ -151,8 +161,7 @@ public abstract class ServerBuilder<B extends ServerBuilder<B, S>, S extends Ser
   }
 
   /** Opens a replica of the server's machine through the opener, and serves it at the port. */
-  protected abstract S serve(ClientPort port, @Nullable SslContext context, Server.Opener opener)
-      throws IOException;
+  protected abstract S serve(ClientPort port, Server.Opener opener) throws IOException;
 
   private Replica.Builder<?, ?, ?> described(
       Replica.Builder<?, ?, ?> replica, InetSocketAddress bound) {

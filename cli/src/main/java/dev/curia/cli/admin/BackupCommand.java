@@ -4,16 +4,12 @@ import dev.curia.cli.client.Admin;
 import dev.curia.cli.client.ClientOptions;
 import dev.curia.cli.client.Download;
 import dev.curia.cli.options.Api;
-import dev.curia.cli.options.Sizes;
 import dev.curia.cli.terminal.Progress;
 import dev.curia.etcd.EtcdServer;
 import dev.curia.redis.RedisServer;
-import dev.curia.replication.Backup;
 import dev.curia.replication.machine.Status;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +31,6 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli sets the parameter and the spec.
 public final class BackupCommand implements Callable<Integer> {
 
-  private static final int PIECE_BYTES = 1 << 20;
   @Spec private CommandSpec spec;
   @Mixin private ClientOptions client;
 
@@ -53,25 +48,24 @@ public final class BackupCommand implements Callable<Integer> {
           "With --data: leave out a command that kills the replica, by the name in its log.")
   private List<String> skipped = new ArrayList<>();
 
-  @Parameters(paramLabel = "FILE", description = "Replaced only once the new backup is whole.")
+  @Parameters(paramLabel = "FILE", description = Destination.HELP)
   private Path file;
 
   @Override
   public Integer call() throws IOException {
     Path survivor = survivor();
     String caveat = "";
-    try (Draft draft = new Draft(file)) {
-      try (OutputStream out = new BufferedOutputStream(draft.output(), PIECE_BYTES)) {
+    try (Destination copy = new Destination(file)) {
+      try (OutputStream out = new CheckedBackup(copy.output())) {
         if (survivor == null) {
           download(out);
         } else {
           caveat = salvage(survivor, out);
         }
       }
-      Backup.verify(draft.input());
-      draft.commit();
+      copy.commit();
+      copy.remarks().println("Wrote " + copy.summary() + "." + caveat);
     }
-    System.out.println("Wrote " + file + " (" + Sizes.format(Files.size(file)) + ")." + caveat);
     return 0;
   }
 

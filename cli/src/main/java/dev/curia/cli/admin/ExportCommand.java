@@ -1,20 +1,18 @@
 package dev.curia.cli.admin;
 
+import dev.curia.base.Text;
 import dev.curia.cli.client.ClientOptions;
 import dev.curia.cli.client.Download;
 import dev.curia.cli.client.Session;
 import dev.curia.cli.options.Api;
-import dev.curia.cli.options.Sizes;
 import dev.curia.cli.terminal.Progress;
 import dev.curia.etcd.client.EtcdClient;
 import dev.curia.etcd.migration.EtcdExport;
 import dev.curia.etcd.migration.Source;
 import dev.curia.redis.migration.Export;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -43,7 +41,7 @@ public final class ExportCommand implements Callable<Integer> {
           "redis-7.4 or valkey-9, whose files keep the deadlines of hash fields. Default: redis-7.2, which both load.")
   private Export.Target target = Export.Target.REDIS_7_2;
 
-  @Parameters(paramLabel = "FILE", description = "Replaced only once the new file is whole.")
+  @Parameters(paramLabel = "FILE", description = Destination.HELP)
   private Path file;
 
   static final class Targets implements ITypeConverter<Export.Target> {
@@ -67,35 +65,34 @@ public final class ExportCommand implements Callable<Integer> {
   }
 
   private void exportForEtcd() throws IOException {
-    long keys;
-    try (Draft draft = new Draft(file);
+    try (Destination copy = new Destination(file);
         EtcdClient etcd = client.connectEtcd(Download.PATIENCE)) {
       Source source = new Source(etcd);
-      try (OutputStream out = new BufferedOutputStream(draft.output(), 1 << 20);
+      long keys;
+      try (OutputStream out = copy.output();
           Progress progress = new Progress("Exporting", source.keys)) {
         keys = EtcdExport.write(source, out, done -> progress.show(done, ""));
       }
-      draft.commit();
+      finish(copy, keys);
     }
-    report(keys);
   }
 
-  private void report(long keys) throws IOException {
-    System.out.printf(
-        Locale.ROOT, "Wrote %,d keys to %s (%s).%n", keys, file, Sizes.format(Files.size(file)));
+  private static void finish(Destination copy, long keys) throws IOException {
+    copy.commit();
+    copy.remarks()
+        .printf(Locale.ROOT, "Wrote %s to %s.%n", Text.count(keys, "key"), copy.summary());
   }
 
   private void exportForRedis() throws IOException {
     Export.Result result;
-    try (Draft draft = new Draft(file)) {
+    try (Destination copy = new Destination(file)) {
       try (Session session = client.connect(Download.PATIENCE);
           InputStream backup = Download.open(session, "Exporting");
-          OutputStream out = draft.output()) {
+          OutputStream out = copy.output()) {
         result = Export.write(backup, out, target, System.currentTimeMillis());
       }
-      draft.commit();
+      finish(copy, result.keys());
     }
-    report(result.keys());
     if (result.strippedHashes() > 0) {
       System.err.printf(
           Locale.ROOT,

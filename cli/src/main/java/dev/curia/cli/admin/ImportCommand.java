@@ -1,5 +1,6 @@
 package dev.curia.cli.admin;
 
+import dev.curia.base.Text;
 import dev.curia.cli.client.ClientOptions;
 import dev.curia.cli.client.Session;
 import dev.curia.cli.options.Api;
@@ -13,6 +14,7 @@ import dev.curia.replication.machine.Status;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -50,7 +52,7 @@ public final class ImportCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "SOURCE",
       description =
-          "An RDB file, or redis://[[USER]:PASSWORD@]HOST[:PORT], or rediss:// for TLS. For etcd, http:// or https://.")
+          "An RDB file or pipe, - for standard input, or redis://[[USER]:PASSWORD@]HOST[:PORT], or rediss:// for TLS. For etcd, http:// or https://.")
   private String source;
 
   @Override
@@ -76,9 +78,9 @@ public final class ImportCommand implements Callable<Integer> {
       }
       System.out.printf(
           Locale.ROOT,
-          "Imported %,d keys and %,d leases, as of revision %d. Users and roles are not copied.%n",
-          keys,
-          all.leases.size(),
+          "Imported %s and %s, as of revision %d. Users and roles are not copied.%n",
+          Text.count(keys, "key"),
+          Text.count(all.leases.size(), "lease"),
           all.revision);
       if (all.hasMoved()) {
         System.err.println(
@@ -108,24 +110,47 @@ public final class ImportCommand implements Callable<Integer> {
             "the cluster already has keys; give --replace to import all the same");
       }
     }
-    if (!SourceOptions.isUrl(source.strip())) {
-      return importFile(Path.of(source), status.memory());
+    return importFile(rdbFile(), status.memory());
+  }
+
+  /** All is checked before anything is written, so what can be read only once is kept in a file. */
+  private Path rdbFile() throws IOException {
+    if (SourceOptions.isUrl(source.strip())) {
+      Path copy = temporaryFile();
+      RedisSource.download(reach.redis(source.strip()), copy);
+      return copy;
     }
-    Path copy = Files.createTempFile("curia-import", ".rdb");
-    copy.toFile().deleteOnExit();
-    RedisSource.download(reach.redis(source.strip()), copy);
-    return importFile(copy, status.memory());
+    Origin origin = new Origin(Path.of(source));
+    try (InputStream in = origin.open(Origin.Format.RDB, "Reading")) {
+      if (origin.isFile()) {
+        return origin.path();
+      }
+      Path copy = temporaryFile();
+      try (OutputStream out = Files.newOutputStream(copy)) {
+        in.transferTo(out);
+      }
+      return copy;
+    }
+  }
+
+  private static Path temporaryFile() throws IOException {
+    Path file = Files.createTempFile("curia-import", ".rdb");
+    file.toFile().deleteOnExit();
+    return file;
   }
 
   private int importFile(Path file, Status.Memory memory) throws IOException {
-    if (Files.exists(file) && !Files.isRegularFile(file)) {
-      throw new IOException(file + " is not a file");
-    }
+
     long size = Files.size(file);
     try {
       Import.check(file);
     } catch (IOException e) {
-      throw new IOException("cannot import " + file + ": " + e.getMessage(), e);
+      throw new IOException(
+          "cannot import "
+              + (SourceOptions.isUrl(source.strip()) ? "the source" : new Origin(Path.of(source)))
+              + ": "
+              + e.getMessage(),
+          e);
     }
     Import plan = new Import(memory, System.currentTimeMillis());
     try (InputStream in = Progress.of("Checking", Files.newInputStream(file), size)) {
@@ -138,8 +163,8 @@ public final class ImportCommand implements Callable<Integer> {
       upload.finish();
       System.out.printf(
           Locale.ROOT,
-          "Imported %,d keys (about %s in memory).%n",
-          stored.keys(),
+          "Imported %s (about %s in memory).%n",
+          Text.count(stored.keys(), "key"),
           Sizes.format(stored.bytes()));
     }
     return 0;

@@ -1,10 +1,8 @@
 package dev.curia.cli.admin;
 
-import dev.curia.cli.terminal.Progress;
 import dev.curia.replication.Replica;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -21,15 +19,15 @@ public final class RestoreCommand implements Callable<Integer> {
   @Option(names = "--data", required = true, paramLabel = "DIR", description = "The directory.")
   private Path data;
 
-  @Parameters(paramLabel = "FILE", description = "A file from 'curia backup'.")
+  @Parameters(
+      paramLabel = "FILE",
+      description = "A file or pipe from 'curia backup', or - for standard input.")
   private Path file;
 
   @Override
   public Integer call() throws IOException {
-    if (Files.isDirectory(file)) {
-      throw new IOException(file + " is a directory, not a backup");
-    }
-    try (InputStream in = Progress.of("Restoring", Files.newInputStream(file), Files.size(file))) {
+    Origin backup = new Origin(file);
+    try (InputStream in = backup.open(Origin.Format.BACKUP, "Restoring")) {
       Replica.restore(in, data);
     }
     System.out.printf(
@@ -37,7 +35,7 @@ public final class RestoreCommand implements Callable<Integer> {
         Restored %s into %s. Restore the same file for every other replica, then start them all.
         Warning: counters and fencing tokens go back to the time of the backup.
         """,
-        file, data);
+        backup, data);
     return 0;
   }
 }

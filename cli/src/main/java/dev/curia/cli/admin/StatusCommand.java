@@ -43,7 +43,7 @@ public final class StatusCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     // A mistake in the options has an exit code of its own.
-    client.endpoints();
+    client.check();
     Report report;
     try (Admin admin = client.admin(PATIENCE)) {
       Status status = admin.status();

@@ -10,7 +10,7 @@ import java.util.List;
  * @param level how bad it is
  * @param failuresTolerated how many more replicas may fail with no loss of service
  * @param summary that, in one sentence
- * @param notes what else needs a person
+ * @param notes what else a person should know
  */
 public record Verdict(Level level, int failuresTolerated, String summary, List<String> notes) {
 
@@ -37,9 +37,7 @@ public record Verdict(Level level, int failuresTolerated, String summary, List<S
       if (!member.reachable() || !member.voting()) {
         notes.add(member.name() + " is " + stateOf(member) + ".");
       }
-      if (!member.listIsCurrent()) {
-        notes.add(member.name() + " was started with an outdated --cluster.");
-      }
+
       if (member.reachable()
           && Math.abs(member.clockErrorMicros()) > Status.MAX_CLOCK_ERROR_MICROS) {
         notes.add("The clock of " + member.name() + " is over a second off.");
@@ -51,19 +49,24 @@ public record Verdict(Level level, int failuresTolerated, String summary, List<S
     if (status.diverged()) {
       notes.add("The replicas' data differs, and no rebuild puts that right. See 'curia verify'.");
     }
+    Level level = notes.isEmpty() ? Level.HEALTHY : Level.DEGRADED;
+    // It takes a rolling restart to mend these, and each step of that waits for a healthy cluster.
+    status.members().stream()
+        .filter(member -> !member.listIsCurrent())
+        .forEach(member -> notes.add(member.name() + " was started with an outdated --cluster."));
     long live = status.members().stream().filter(each -> each.voting() && each.reachable()).count();
     int spare = (int) Math.max(0, live - status.quorum());
     String summary =
         "%s: %d of %d replicas vote%s. The cluster can take %s."
             .formatted(
-                notes.isEmpty() ? "Healthy" : "Degraded",
+                level == Level.HEALTHY ? "Healthy" : "Degraded",
                 live,
                 status.members().size(),
                 status.witnessed() && status.witnessTrouble().isEmpty() ? ", with a witness" : "",
                 spare == 0
                     ? "no more failures"
                     : spare == 1 ? "1 more failure" : spare + " more failures");
-    return new Verdict(notes.isEmpty() ? Level.HEALTHY : Level.DEGRADED, spare, summary, notes);
+    return new Verdict(level, spare, summary, notes);
   }
 
   static Verdict unavailable(String why) {

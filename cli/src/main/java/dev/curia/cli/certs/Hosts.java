@@ -15,6 +15,9 @@ final class Hosts {
   /** So that commands on a replica's own machine need no {@code --server}. */
   private static final List<String> LOOPBACK = List.of("localhost", "127.0.0.1", "::1");
 
+  /** Java's TLS refuses any other, such as one with an underscore. */
+  private static final String LABEL = "[0-9a-z]([0-9a-z-]{0,61}[0-9a-z])?";
+
   private Hosts() {}
 
   /** Reads {@code NAME} and {@code NAME=HOST,HOST}, and so also a {@code --cluster} list. */
@@ -48,10 +51,13 @@ final class Hosts {
     boolean numeric = host.matches("[0-9.]+");
     if (numeric
         ? NetUtil.isValidIpV4Address(host)
-        : host.matches("(\\*\\.)?[0-9a-z_][0-9a-z._-]{0,252}")
+        : host.matches("(?=.{1,253}$)(\\*\\.)?(" + LABEL + "\\.)*" + LABEL)
             || (NetUtil.isValidIpV6Address(host) && !host.contains("%"))) {
       return host;
     }
-    throw new IllegalArgumentException("'" + text + "' is not a host name or an IP address");
+    throw new IllegalArgumentException(
+        "'"
+            + text
+            + "' is not a host name or an IP address that TLS allows. Give clients another name; peers need none in a certificate");
   }
 }

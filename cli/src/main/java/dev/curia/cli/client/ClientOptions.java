@@ -59,6 +59,14 @@ public final class ClientOptions {
 
   private @Nullable List<String> passwords;
 
+  /** Throws for a mistake in the options, without trying any replica. */
+  public void check() throws IOException {
+    endpoints();
+    if (api != Api.REDIS && (certificate != null || key != null)) {
+      etcdEndpoints();
+    }
+  }
+
   /** The replicas, in the order given. */
   public List<Endpoint> endpoints() throws IOException {
     String secret = secret();

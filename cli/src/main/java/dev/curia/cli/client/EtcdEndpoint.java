@@ -40,7 +40,7 @@ public record EtcdEndpoint(
       try {
         settings.keyManager(certificate.toFile(), key.toFile());
       } catch (IllegalArgumentException e) {
-        throw new IOException("cannot read a key in PEM from " + key, e);
+        throw Credentials.unreadable(key, e);
       }
     }
     return EtcdClient.secured(settings);

@@ -9,15 +9,14 @@ final class Jvm {
   private Jvm() {}
 
   /** Returns the words of {@code wrapper}, followed by those that run this class. */
-  static List<String> command(List<String> wrapper, Class<?> main, Object... arguments) {
+  static List<String> command(List<String> wrapper, Class<?> main, List<String> arguments) {
     List<String> words = new ArrayList<>(wrapper);
     words.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     words.addAll(
-        List.of("-XX:-UsePerfData", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmn4m"));
+        List.of(
+            "-Xrs", "-XX:-UsePerfData", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmn4m"));
     words.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
-    for (Object argument : arguments) {
-      words.add(argument.toString());
-    }
+    words.addAll(arguments);
     return words;
   }
 }

@@ -12,7 +12,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "status", description = "Show the disks' health and the locks' holders.")
+@Command(
+    name = "status",
+    description = "Show the disks' health and the locks' holders.",
+    exitCodeListHeading = "%nExit status:%n",
+    exitCodeList = {"0:every disk votes", "1:a disk is faulty", "69:no majority of the disks"})
 final class StatusCommand extends StoreCommand {
   @Option(names = "--json", description = "Print one JSON object.")
   private boolean json;
@@ -30,20 +34,27 @@ final class StatusCommand extends StoreCommand {
     } else {
       printText(status, holders);
     }
-    return status.available() ? 0 : NO_MAJORITY;
+    return !status.available() ? NO_MAJORITY : status.degraded() ? DEGRADED : 0;
   }
 
   private void printText(StoreStatus status, List<Holder> holders) {
     String id = status.id().map(UUID::toString).orElse("unknown");
-    System.out.println("store " + id + (status.available() ? ": available" : ": no majority"));
+    String state = status.degraded() ? "available, but degraded" : "available";
+    System.out.println("store " + id + ": " + (status.available() ? state : "no majority"));
     for (StoreStatus.Disk disk : status.disks()) {
       String seats = disk.takenSeats() == 0 ? "" : ", seats taken: " + disk.takenSeats();
       System.out.println("disk " + disk.location() + ": " + disk.problem().orElse("ok") + seats);
     }
     for (Holder holder : holders) {
       System.out.printf(
-          "lock %s: held by %s, token %s, TTL %s s, renewed %s%n",
-          holder.lock(), holder.process(), holder.token(), seconds(holder), holder.renewed());
+          "lock %s: %s by %s%s, token %s, TTL %s s, renewed %s%n",
+          holder.lock(),
+          status.silent().contains(holder) ? "silent, last held" : "held",
+          holder.process(),
+          holder.value().isEmpty() ? "" : " (" + holder.value() + ")",
+          holder.token(),
+          seconds(holder),
+          holder.renewed());
     }
     if (holders.isEmpty() && status.available()) {
       System.out.println(name == null ? "no lock is held" : "lock " + name + ": free");
@@ -54,8 +65,9 @@ final class StatusCommand extends StoreCommand {
     return new Report(
         status.id().orElse(null),
         status.available(),
+        status.degraded(),
         status.disks().stream().map(DiskRow::new).toList(),
-        holders.stream().map(LockRow::new).toList());
+        holders.stream().map(it -> new LockRow(it, !status.silent().contains(it))).toList());
   }
 
   private static double seconds(Holder holder) {
@@ -63,7 +75,11 @@ final class StatusCommand extends StoreCommand {
   }
 
   record Report(
-      @Nullable UUID store, boolean available, List<DiskRow> disks, List<LockRow> locks) {}
+      @Nullable UUID store,
+      boolean available,
+      boolean degraded,
+      List<DiskRow> disks,
+      List<LockRow> locks) {}
 
   record DiskRow(String location, String state, int takenSeats) {
     DiskRow(StoreStatus.Disk disk) {
@@ -71,11 +87,20 @@ final class StatusCommand extends StoreCommand {
     }
   }
 
-  record LockRow(String name, String holder, long token, double ttlSeconds, String renewed) {
-    LockRow(Holder holder) {
+  record LockRow(
+      String name,
+      String holder,
+      String value,
+      boolean live,
+      long token,
+      double ttlSeconds,
+      String renewed) {
+    LockRow(Holder holder, boolean live) {
       this(
           holder.lock(),
           holder.process(),
+          holder.value(),
+          live,
           holder.token(),
           seconds(holder),
           holder.renewed().toString());

@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Supplier;
 
 /** Serves {@code /metrics}, {@code /live} and {@code /ready}. Nothing here changes a replica. */
 public final class MetricsServer implements AutoCloseable {
@@ -54,7 +55,7 @@ public final class MetricsServer implements AutoCloseable {
   }
 
   /** Starts to answer for this server, whose data is in that directory. */
-  public void serve(Server server, Path data, Optional<Instant> certificateExpiry) {
+  public void serve(Server server, Path data, Supplier<Optional<Instant>> certificateExpiry) {
     PrometheusRegistry registry = new PrometheusRegistry();
     registry.register(new ReplicaMetrics(server, data, certificateExpiry));
     registry.register(latencies);

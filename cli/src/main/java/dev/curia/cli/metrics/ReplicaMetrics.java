@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 
 /**
@@ -28,9 +29,9 @@ final class ReplicaMetrics implements MultiCollector {
 
   private final Server server;
   private final Path data;
-  private final Optional<Instant> certificateExpiry;
+  private final Supplier<Optional<Instant>> certificateExpiry;
 
-  ReplicaMetrics(Server server, Path data, Optional<Instant> certificateExpiry) {
+  ReplicaMetrics(Server server, Path data, Supplier<Optional<Instant>> certificateExpiry) {
     this.server = server;
     this.data = data;
     this.certificateExpiry = certificateExpiry;
@@ -44,12 +45,14 @@ final class ReplicaMetrics implements MultiCollector {
     all.add(gauge("serving", "1 if this replica reaches a quorum.", serving ? 1 : 0));
     all.add(
         gauge("disk_free_bytes", "Room beside the data.", (double) data.toFile().getUsableSpace()));
-    certificateExpiry.ifPresent(expiry ->
-        all.add(
-            gauge(
-                "certificate_expiry_timestamp_seconds",
-                "When the certificate in use expires.",
-                (double) expiry.getEpochSecond())));
+    certificateExpiry
+        .get()
+        .ifPresent(expiry ->
+            all.add(
+                gauge(
+                    "certificate_expiry_timestamp_seconds",
+                    "When the certificate in use expires.",
+                    (double) expiry.getEpochSecond())));
     if (reading.isPresent()) {
       all.addAll(ofCluster(reading.get().status()));
       all.addAll(ofClients(reading.get().usage()));

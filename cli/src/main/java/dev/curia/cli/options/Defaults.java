@@ -1,5 +1,6 @@
 package dev.curia.cli.options;
 
+import dev.curia.base.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -45,9 +46,13 @@ public final class Defaults implements IDefaultValueProvider {
       Supplier<CommandLine> allCommands) {
     environment.forEach((name, value) -> {
       if (name.startsWith(PREFIX) && !value.isBlank()) {
-        variables.put(normal(name.substring(PREFIX.length())), value.strip());
+        variables.put(normal(name.substring(PREFIX.length())), Values.unquoted(value.strip()));
       }
     });
+    // Kubernetes sets this one for a Service that is named curia.
+    if (variables.getOrDefault("port", "").contains("://")) {
+      variables.remove("port");
+    }
     this.configOption = configOption;
     this.allCommands = allCommands;
   }
@@ -66,19 +71,26 @@ public final class Defaults implements IDefaultValueProvider {
     String written = file.get(name);
     Path path = configFile();
     if (written != null && path != null && option.type() == Path.class) {
-      written = path.resolveSibling(written).toString();
+      written =
+          written.equals("-") ? written : path.resolveSibling(Values.path(written)).toString();
     }
     return variables.getOrDefault(name, written);
   }
 
-  /** Other programs set variables with our prefix too, so only a near miss is refused. */
+  /** Other programs set variables with our prefix too, so only a near miss gets a word. */
   private void checkVariables(CommandSpec command) {
     for (String name : variables.keySet()) {
-      if (!OTHERS.contains(name) && !isOption(name, command)) {
+      if (!OTHERS.contains(name) && !name.startsWith("lock-run-") && !isOption(name, command)) {
         String meant = Spelling.meant(name, Stream.concat(allNames().stream(), OTHERS.stream()));
-        if (meant != null) {
-          throw mistake(
-              command, variable(name) + " is not an option. Did you mean " + variable(meant) + "?");
+        // Two slips make a short word another: CURIA_HOME is no mistake for CURIA_HOST.
+        if (meant != null
+            && (meant.length() > 2 * Spelling.MAX_SLIPS || Spelling.distance(name, meant) == 1)) {
+          System.err.println(
+              "curia: "
+                  + Text.printable(variable(name))
+                  + " is no option, and is ignored. Did you mean "
+                  + variable(meant)
+                  + "?");
         }
       }
     }
@@ -87,7 +99,7 @@ public final class Defaults implements IDefaultValueProvider {
   private @Nullable Path configFile() {
     Path given = configOption.get();
     String named = variables.get("config");
-    return given != null || named == null ? given : Path.of(named);
+    return given != null || named == null ? given : Values.path(named);
   }
 
   private Map<String, String> readFile(CommandSpec command) {

@@ -1,6 +1,7 @@
 package dev.curia.cli.options;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,15 @@ public final class PasswordOption {
       return read(file);
     }
     String variable = System.getenv(VARIABLE);
+    if (variable != null && !Values.isText(variable)) {
+      throw new IOException(VARIABLE + " is not UTF-8");
+    }
     return variable == null ? List.of() : passwords(List.of(variable.strip()), VARIABLE);
+  }
+
+  /** Whether they come from a file, and not from a pipe or the variable. */
+  public boolean canBeReadAgain() {
+    return file != null && (Files.isRegularFile(file) || !Files.exists(file));
   }
 
   /** The passwords in a file, of which there must be one at least. */

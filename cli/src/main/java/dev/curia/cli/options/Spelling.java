@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Guesses the word that a slip of the fingers stands for. */
 public final class Spelling {
-  private static final int MAX_SLIPS = 2;
+  static final int MAX_SLIPS = 2;
 
   private Spelling() {}
 
@@ -20,7 +20,7 @@ public final class Spelling {
         .orElse(null);
   }
 
-  private static int distance(String typed, String word) {
+  static int distance(String typed, String word) {
     return LevenshteinDistance.getDefaultInstance().apply(typed.toLowerCase(Locale.ROOT), word);
   }
 }

@@ -1,42 +1,34 @@
-package dev.curia.cli.lock;
+package dev.curia.cli.server;
 
 import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
-import java.util.Map;
-import java.util.function.Consumer;
 
 /**
- * The signals that are passed on to the command. Java's only way to catch one is {@code
- * sun.misc.Signal}, whose every direct use is a warning that cannot be suppressed.
+ * SIGHUP. Java's only way to catch a signal is {@code sun.misc.Signal}, whose every direct use is a
+ * warning that cannot be suppressed.
  */
-final class Signals {
-  private static final Map<String, Integer> NUMBERS =
-      Map.of("HUP", 1, "INT", 2, "USR1", 10, "TERM", 15);
+final class Hangup {
+  private Hangup() {}
 
-  private Signals() {}
-
-  /** The status that a shell reports for a process that this signal has ended. */
-  static int exitStatus(String name) {
-    return 128 + NUMBERS.getOrDefault(name, 0);
-  }
-
-  static void handle(Consumer<String> handler) {
+  /** Has each signal run the action, on a thread of its own. */
+  static void handle(Runnable action) {
     try {
       Class<?> signal = Class.forName("sun.misc.Signal");
       Class<?> callback = Class.forName("sun.misc.SignalHandler");
-      for (String name : NUMBERS.keySet()) {
-        InvocationHandler call =
-            (proxy, method, args) -> {
-              handler.accept(name);
-              return null;
-            };
-        signal
-            .getMethod("handle", signal, callback)
-            .invoke(
-                null,
-                signal.getConstructor(String.class).newInstance(name),
-                Proxy.newProxyInstance(null, new Class<?>[] {callback}, call));
-      }
+      InvocationHandler call =
+          (_, _, _) -> {
+            action.run();
+            return null;
+          };
+      signal
+          .getMethod("handle", signal, callback)
+          .invoke(
+              null,
+              signal.getConstructor(String.class).newInstance("HUP"),
+              Proxy.newProxyInstance(null, new Class<?>[] {callback}, call));
+    } catch (InvocationTargetException refused) {
+      // With -Xrs, or on Windows, the JVM leaves the signal alone.
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("this JVM cannot catch signals", e);
     }

@@ -7,6 +7,7 @@ import dev.curia.redis.RedisServer;
 import dev.curia.replication.Replica;
 import dev.curia.replication.config.Address;
 import dev.curia.replication.config.Credentials;
+import dev.curia.server.Server;
 import dev.curia.server.ServerBuilder;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -60,7 +62,7 @@ final class SecurityOptions {
           "After a lock-out: give the default user every right here, with only the passwords of this replica.")
   private boolean rescues;
 
-  private @Nullable Instant expiry;
+  private volatile @Nullable Instant expiry;
 
   /** When the certificate that the server was given expires. */
   Optional<Instant> expiry() {
@@ -99,12 +101,41 @@ final class SecurityOptions {
     }
 
     if (authority != null && certificate != null && key != null) {
-      expiry = new Credentials(authority, certificate, key).read().getNotAfter().toInstant();
-      if (expiry.isBefore(Instant.now().plus(NOTICE))) {
-        LoggerFactory.getLogger("curia")
-            .warn("{} expires at {}; renew it with 'curia certs --renew'", certificate, expiry);
-      }
+      noteExpiry(new Credentials(authority, certificate, key));
       server.tls(certificate, key);
+    }
+  }
+
+  private void noteExpiry(Credentials files) throws IOException {
+    Instant end = files.read().getNotAfter().toInstant();
+    expiry = end;
+    if (end.isBefore(Instant.now().plus(NOTICE))) {
+      LoggerFactory.getLogger("curia")
+          .warn("{} expires at {}; renew it with 'curia certs --renew'", files.certificate(), end);
+    }
+  }
+
+  /** Reads the files again. What cannot be used is named in the log, and stays as it was. */
+  synchronized void reload(Server server, String name) {
+    Logger log = LoggerFactory.getLogger("curia");
+    if (authority != null && certificate != null && key != null) {
+      try {
+        server.reloadTls();
+        noteExpiry(new Credentials(authority, certificate, key));
+        log.info("{}: reloaded its certificates; its own is valid until {}", name, expiry);
+      } catch (IOException | IllegalArgumentException e) {
+        log.error("{}: keeps its old certificates: {}", name, e.getMessage());
+      }
+    }
+    if (password.canBeReadAgain()) {
+      try {
+        server.replacePasswords(password.read());
+        log.info("{}: reloaded its passwords", name);
+      } catch (IOException | IllegalArgumentException e) {
+        log.error("{}: keeps its old passwords: {}", name, e.getMessage());
+      }
+    } else if (key == null) {
+      log.info("{}: has no file of certificates or passwords to reload", name);
     }
   }
 

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -126,6 +127,9 @@ public final class ServerCommand implements Callable<Integer> {
     // at its first lookup.
     Security.setProperty("networkaddress.cache.ttl", "0");
     Security.setProperty("networkaddress.cache.negative.ttl", "0");
+    // One that comes during a long start has its turn afterwards.
+    CompletableFuture<Server> started = new CompletableFuture<>();
+    Hangup.handle(() -> security.reload(started.join(), name.strip()));
     Address clients = Address.parse(listen == null ? api.usualAddress() : listen);
     Map<String, String> members = MemberList.parse(cluster);
     List<Address> addresses = new ArrayList<>(List.of(clients));
@@ -133,6 +137,10 @@ public final class ServerCommand implements Callable<Integer> {
     Address watchers = metrics == null ? null : Address.parse(metrics);
     if (watchers != null) {
       addresses.add(watchers);
+    }
+    for (Address own : watchers == null ? List.of(clients) : List.of(clients, watchers)) {
+      own.awaitOwnName(
+          reason -> LoggerFactory.getLogger("curia").warn("{}: {}", name.strip(), reason));
     }
     ServerBuilder<?, ?> builder = builderFor(new InetSocketAddress(clients.host(), clients.port()));
     security.secure(builder, api, addresses);
@@ -159,8 +167,9 @@ public final class ServerCommand implements Callable<Integer> {
                 return (witness == null ? replica : replica.witness(witness)).open(data);
               }));
       if (http != null) {
-        http.serve(server, data, security.expiry());
+        http.serve(server, data, security::expiry);
       }
+      started.complete(server);
       LoggerFactory.getLogger("curia")
           .info("{}: listening for clients on {}", name.strip(), clients);
       return servers.await();

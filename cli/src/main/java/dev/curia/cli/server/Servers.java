@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.slf4j.LoggerFactory;
 
 /** Keeps servers running until one stops by itself, or the process is told to end. */
 final class Servers implements AutoCloseable {
@@ -37,6 +38,9 @@ final class Servers implements AutoCloseable {
   /** A stop that was asked for is a success, which the JVM would report as death by a signal. */
   private void stopAndExit() {
     closeAll();
+    running.forEach(server ->
+        LoggerFactory.getLogger("curia")
+            .info("{}: stopped, as asked", server.replica().status().name()));
     Runtime.getRuntime().halt(0);
   }
 

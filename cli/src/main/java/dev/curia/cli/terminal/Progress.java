@@ -41,7 +41,7 @@ public final class Progress implements AutoCloseable {
   }
 
   @SuppressWarnings("SystemConsoleNull") // Java 25 again has none without a terminal.
-  private static boolean isWatched() {
+  public static boolean isWatched() {
     return System.console() != null;
   }
 

@@ -7,8 +7,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Random;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 
 /**
  * Real {@code curia lock run} processes contend for one lock while some are killed and frozen. The
@@ -57,7 +59,7 @@ final class Contest {
       });
       String[] grant = grants().get(grantsSeen++);
       if (grant[2].equals("hangs")) {
-        strike(started.get(Integer.parseInt(grant[1])).process().toHandle());
+        strike(started.get(Integer.parseInt(grant[1])));
       }
     }
   }
@@ -70,40 +72,47 @@ final class Contest {
     assertThat(faults).isGreaterThanOrEqualTo(2);
     for (Job job : started) {
       if (!job.process().isAlive()) {
-        assertThat(job.status()).as(job.output()).isIn(0, StoreCommand.LEASE_LOST, 128 + 9);
+        assertThat(job.status())
+            .as(job.output())
+            .isIn(0, StoreCommand.LEASE_LOST, StoreCommand.SYSTEM_ERROR);
       }
     }
   }
 
   /** Kills the holder and freezes a bystander, or the reverse, and wakes those frozen before. */
-  private void strike(ProcessHandle holder) throws Exception {
+  private void strike(Job holder) throws Exception {
     for (ProcessHandle sleeper : frozen) {
       shell.signal("CONT", sleeper);
     }
-    List<ProcessHandle> others = living();
+    List<Job> others = living();
     others.remove(holder);
-    ProcessHandle bystander = others.get(random.nextInt(others.size()));
+    Job bystander = others.get(random.nextInt(others.size()));
     boolean killHolder = faults++ % 2 == 1;
     frozen.clear();
-    frozen.add(killHolder ? bystander : holder);
-    shell.signal("STOP", frozen.get(0));
-    (killHolder ? holder : bystander).destroyForcibly();
+    for (Job victim : List.of(holder, bystander)) {
+      try {
+        if (victim.equals(holder) == killHolder) {
+          victim.holder().destroyForcibly();
+        } else {
+          frozen.add(victim.holder());
+          shell.signal("STOP", frozen.getFirst());
+        }
+      } catch (NoSuchElementException notRunning) {
+        // It has yet to start, or has lost its lease on a busy machine.
+      }
+    }
   }
 
   private void startContender() throws Exception {
     int number = started.size();
     List<String> disks = disksOfContender.apply(number);
-    started.add(shell.lock(disks, "--ttl", "2", "prize", "sh", "-c", COMMAND, "" + number));
+    started.add(shell.lock(disks, "--ttl", "4", "prize", "sh", "-c", COMMAND, "" + number));
   }
 
-  private List<ProcessHandle> living() {
-    List<ProcessHandle> living = new ArrayList<>();
-    for (Job job : started) {
-      if (job.process().isAlive()) {
-        living.add(job.process().toHandle());
-      }
-    }
-    return living;
+  private List<Job> living() {
+    return started.stream()
+        .filter(job -> job.process().isAlive())
+        .collect(Collectors.toCollection(ArrayList::new));
   }
 
   private List<String[]> grants() throws Exception {

@@ -41,7 +41,7 @@ class ContestIT {
     contest.runUntil(30, 16);
 
     contest.verify();
-    assertThat(shell.lock(disks, "status").expect(0)).contains("disk b: blank");
+    assertThat(shell.lock(disks, "status").expect(1)).contains("disk b: blank");
   }
 
   /** Two devices on one file have separate page caches, as two hosts on one SAN volume do. */
@@ -56,7 +56,7 @@ class ContestIT {
     shell.lock(loopDevices.subList(0, 1), "init").expect(0);
     Contest contest = new Contest(shell, directory, it -> List.of(loopDevices.get(it % 2)));
 
-    contest.runUntil(10, 4);
+    contest.runUntil(10, 16);
 
     contest.verify();
   }
@@ -68,13 +68,13 @@ class ContestIT {
     shell.lock(disks, "init").expect(0);
     Contest contest = new Contest(shell, directory, contender -> disks);
 
-    contest.runUntil(4, 4);
+    contest.runUntil(4, 16);
     shell.start("truncate", "--size=0", "file").expect(0);
-    contest.runUntil(10, 4);
+    contest.runUntil(10, 16);
 
     contest.verify();
     shell.lock(disks, "repair", "file", s3.disk("c")).expect(0);
     List<String> repaired = List.of(s3.disk("a"), s3.disk("c"), "gone");
-    assertThat(shell.lock(repaired, "status").expect(0)).contains(s3.disk("c") + ": ok");
+    assertThat(shell.lock(repaired, "status").expect(1)).contains(s3.disk("c") + ": ok");
   }
 }

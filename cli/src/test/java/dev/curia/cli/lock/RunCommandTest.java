@@ -7,6 +7,7 @@ import dev.curia.cli.lock.Shell.Job;
 import dev.curia.diskpaxos.DiskStore;
 import dev.curia.diskpaxos.Holder;
 import dev.curia.diskpaxos.Lease;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +26,7 @@ class RunCommandTest {
   /** Its family ignores TERM, and holds a kernel lock for as long as any of it lives. */
   private static final String STUBBORN =
       "exec 9>alive; flock 9; trap '' TERM;"
-          + " sleep 300 & timeout 300 sleep 300 & setsid sleep 300 & echo started; wait";
+          + " (sleep 300 &); timeout 300 sleep 300 & setsid sleep 300 & echo started; wait";
 
   private static List<String> disks;
 
@@ -67,7 +68,7 @@ class RunCommandTest {
   @Test
   void aWaiterSaysWhomItWaitsForAndGivesUpOrStopsWhenTold() throws Exception {
     try (DiskStore store = DiskStore.open(disks)) {
-      Lease lease = store.lock("busy").withTtl(Duration.ofSeconds(4)).acquire();
+      Lease lease = store.lock("busy").withTtl(Duration.ofHours(4)).acquire();
       Job impatient = shell.lock(disks, "-n", "busy", "touch", "ran");
       Job timed = shell.lock(disks, "--timeout=0.2", "-E", "7", "busy", "touch", "ran");
       Job stopped = shell.lock(disks, "busy", "touch", "ran").awaitOutput("waiting");
@@ -115,13 +116,12 @@ class RunCommandTest {
   }
 
   @Test
-  void freezingCuriaKillsTheCommand() throws Exception {
+  void freezingTheHolderKillsTheCommand() throws Exception {
     Job job = stubborn("frozen");
-
-    shell.signal("STOP", job.process().toHandle());
+    shell.signal("STOP", job.holder());
 
     assertDeadOnceLockIsTaken("frozen");
-    shell.signal("CONT", job.process().toHandle());
+    shell.signal("CONT", job.holder());
     assertThat(job.expect(75)).contains("the lock was lost");
   }
 
@@ -129,18 +129,18 @@ class RunCommandTest {
   void killingTheGuardKillsTheCommand() throws Exception {
     Job job = stubborn("unguarded");
 
-    guardOf(job).destroyForcibly();
+    job.guard().destroyForcibly();
 
     assertDeadOnceLockIsTaken("unguarded");
     assertThat(job.expect(71)).contains("the guard died");
   }
 
   @Test
-  void killingBothCuriaAndTheGuardKillsTheCommand() throws Exception {
+  void killingCuriaAndBothItsJvmsKillsTheCommand() throws Exception {
     Job job = stubborn("both");
-    ProcessHandle guard = guardOf(job);
-
+    ProcessHandle guard = job.guard();
     shell.signal("STOP", guard);
+    job.holder().destroyForcibly();
     job.process().destroyForcibly().waitFor();
     guard.destroyForcibly();
 
@@ -163,8 +163,86 @@ class RunCommandTest {
     return shell.lock(disks, "--ttl", "2", name, "sh", "-c", STUBBORN).awaitOutput("started");
   }
 
-  private static ProcessHandle guardOf(Job job) {
-    return job.process().children().findAny().orElseThrow();
+  @Test
+  void killingTheHolderKillsTheCommand() throws Exception {
+    Job job = stubborn("unheld");
+    job.holder().destroyForcibly();
+    assertDeadOnceLockIsTaken("unheld");
+    job.expect(71);
+  }
+
+  @Test
+  void theCommandHasItsCallersDescriptorsAndSignalsAndNoOthers() throws Exception {
+    String look =
+        "sh -c 'cat $0; ls /proc/$$/fd; exec grep ^Sig[IB] /proc/self/status' <(echo x) 7</dev/null";
+    Job job =
+        shell.script(disks, "trap '' USR1; %s >plain; \"$@\" j -- %<s >locked".formatted(look));
+    assertThat(job.expect(0)).isEmpty();
+    assertThat(directory.resolve("locked")).hasSameTextualContentAs(directory.resolve("plain"));
+  }
+
+  @Test
+  void eachSignalArrivesOnceBeItSentToCuriaOrToItsGroup() throws Exception {
+    Files.writeString(
+        directory.resolve("job"),
+        """
+        for signal in HUP INT QUIT USR1 USR2; do trap "echo $signal" $signal; done
+        trap exit TERM
+        echo started
+        while :; do read -t 1; done
+        """);
+    Job job = shell.script(disks, "exec \"$@\" signals bash job").awaitOutput("started");
+    StringBuilder expected = new StringBuilder("started\n");
+    for (String signal : List.of("HUP", "INT", "QUIT", "USR1", "USR2")) {
+      for (String group : List.of("", "-")) {
+        shell
+            .start("bash", "-c", "kill -s " + signal + " -- " + group + job.process().pid())
+            .expect(0);
+        job.awaitOutput(expected.append(signal).append('\n').toString());
+        Shell.until(() -> isIdle(job));
+      }
+    }
+    shell.signal("TERM", job.process().toHandle());
+    job.status();
+    assertThat(job.output()).isEqualTo(expected.toString());
+  }
+
+  /** Signals that come together count as one, so each waits until curia has dealt with the last. */
+  private static boolean isIdle(Job job) {
+    return job.process()
+        .children()
+        .filter(child -> child.info().command().orElse("").endsWith("/cat"))
+        .anyMatch(RunCommandTest::hasNoSignalWaiting);
+  }
+
+  private static boolean hasNoSignalWaiting(ProcessHandle process) {
+    try {
+      return Files.readString(Path.of("/proc/" + process.pid(), "status"))
+          .matches("(?s).*ShdPnd:.0+\n.*");
+    } catch (IOException ended) {
+      return false;
+    }
+  }
+
+  @Test
+  void aScriptRunsInTheShellAndADaemonThatItStartsLivesOn() throws Exception {
+    String script =
+        "echo $((6 * 7)); setsid -f sh -c 'echo $$ >daemon; exec sleep 60'; until [ -s daemon ]; do :; done";
+    assertThat(shell.lock(disks, "-x", "script", "-c", script).expect(0)).isEqualTo("42\n");
+    assertThat(
+            ProcessHandle.of(Long.parseLong(Files.readString(directory.resolve("daemon")).strip()))
+                .orElseThrow()
+                .destroy())
+        .isTrue();
+  }
+
+  @Test
+  void atLeastKeepsOthersOutAfterAShortJobUntilCuriaIsStopped() throws Exception {
+    Job first =
+        shell.lock(disks, "-n", "--at-least", "600", "cron", "echo", "ran").awaitOutput("ran");
+    shell.lock(disks, "-n", "cron", "true").expect(1);
+    first.process().destroyForcibly();
+    Shell.until(() -> !holders().contains("cron"));
   }
 
   private void assertDeadOnceLockIsTaken(String name) throws Exception {

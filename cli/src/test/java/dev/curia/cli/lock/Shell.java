@@ -15,7 +15,8 @@ import java.util.concurrent.TimeUnit;
 
 /** Starts real processes in a directory, and ends those that are left. */
 final class Shell implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration PATIENCE =
+      Duration.ofSeconds(Long.getLong("curia.patienceSeconds", 120));
 
   /** A process, and the file that takes both its outputs. */
   record Job(Process process, Path log) {
@@ -26,6 +27,23 @@ final class Shell implements AutoCloseable {
     Job awaitOutput(String text) {
       until(() -> output().contains(text));
       return this;
+    }
+
+    /** The JVM that holds the lock. */
+    ProcessHandle holder() {
+      return javaUnder(process.toHandle());
+    }
+
+    ProcessHandle guard() {
+      return javaUnder(holder());
+    }
+
+    private static ProcessHandle javaUnder(ProcessHandle parent) {
+      return parent
+          .children()
+          .filter(child -> child.info().command().orElse("").endsWith("/java"))
+          .findAny()
+          .orElseThrow();
     }
 
     int status() throws InterruptedException {
@@ -55,6 +73,8 @@ final class Shell implements AutoCloseable {
   /** The words that run {@code curia lock} from the classes under test. */
   static List<String> curiaLock() {
     return List.of(
+        "bash",
+        Path.of("src/main/lib/lock.bash").toAbsolutePath().toString(),
         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
         "-XX:-UsePerfData",
         "-XX:+UseSerialGC",
@@ -68,6 +88,14 @@ final class Shell implements AutoCloseable {
   Job lock(List<String> disks, String... arguments) throws IOException {
     List<String> words = new ArrayList<>(curiaLock());
     words.addAll(List.of(arguments));
+    return start(String.join(",", disks), words);
+  }
+
+  /** Runs a script in which "$@" is {@code curia lock}, in a session of its own. */
+  Job script(List<String> disks, String script) throws IOException {
+    List<String> words =
+        new ArrayList<>(List.of("env", "--default-signal", "setsid", "bash", "-c", script, "bash"));
+    words.addAll(curiaLock());
     return start(String.join(",", disks), words);
   }
 

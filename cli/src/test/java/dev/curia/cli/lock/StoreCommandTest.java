@@ -33,9 +33,22 @@ class StoreCommandTest {
     assertThat(shell.lock(disks, "init").expect(78)).contains("a: already belongs to a store");
 
     Files.delete(directory.resolve("c"));
-    shell.lock(disks, "say \"hi\"", "sh", "-c", "echo started; sleep 600").awaitOutput("started");
-    assertThat(shell.lock(List.of(), "status", "--disks", "a, b b ,c").expect(0))
-        .contains("disk b b: ok", "disk c: missing", "lock say \"hi\": held by");
+    shell
+        .lock(disks, "say \"hi\"", "sh", "-c", "echo started; sleep 600")
+        .awaitOutput("started")
+        .awaitOutput("the store is degraded: c: missing");
+    shell
+        .lock(disks, "dead", "sh", "-c", "echo started; sleep 600")
+        .awaitOutput("started")
+        .holder()
+        .destroyForcibly();
+    assertThat(shell.lock(List.of(), "status", "--disks", "a, b b ,c").expect(1))
+        .contains(
+            "but degraded",
+            "lock dead: silent",
+            "disk b b: ok",
+            "disk c: missing",
+            "lock say \"hi\": held by");
     assertThat(shell.lock(disks, "repair", "c", "d").expect(0)).endsWith("a,b b,d\n");
     assertThat(shell.lock(disks, "--disks=a,b b,d", "status", "--json").expect(0))
         .containsIgnoringWhitespaces(
@@ -70,6 +83,9 @@ class StoreCommandTest {
           --disks a --shared x true      | 64 | --shared
           --disks a,b,c x true           | 69 | a: missing; b: missing; c: missing
           init a b                       | 64 | 1, 3 or 5 disks
+          init -- migrate                | 64 | curia lock run init --
+          --disks a status -- ./job.sh   | 64 | curia lock run status --
+          --disks a x -c echo hi         | 64 | -c takes one last word
           --disks a,b,c repair d         | 64 | d is not one of
           """)
   void aMistakeGetsItsCauseAndStatus(String line, int status, String cause) throws Exception {

@@ -60,7 +60,7 @@ class MetricsTest {
   @Test
   void theDashboardTheAlertsAndTheManualNameRealMetrics() throws Exception {
     try (RedisServer server = Servers.alone(Servers.builder(), data)) {
-      metrics.serve(server, data, Optional.of(Instant.ofEpochSecond(1234)));
+      metrics.serve(server, data, () -> Optional.of(Instant.ofEpochSecond(1234)));
       Cli.run("member", "remove", "a", "--server", Servers.address(server)).refuses("last voting");
 
       String scraped = get("/metrics").body();
@@ -88,7 +88,7 @@ class MetricsTest {
     String members = "a=" + Servers.freeAddress() + ",b=" + Servers.freeAddress();
     try (RedisServer server =
         Servers.builder().start(replica -> replica.cluster("a", members).open(data))) {
-      metrics.serve(server, data, Optional.empty());
+      metrics.serve(server, data, () -> Optional.empty());
 
       assertThat(get("/live").statusCode()).isEqualTo(200);
       assertThat(get("/ready").statusCode()).isEqualTo(503);

@@ -17,6 +17,7 @@ import dev.curia.etcd.proto.Secret;
 import dev.curia.etcd.proto.TokenResponse;
 import dev.curia.replication.machine.StateView;
 import dev.curia.replication.server.Completion;
+import dev.curia.server.ServerBuilder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +37,7 @@ public final class Logins {
   private static final int MAX_BCRYPT_BYTES = 72;
 
   private final Backend backend;
-  private final List<String> passwords;
+  private List<String> passwords;
   private final Executor hashing;
 
   /** Offered to the cluster, and used for the operator's tokens until the cluster has one. */
@@ -58,6 +59,12 @@ public final class Logins {
     byte[] secret = new byte[32];
     random.nextBytes(secret);
     ownSecret = ByteString.copyFrom(secret);
+  }
+
+  /** A token that was given for a password which is now gone no longer works. */
+  public void replacePasswords(List<String> accepted) {
+    passwords = ServerBuilder.replacement(passwords, accepted);
+    known.clear();
   }
 
   private Users users() {

@@ -29,6 +29,7 @@ public final class Services implements Service {
   private static final long PATIENCE_MILLIS = 3_000;
 
   private final Backend backend;
+  private final Logins logins;
   private final Routes routes;
   private final Dispatcher dispatcher;
   private final Uptime uptime;
@@ -56,7 +57,7 @@ public final class Services implements Service {
 
   public Services(Backend backend, Administration administration, Options options) {
     this.backend = backend;
-    Logins logins = new Logins(backend, options.passwords(), options.hashing(), options.random());
+    logins = new Logins(backend, options.passwords(), options.hashing(), options.random());
     routes = new Routes(logins);
     dispatcher = new Dispatcher(backend);
     uptime = new Uptime(backend);
@@ -114,5 +115,9 @@ public final class Services implements Service {
 
   private void end(Predicate<Call> which, Refusal why) {
     routes.lasting.stream().filter(which).toList().forEach(call -> call.fail(why.exception()));
+  }
+
+  public void replacePasswords(List<String> accepted) {
+    logins.replacePasswords(accepted);
   }
 }

@@ -2,7 +2,7 @@ package dev.curia.redis.rdb;
 
 import com.ning.compress.lzf.ChunkDecoder;
 import com.ning.compress.lzf.LZFException;
-import com.ning.compress.lzf.util.ChunkDecoderFactory;
+import com.ning.compress.lzf.impl.VanillaChunkDecoder;
 import dev.curia.redis.budget.Budget;
 import dev.curia.redis.budget.Cost;
 import dev.curia.redis.resp.Numbers;
@@ -31,7 +31,9 @@ public final class RdbInput {
   private static final int MAX_BLIND_BYTES = 4096;
 
   private static final int ARRAY_BYTES = 24;
-  private static final ChunkDecoder LZF = ChunkDecoderFactory.safeInstance();
+
+  /** The library's factory would touch Unsafe, of which Java warns. */
+  private static final ChunkDecoder LZF = new VanillaChunkDecoder();
 
   private final InputStream in;
   final Budget budget;

@@ -1,9 +1,15 @@
 package dev.curia.replication.config;
 
+import io.netty.util.NetUtil;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.net.UnknownHostException;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -14,6 +20,9 @@ import java.util.stream.Stream;
 public record Address(String host, int port) {
   private static final Pattern FORM =
       Pattern.compile("(?:\\[([0-9A-Za-z:.%_-]+)]|([0-9A-Za-z._-]{1,253})):([0-9]{1,5})");
+
+  private static final Duration NAME_PATIENCE = Duration.ofMinutes(5);
+  private static final Duration NAME_POLL = Duration.ofMillis(500);
 
   /** Reads {@code HOST:PORT} or {@code [IPV6]:PORT}. */
   public static Address parse(String text) {
@@ -41,6 +50,38 @@ public record Address(String host, int port) {
     return Stream.of(InetAddress.getAllByName(host))
         .map(found -> new InetSocketAddress(found, port))
         .toList();
+  }
+
+  /**
+   * Waits up to 5 minutes until the host's name leads to this machine, since a new pod or machine
+   * often starts before its name is known.
+   *
+   * @param onWait is told the reason, once, if there is a wait
+   */
+  public void awaitOwnName(Consumer<String> onWait) throws IOException {
+    if (NetUtil.isValidIpV4Address(host) || host.contains(":")) {
+      return;
+    }
+    long start = System.nanoTime();
+    for (boolean isFirst = true; ; isFirst = false) {
+      try {
+        new ServerSocket(0, 1, InetAddress.getByName(host)).close();
+        return;
+      } catch (IOException e) {
+        String reason =
+            "the name "
+                + host
+                + (e instanceof UnknownHostException ? " is unknown" : " leads to another machine");
+        if (System.nanoTime() - start > NAME_PATIENCE.toNanos()
+            || Thread.currentThread().isInterrupted()) {
+          throw new IOException("cannot listen on " + this + ": " + reason, e);
+        } else if (isFirst) {
+          onWait.accept(
+              reason + "; waiting up to " + NAME_PATIENCE.toMinutes() + " minutes to listen there");
+        }
+      }
+      LockSupport.parkNanos(NAME_POLL.toNanos());
+    }
   }
 
   /** Whether it is known to be on this machine alone. It blocks. */

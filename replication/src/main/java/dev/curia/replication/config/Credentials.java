@@ -33,6 +33,14 @@ public record Credentials(Path authority, Path certificate, Path key) {
     return own;
   }
 
+  /** Says why Netty could not read a key. It reads the older forms only with Bouncy Castle. */
+  public static IOException unreadable(Path key, IllegalArgumentException cause) {
+    return new IOException(
+        key
+            + " holds no private key that can be read: it must be in PEM, with no passphrase, and outside the curia command in PKCS #8 unless bcpkix is on the class path",
+        cause);
+  }
+
   /** The certificates in a PEM file, of which there must be one at least. */
   public static List<X509Certificate> certificatesIn(Path file) throws IOException {
     try (InputStream in = open(file)) {

@@ -197,7 +197,8 @@ public final class SnapshotReceiver<V> {
     attempts = 0;
     finish();
     context.report(
-        Event.SNAPSHOT_INSTALLED, "copied " + image.values().size() + " keys from " + source.name);
+        Event.SNAPSHOT_INSTALLED,
+        "copied the checkpoint of " + source.name + ", and catches up with what came after it");
   }
 
   /** Gives up any copy that is not yet whole. */

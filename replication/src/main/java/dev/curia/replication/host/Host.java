@@ -117,6 +117,7 @@ public final class Host<C, V, R> implements Driver<C, V, R> {
       List<String> witnessDisks,
       LongConsumer syncListener)
       throws IOException {
+    checkOwnAddress(settings);
     Host<C, V, R> host =
         new Host<>(settings, FileVolume.lock(directory), security, witnessDisks, syncListener);
     Future<?> started =
@@ -129,11 +130,30 @@ public final class Host<C, V, R> implements Driver<C, V, R> {
     return host;
   }
 
+  private static Address ownAddress(Settings settings) {
+    return Address.parseWithAnyPort(
+        Objects.requireNonNull(settings.addresses().get(settings.name())));
+  }
+
+  private static void checkOwnAddress(Settings settings) throws IOException {
+    Address own = ownAddress(settings);
+    Consumer<String> warning =
+        text -> LoggerFactory.getLogger("curia").warn("{}: {}", settings.name(), text);
+    own.awaitOwnName(warning);
+    // Debian gives a host's own name the address 127.0.1.1.
+    if (own.isLoopback()
+        && !settings.addresses().values().stream()
+            .map(Address::parseWithAnyPort)
+            .allMatch(Address::isLoopback)) {
+      warning.accept(
+          own.host()
+              + " leads to loopback, where peers on other machines cannot reach this replica; see /etc/hosts, or give its address");
+    }
+  }
+
   private Node<C, V, R> start(Settings settings, Program<C, V, R> program, boolean hasListener)
       throws IOException, InterruptedException {
-    Address bound =
-        links.listen(
-            Address.parseWithAnyPort(Objects.requireNonNull(settings.addresses().get(name))));
+    Address bound = links.listen(ownAddress(settings));
     if (witness != null && !Node.hasStarted(volume)) {
       // At the first start a silent witness is a mistake. Later it must not keep the pair down.
       witness.connect();

@@ -23,48 +23,65 @@ import org.jspecify.annotations.Nullable;
 /** How links are protected: by staying on this machine, by mutual TLS, or by choice not at all. */
 public final class PeerSecurity {
   /** Plain links, on loopback only. */
-  public static final PeerSecurity LOOPBACK = new PeerSecurity(false, null, null, null);
+  public static final PeerSecurity LOOPBACK = new PeerSecurity(false, null);
 
   /** Plain links to anywhere. */
-  public static final PeerSecurity NONE = new PeerSecurity(true, null, null, null);
+  public static final PeerSecurity NONE = new PeerSecurity(true, null);
 
   private final boolean anywhere;
-  private final @Nullable SslContext dialing;
-  private final @Nullable SslContext accepting;
-  private final @Nullable String certifiedName;
+  private volatile @Nullable Tls tls;
 
-  private PeerSecurity(
-      boolean anywhere,
-      @Nullable SslContext dialing,
-      @Nullable SslContext accepting,
-      @Nullable String certifiedName) {
+  private record Tls(
+      Credentials files, SslContext dialing, SslContext accepting, @Nullable String certifiedName) {
+    void requireName(@Nullable String name) {
+      if (name == null || !name.equals(certifiedName)) {
+        throw new IllegalArgumentException(
+            "this replica is '%s', but its certificate's common name is '%s'"
+                .formatted(name, certifiedName));
+      }
+    }
+  }
+
+  private PeerSecurity(boolean anywhere, @Nullable Tls tls) {
     this.anywhere = anywhere;
-    this.dialing = dialing;
-    this.accepting = accepting;
-    this.certifiedName = certifiedName;
+    this.tls = tls;
   }
 
   /** Mutual TLS from PEM files. */
   public static PeerSecurity tls(Path authority, Path certificate, Path key) throws IOException {
-    Credentials files = new Credentials(authority, certificate, key);
+    return new PeerSecurity(true, load(new Credentials(authority, certificate, key)));
+  }
+
+  /** Reads the files again, for later links. If it throws, nothing has changed. */
+  public void reload() throws IOException {
+    if (tls instanceof Tls old) {
+      Tls fresh = load(old.files);
+      fresh.requireName(old.certifiedName);
+      tls = fresh;
+    }
+  }
+
+  private static Tls load(Credentials files) throws IOException {
     String name = Credentials.commonName(files.read());
     try {
 
       SslContextBuilder dialing =
-          SslContextBuilder.forClient().keyManager(certificate.toFile(), key.toFile());
+          SslContextBuilder.forClient()
+              .keyManager(files.certificate().toFile(), files.key().toFile());
       SslContextBuilder accepting =
-          SslContextBuilder.forServer(certificate.toFile(), key.toFile())
+          SslContextBuilder.forServer(files.certificate().toFile(), files.key().toFile())
               .clientAuth(ClientAuth.REQUIRE);
-      SslContext dials = dialing.trustManager(authority.toFile()).protocols("TLSv1.3").build();
-      SslContext accepts = accepting.trustManager(authority.toFile()).protocols("TLSv1.3").build();
+      SslContext dials =
+          dialing.trustManager(files.authority().toFile()).protocols("TLSv1.3").build();
+      SslContext accepts =
+          accepting.trustManager(files.authority().toFile()).protocols("TLSv1.3").build();
       TrialHandshake.run(
           files,
           byNameAlone(dials.newEngine(ByteBufAllocator.DEFAULT)),
           accepts.newEngine(ByteBufAllocator.DEFAULT));
-      return new PeerSecurity(true, dials, accepts, name);
+      return new Tls(files, dials, accepts, name);
     } catch (IllegalArgumentException e) {
-      throw new IOException(
-          e.getMessage() + " (PEM is expected, and a key in PKCS #8 with no passphrase)", e);
+      throw Credentials.unreadable(files.key(), e);
     }
   }
 
@@ -78,10 +95,8 @@ public final class PeerSecurity {
 
   /** Throws unless peers would believe this replica to have this name. */
   public void requireName(String name) {
-    if (dialing != null && !name.equals(certifiedName)) {
-      throw new IllegalArgumentException(
-          "this replica is '%s', but its certificate's common name is '%s'"
-              .formatted(name, certifiedName));
+    if (tls instanceof Tls current) {
+      current.requireName(name);
     }
   }
 
@@ -98,13 +113,14 @@ public final class PeerSecurity {
   }
 
   void protect(Channel channel, boolean dialed) {
-    SslContext context = dialed ? dialing : accepting;
-    if (context != null) {
-      SslHandler tls = context.newHandler(channel.alloc(), Handshakes.THREAD);
-      byNameAlone(tls.engine());
+    if (tls instanceof Tls current) {
+      SslHandler handler =
+          (dialed ? current.dialing : current.accepting)
+              .newHandler(channel.alloc(), Handshakes.THREAD);
+      byNameAlone(handler.engine());
       // Netty would keep a stuck link for 3 s more, to say goodbye.
-      tls.setCloseNotifyFlushTimeoutMillis(1);
-      channel.pipeline().addLast(tls);
+      handler.setCloseNotifyFlushTimeoutMillis(1);
+      channel.pipeline().addLast(handler);
     }
   }
 
@@ -118,12 +134,13 @@ public final class PeerSecurity {
 
   /** Whether the other end's certificate, if links have any, has this common name. */
   boolean proves(Channel channel, String name) {
-    SslHandler tls = channel.pipeline().get(SslHandler.class);
-    if (tls == null) {
+    SslHandler handler = channel.pipeline().get(SslHandler.class);
+    if (handler == null) {
       return true;
     }
     try {
-      X509Certificate theirs = (X509Certificate) tls.engine().getSession().getPeerCertificates()[0];
+      X509Certificate theirs =
+          (X509Certificate) handler.engine().getSession().getPeerCertificates()[0];
       return name.equals(Credentials.commonName(theirs));
     } catch (SSLPeerUnverifiedException e) {
       return false;

@@ -174,7 +174,8 @@ final class Health {
   private void inspect(EpochRun run) {
     Epoch epoch = run.epoch;
     for (Member member : epoch.members()) {
-      if (member.identity() != context.identity()) {
+      // By name, since a wiped replica finds its former self among the members.
+      if (!member.name().equals(context.name())) {
         inspectLink(member.name());
       }
     }

@@ -1,5 +1,6 @@
 package dev.curia.replication.node;
 
+import dev.curia.base.Text;
 import dev.curia.replication.apply.Applier;
 import dev.curia.replication.apply.ChangeFeed;
 import dev.curia.replication.audit.Audits;
@@ -224,8 +225,7 @@ final class Roles<C, V, R> {
     context.platform().volume().delete(Backups.SEED);
     context.report(
         Event.OPENED,
-        "read %d keys, having replayed %d commands"
-            .formatted(applier.image().values().size(), applier.itemsRun()));
+        "read its data, having replayed " + Text.count(applier.itemsRun(), "command"));
     arbiter.start();
   }
 

@@ -8,6 +8,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.SocketChannel;
@@ -55,7 +56,20 @@ public final class ClientPort {
   private final ServerSocketChannel socket;
   private final InetSocketAddress address;
 
-  public ClientPort(InetSocketAddress wanted) throws IOException {
+  private final int ioThreads;
+  private final @Nullable TlsFiles tlsFiles;
+  private volatile @Nullable SslContext tls;
+
+  /** Makes settings for TLS from files that may change. */
+  public interface TlsFiles {
+    SslContext read() throws IOException;
+  }
+
+  public ClientPort(InetSocketAddress wanted, int ioThreads, @Nullable TlsFiles tlsFiles)
+      throws IOException {
+    this.ioThreads = ioThreads;
+    this.tlsFiles = tlsFiles;
+    reloadTls();
     String problem = "cannot listen for clients on " + NetUtil.toSocketAddressString(wanted) + ": ";
     if (wanted.isUnresolved()) {
       throw new IOException(problem + "unknown host");
@@ -78,6 +92,15 @@ public final class ClientPort {
         Math.min(Integer.MAX_VALUE, Math.max(descriptors / 4, descriptors - RESERVED_DESCRIPTORS));
   }
 
+  public boolean hasTls() {
+    return tlsFiles != null;
+  }
+
+  /** Connections that are open keep what they have. */
+  public void reloadTls() throws IOException {
+    tls = tlsFiles == null ? null : tlsFiles.read();
+  }
+
   public InetSocketAddress address() {
     return address;
   }
@@ -88,12 +111,12 @@ public final class ClientPort {
    * @param refusal what a client is told when there is no room for it, unless it uses TLS
    * @param protocol adds its handlers to each new socket, on the socket's loop
    */
-  public Channel serve(
-      Loops loops, @Nullable SslContext tls, String refusal, Consumer<SocketChannel> protocol) {
+  public Channel serve(EventLoop home, String refusal, Consumer<SocketChannel> protocol) {
+    Loops loops = Loops.start(home, ioThreads);
     return new ServerBootstrap()
         .group(loops.home(), loops.sockets())
         .channelFactory(
-            (ChannelFactory<ServerChannel>) () -> new Listener(socket, tls == null ? refusal : ""))
+            (ChannelFactory<ServerChannel>) () -> new Listener(socket, hasTls() ? "" : refusal))
         .childOption(ChannelOption.TCP_NODELAY, true)
         .childOption(ChannelOption.SO_KEEPALIVE, true)
         .childOption(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPIDLE), KEEPALIVE_SECONDS)
@@ -108,8 +131,8 @@ public final class ClientPort {
               @Override
               protected void initChannel(SocketChannel channel) {
 
-                if (tls != null) {
-                  channel.pipeline().addLast(tls.newHandler(channel.alloc(), HANDSHAKES));
+                if (tls instanceof SslContext current) {
+                  channel.pipeline().addLast(current.newHandler(channel.alloc(), HANDSHAKES));
                 }
                 protocol.accept(channel);
               }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.curia.redis.acl.User;
 import dev.curia.redis.command.Caller;
+import dev.curia.server.ServerBuilder;
 import java.util.List;
 
 /**
@@ -14,7 +15,7 @@ public final class Passwords {
   /** Leaves the default user as it is stored. */
   public static final Passwords NONE = new Passwords(List.of(), false);
 
-  private final List<String> hashes;
+  private volatile List<String> hashes;
   private final boolean rescues;
 
   /**
@@ -23,8 +24,17 @@ public final class Passwords {
    * @param rescues whether they give every right, whatever rules the default user has
    */
   public Passwords(List<String> passwords, boolean rescues) {
-    hashes = passwords.stream().map(password -> User.hash(password.getBytes(UTF_8))).toList();
+    hashes = hashesOf(passwords);
     this.rescues = rescues;
+  }
+
+  private static List<String> hashesOf(List<String> passwords) {
+    return passwords.stream().map(password -> User.hash(password.getBytes(UTF_8))).toList();
+  }
+
+  /** Any thread may call it. */
+  public void replace(List<String> passwords) {
+    hashes = hashesOf(ServerBuilder.replacement(hashes, passwords));
   }
 
   /** The user as this replica lets it in. */
