@@ -145,7 +145,19 @@
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
+              <excludeGroupIds>org.bouncycastle</excludeGroupIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>libraries-of-certs</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeGroupIds>org.bouncycastle</includeGroupIds>
+              <outputDirectory>${project.build.directory}/lib/certs</outputDirectory>
             </configuration>
           </execution>
         </executions>

@@ -434,7 +434,7 @@ public final class Replica<C, V, R> implements AutoCloseable {
      *
      * @param authority the certificates of the authorities to trust
      * @param certificate this replica's, whose common name is the replica's name
-     * @param key its private key, in PKCS #8
+     * @param key its private key, with no passphrase
      */
     public Builder<C, V, R> tls(Path authority, Path certificate, Path key) throws IOException {
       security = PeerSecurity.tls(authority, certificate, key);

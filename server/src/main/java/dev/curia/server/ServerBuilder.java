@@ -127,16 +127,13 @@ public abstract class ServerBuilder<B extends ServerBuilder<B, S>, S extends Ser
 
   /** Has clients use TLS. The files are as for {@link Replica.Builder#tls}. */
   public B tls(Path certificateChain, Path privateKey) throws IOException {
-    Credentials.certificatesIn(certificateChain);
+    Credentials.keyOf(certificateChain, privateKey);
     tls =
-        () -> {
-          try {
-            return finish(
-                SslContextBuilder.forServer(certificateChain.toFile(), privateKey.toFile()));
-          } catch (IllegalArgumentException unusable) {
-            throw Credentials.unreadable(privateKey, unusable);
-          }
-        };
+        () ->
+            finish(
+                SslContextBuilder.forServer(
+                    Credentials.keyOf(certificateChain, privateKey),
+                    Credentials.certificatesIn(certificateChain)));
     return self();
   }
 

@@ -36,12 +36,8 @@ public record EtcdEndpoint(
       throw new IllegalArgumentException(
           "a client's certificate and its key must be given together");
     } else if (certificate != null && key != null) {
-      Credentials.certificatesIn(certificate);
-      try {
-        settings.keyManager(certificate.toFile(), key.toFile());
-      } catch (IllegalArgumentException e) {
-        throw Credentials.unreadable(key, e);
-      }
+      settings.keyManager(
+          Credentials.keyOf(certificate, key), Credentials.certificatesIn(certificate));
     }
     return EtcdClient.secured(settings);
   }

@@ -38,9 +38,7 @@ final class Servers implements AutoCloseable {
   /** A stop that was asked for is a success, which the JVM would report as death by a signal. */
   private void stopAndExit() {
     closeAll();
-    running.forEach(server ->
-        LoggerFactory.getLogger("curia")
-            .info("{}: stopped, as asked", server.replica().status().name()));
+    LoggerFactory.getLogger("curia").info("stopped, as a signal asked");
     Runtime.getRuntime().halt(0);
   }
 

@@ -1,13 +1,17 @@
 package dev.curia.replication.config;
 
-import dev.curia.base.Failures;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.PrivateKey;
+import java.security.PublicKey;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.util.ArrayList;
 import java.util.List;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
@@ -19,8 +23,8 @@ public record Credentials(Path authority, Path certificate, Path key) {
   /** Reads the replica's own certificate, and checks that all three files can be read. */
   public X509Certificate read() throws IOException {
     certificatesIn(authority);
-    open(key).close();
     X509Certificate own = certificatesIn(certificate).getFirst();
+    keyOf(certificate, key);
     try {
       own.checkValidity();
     } catch (CertificateException e) {
@@ -33,32 +37,40 @@ public record Credentials(Path authority, Path certificate, Path key) {
     return own;
   }
 
-  /** Says why Netty could not read a key. It reads the older forms only with Bouncy Castle. */
-  public static IOException unreadable(Path key, IllegalArgumentException cause) {
-    return new IOException(
-        key
-            + " holds no private key that can be read: it must be in PEM, with no passphrase, and outside the curia command in PKCS #8 unless bcpkix is on the class path",
-        cause);
+  /** The private key of a certificate, from a PEM file in PKCS #8, PKCS #1 or SEC 1. */
+  public static PrivateKey keyOf(Path certificate, Path file) throws IOException {
+    PublicKey own = certificatesIn(certificate).getFirst().getPublicKey();
+    List<Pem> keys = Pem.in(file, "PRIVATE KEY");
+    if (keys.isEmpty()) {
+      throw new IOException(file + " holds no private key in PEM");
+    } else if (keys.getFirst().isEncrypted()) {
+      throw new IOException(
+          file + " needs a passphrase; 'openssl pkey' writes the key without one");
+    }
+    try {
+      return KeyFactory.getInstance(own.getAlgorithm())
+          .generatePrivate(new PKCS8EncodedKeySpec(keys.getFirst().asPkcs8(own)));
+    } catch (GeneralSecurityException | IllegalArgumentException e) {
+      throw new IOException(file + " is not the key of " + certificate, e);
+    }
   }
 
   /** The certificates in a PEM file, of which there must be one at least. */
   public static List<X509Certificate> certificatesIn(Path file) throws IOException {
-    try (InputStream in = open(file)) {
-      var all = CertificateFactory.getInstance("X.509").generateCertificates(in);
+    try {
+      List<X509Certificate> all = new ArrayList<>();
+      for (Pem block : Pem.in(file, "CERTIFICATE")) {
+        all.add(
+            (X509Certificate)
+                CertificateFactory.getInstance("X.509")
+                    .generateCertificate(new ByteArrayInputStream(block.bytes())));
+      }
       if (all.isEmpty()) {
         throw new CertificateException("the file is empty");
       }
-      return all.stream().map(X509Certificate.class::cast).toList();
-    } catch (CertificateException e) {
+      return all;
+    } catch (CertificateException | IllegalArgumentException e) {
       throw new IOException(file + " holds no certificate in PEM", e);
-    }
-  }
-
-  private static InputStream open(Path file) throws IOException {
-    try {
-      return Files.newInputStream(file);
-    } catch (IOException e) {
-      throw new IOException("cannot read " + file + ": " + Failures.reason(e), e);
     }
   }
 

@@ -12,7 +12,9 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import javax.net.ssl.SSLEngine;
@@ -63,26 +65,26 @@ public final class PeerSecurity {
 
   private static Tls load(Credentials files) throws IOException {
     String name = Credentials.commonName(files.read());
-    try {
-
-      SslContextBuilder dialing =
-          SslContextBuilder.forClient()
-              .keyManager(files.certificate().toFile(), files.key().toFile());
-      SslContextBuilder accepting =
-          SslContextBuilder.forServer(files.certificate().toFile(), files.key().toFile())
-              .clientAuth(ClientAuth.REQUIRE);
-      SslContext dials =
-          dialing.trustManager(files.authority().toFile()).protocols("TLSv1.3").build();
-      SslContext accepts =
-          accepting.trustManager(files.authority().toFile()).protocols("TLSv1.3").build();
-      TrialHandshake.run(
-          files,
-          byNameAlone(dials.newEngine(ByteBufAllocator.DEFAULT)),
-          accepts.newEngine(ByteBufAllocator.DEFAULT));
-      return new Tls(files, dials, accepts, name);
-    } catch (IllegalArgumentException e) {
-      throw Credentials.unreadable(files.key(), e);
-    }
+    List<X509Certificate> trusted = Credentials.certificatesIn(files.authority());
+    List<X509Certificate> chain = Credentials.certificatesIn(files.certificate());
+    PrivateKey key = Credentials.keyOf(files.certificate(), files.key());
+    SslContext dials =
+        SslContextBuilder.forClient()
+            .keyManager(key, chain)
+            .trustManager(trusted)
+            .protocols("TLSv1.3")
+            .build();
+    SslContext accepts =
+        SslContextBuilder.forServer(key, chain)
+            .clientAuth(ClientAuth.REQUIRE)
+            .trustManager(trusted)
+            .protocols("TLSv1.3")
+            .build();
+    TrialHandshake.run(
+        files,
+        byNameAlone(dials.newEngine(ByteBufAllocator.DEFAULT)),
+        accepts.newEngine(ByteBufAllocator.DEFAULT));
+    return new Tls(files, dials, accepts, name);
   }
 
   /** A peer proves its name, and not its address, which may differ from each replica's view. */
