@@ -93,20 +93,36 @@ final class KeyTree {
     if (tree == null || tree.equals(node)) {
       return counted(node);
     } else if (Arrays.compareUnsigned(node.key, tree.key) < 0) {
-      tree.left = with(tree.left, node);
+      setLeft(tree, with(tree.left, node));
     } else {
-      tree.right = with(tree.right, node);
+      setRight(tree, with(tree.right, node));
     }
     return balanced(tree);
+  }
+
+  /**
+   * Most links on a path stay as they are. Storing one all the same would have the collector scan
+   * its part of the heap again.
+   */
+  private static void setLeft(Node tree, @Nullable Node child) {
+    if (!Objects.equals(tree.left, child)) {
+      tree.left = child;
+    }
+  }
+
+  private static void setRight(Node tree, @Nullable Node child) {
+    if (!Objects.equals(tree.right, child)) {
+      tree.right = child;
+    }
   }
 
   private static @Nullable Node without(Node tree, Node node) {
     if (tree.equals(node)) {
       return joined(tree.left, tree.right);
     } else if (Arrays.compareUnsigned(node.key, tree.key) < 0) {
-      tree.left = without(Objects.requireNonNull(tree.left), node);
+      setLeft(tree, without(Objects.requireNonNull(tree.left), node));
     } else {
-      tree.right = without(Objects.requireNonNull(tree.right), node);
+      setRight(tree, without(Objects.requireNonNull(tree.right), node));
     }
     return balanced(tree);
   }

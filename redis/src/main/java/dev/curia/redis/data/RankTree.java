@@ -29,11 +29,27 @@ final class RankTree {
       return member;
     }
     if (member.precedes(node)) {
-      node.left = insert(node.left, member);
+      setLeft(node, insert(node.left, member));
     } else {
-      node.right = insert(node.right, member);
+      setRight(node, insert(node.right, member));
     }
     return balance(node);
+  }
+
+  /**
+   * Most links on a path stay as they are. Storing one all the same would have the collector scan
+   * its part of the heap again.
+   */
+  private static void setLeft(ScoredMember node, @Nullable ScoredMember child) {
+    if (node.left != child) {
+      node.left = child;
+    }
+  }
+
+  private static void setRight(ScoredMember node, @Nullable ScoredMember child) {
+    if (node.right != child) {
+      node.right = child;
+    }
   }
 
   void remove(ScoredMember member) {
@@ -45,9 +61,9 @@ final class RankTree {
       return join(node.left, node.right);
     }
     if (member.precedes(node)) {
-      node.left = remove(requireNonNull(node.left), member);
+      setLeft(node, remove(requireNonNull(node.left), member));
     } else {
-      node.right = remove(requireNonNull(node.right), member);
+      setRight(node, remove(requireNonNull(node.right), member));
     }
     return balance(node);
   }
