@@ -75,8 +75,9 @@ final class Guard {
       // Whoever killed curia meant the command.
       family.kill();
     } else if (isHolderGone) {
-      family.kill();
-      if (now != null && termAtMillis != NONE) {
+      // Before a grant, the command's process ends by itself, with the status that it was told.
+      if (termAtMillis != NONE) {
+        family.kill();
         StoreCommand.say("the process that held the lock died, so the command was killed");
       }
     } else if (now != null || !isLeased(killAtMillis)) {
