@@ -112,7 +112,8 @@ final class Acquisition {
     // A later version may already hold this very request, decided by another process.
     boolean isGranted = table.grants().stream().anyMatch(grant -> grant.id() == request.id());
     if (!isGranted) {
-      if (firstObstacles.isEmpty() && table.find(request.name()) instanceof Grant holder) {
+      Grant holder = table.find(request.name());
+      if (firstObstacles.isEmpty() && holder != null) {
         firstObstacles = List.of(holder);
       }
       if (yieldsToLiveHolder && wasHeld() && showsLife(table)) {

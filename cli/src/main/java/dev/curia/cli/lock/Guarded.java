@@ -81,7 +81,10 @@ final class Guarded {
       return statusOfInterruption();
     }
     sendDeadlines(lease, ttl);
-    tell(line);
+    // This process may have been frozen since the grant. If it is from here on, the guard acts.
+    if (lease.isHeld()) {
+      tell(line);
+    }
     // A frozen guard would in the end block the thread that writes to it.
     Thread.ofPlatform().daemon().start(() -> keepSendingDeadlines(lease, ttl));
     while (!guard.waitFor(TICK_MILLIS, MILLISECONDS) && lease.isHeld()) {

@@ -36,6 +36,9 @@ public final class Promises {
 
   private static final int KEYS = 4;
 
+  /** That of a store which has no other clients. */
+  private static final ByteString ONLY_PREFIX = ByteString.copyFromUtf8("k");
+
   private final Random random;
   private final ByteString first;
   private final ByteString past;
@@ -48,7 +51,7 @@ public final class Promises {
   private final AtomicLong values = new AtomicLong();
 
   public Promises(long seed) {
-    this(seed, "k", 1);
+    this(seed, ONLY_PREFIX.toStringUtf8(), 1);
   }
 
   /** For the keys with this prefix, of which there is none at this revision. */
@@ -229,7 +232,7 @@ public final class Promises {
    * values.
    */
   public void check(List<WatchEvent> history) {
-    Revisions truth = new Revisions(history);
+    Revisions truth = new Revisions(history, first.equals(ONLY_PREFIX));
     Map<ByteString, Set<Long>> uses =
         history.stream()
             .map(WatchEvent::getKv)

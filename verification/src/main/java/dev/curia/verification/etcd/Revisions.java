@@ -18,8 +18,11 @@ final class Revisions {
   private final Map<Long, List<WatchEvent>> byRevision = new HashMap<>();
   private final SortedMap<String, NavigableMap<Long, KeyValue>> byKey = new TreeMap<>();
 
-  /** It requires that revisions have no gap, and that each key's numbers follow from its past. */
-  Revisions(List<WatchEvent> events) {
+  /**
+   * It requires that each key's numbers follow from its past, and that revisions have no gap unless
+   * other keys are written too.
+   */
+  Revisions(List<WatchEvent> events, boolean hasAllKeys) {
     this.events = events;
     long last = 1;
     for (WatchEvent event : events) {
@@ -34,7 +37,7 @@ final class Revisions {
               : kv.getVersion() == old.getVersion() + 1
                   && kv.getCreateRevision() == old.getCreateRevision();
       BrokenPromise.unless(
-          follows && (revision == last || revision == last + 1),
+          follows && revision >= last && (!hasAllKeys || revision <= last + 1),
           "Revisions",
           () -> event + " after " + old);
       last = revision;
