@@ -57,7 +57,8 @@ final class Leases {
 
   /** Lets the next process on this host go on with the watch. */
   synchronized void saveWatch(int register) {
-    if (watches.get(register) instanceof ExpiryWatch watch) {
+    ExpiryWatch watch = watches.get(register);
+    if (watch != null) {
       HostNotes.write(noteOf(register), watch.encode());
     }
   }

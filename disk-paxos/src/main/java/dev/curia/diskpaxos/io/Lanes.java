@@ -60,9 +60,11 @@ public record Lanes(List<Lane> all) implements AutoCloseable {
       if (repeats) {
         inbox.remindWith(ask, 0);
       }
-      while (!awaited.isEmpty()
-          && !enough.test(results)
-          && inbox.next(deadlineNanos) instanceof Arrival<T> arrival) {
+      while (!awaited.isEmpty() && !enough.test(results)) {
+        Arrival<T> arrival = inbox.next(deadlineNanos);
+        if (arrival == null) {
+          break;
+        }
         awaited.clear(arrival.lane());
         results.set(arrival.lane(), arrival.result());
       }

@@ -56,7 +56,8 @@ public final class PeerSecurity {
 
   /** Reads the files again, for later links. If it throws, nothing has changed. */
   public void reload() throws IOException {
-    if (tls instanceof Tls old) {
+    Tls old = tls;
+    if (old != null) {
       Tls fresh = load(old.files);
       fresh.requireName(old.certifiedName);
       tls = fresh;
@@ -97,7 +98,8 @@ public final class PeerSecurity {
 
   /** Throws unless peers would believe this replica to have this name. */
   public void requireName(String name) {
-    if (tls instanceof Tls current) {
+    Tls current = tls;
+    if (current != null) {
       current.requireName(name);
     }
   }
@@ -115,7 +117,8 @@ public final class PeerSecurity {
   }
 
   void protect(Channel channel, boolean dialed) {
-    if (tls instanceof Tls current) {
+    Tls current = tls;
+    if (current != null) {
       SslHandler handler =
           (dialed ? current.dialing : current.accepting)
               .newHandler(channel.alloc(), Handshakes.THREAD);

@@ -131,7 +131,8 @@ public final class ClientPort {
               @Override
               protected void initChannel(SocketChannel channel) {
 
-                if (tls instanceof SslContext current) {
+                SslContext current = tls;
+                if (current != null) {
                   channel.pipeline().addLast(current.newHandler(channel.alloc(), HANDSHAKES));
                 }
                 protocol.accept(channel);
