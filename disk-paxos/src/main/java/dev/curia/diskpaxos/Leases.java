@@ -67,10 +67,6 @@ final class Leases {
     return quorum.store() + "-" + register;
   }
 
-  boolean isClosed() {
-    return isClosed;
-  }
-
   Future<?> schedule(Runnable renewal, long delayMillis) {
     return timer.schedule(() -> renewers.execute(renewal), delayMillis, TimeUnit.MILLISECONDS);
   }

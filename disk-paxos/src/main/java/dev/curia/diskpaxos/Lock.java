@@ -116,7 +116,7 @@ public final class Lock {
    */
   public void follow(Consumer<Optional<Holder>> listener) throws IOException, InterruptedException {
     long toldToken = -1;
-    while (!leases.isClosed()) {
+    while (true) {
       Optional<Holder> current;
       try {
         current = holder();
