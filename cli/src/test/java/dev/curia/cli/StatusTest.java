@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonParser;
 import dev.curia.redis.RedisServer;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -55,6 +56,27 @@ class StatusTest {
       try (RedisServer b = start("b", first + ",b=" + second)) {
         expect("--server=" + Servers.address(a), 0, "a was started with an outdated --cluster.");
       }
+    }
+  }
+
+  @Test
+  void aClientOfRedisDoesNotReadItsServersKey() throws IOException {
+    Cli.run("certs", "--dir", folder, "a").succeeds();
+    Path own = folder.resolve("a");
+    var builder = Servers.builder().tls(own.resolve("cert.pem"), own.resolve("key.pem"));
+    try (RedisServer server = Servers.alone(builder, folder.resolve("data"))) {
+      Files.delete(own.resolve("key.pem"));
+      Cli.run(
+              "status",
+              "--server",
+              Servers.address(server),
+              "--tls-ca",
+              own.resolve("ca.pem"),
+              "--tls-cert",
+              own.resolve("cert.pem"),
+              "--tls-key",
+              own.resolve("key.pem"))
+          .succeeds();
     }
   }
 

@@ -61,9 +61,11 @@ public final class ClientOptions {
 
   /** Throws for a mistake in the options, without trying any replica. */
   public void check() throws IOException {
-    endpoints();
-    if (api != Api.REDIS && (certificate != null || key != null)) {
+    // A configuration that is shared with a server for Redis names a key that no client needs.
+    if (api == Api.ETCD) {
       etcdEndpoints();
+    } else {
+      endpoints();
     }
   }
 
